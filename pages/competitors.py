@@ -5,10 +5,11 @@ import streamlit as st
 from core.landscape.analysis.breakdown import break_down
 from core.landscape.analysis.competitors import NO_OWNERS
 from core.landscape.analysis.findings import findings
-from ui.competitors.owners import choose_players, matrix_view, owners_view, standings_view
+from ui.competitors.owners import matrix_view, owners_view, standings_view
 from ui.competitors.reach import countries_view, key_patents_view
 from ui.explore.findings import headline
 from ui.explore.frame import explore, freshness_note
+from ui.explore.players import choose_players
 from ui.explore.views import choose_level, choose_view, view_row
 from ui.navigation import require_project, stop_for
 

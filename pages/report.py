@@ -3,8 +3,8 @@
 import streamlit as st
 
 from core.reports.contents import gather
-from ui.competitors.owners import choose_players
 from ui.explore.frame import explore, freshness_note
+from ui.explore.players import choose_players
 from ui.explore.views import choose_level
 from ui.navigation import require_project
 from ui.report.downloads import download_cards, outline

@@ -44,6 +44,7 @@ def competitors(visitor):
 
 def trust(visitor):
     visitor.go_to("Landscape")
+    visitor.sees("AREVA NP trails most in")  # the client that was chosen on another page
     visitor.press("F1", role="radio")
     visitor.sees("Scores from 3,688 reference labels")
     visitor.sees("F1's 95% interval")

@@ -8,9 +8,11 @@ import streamlit as st
 from core.charts.hierarchy import Colouring
 from core.charts.hierarchy.landscape_colours import branch_colouring, growth_colouring, share_colouring
 from core.charts.hierarchy.score_colours import Measure, f1_colouring
-from core.landscape.analysis.competitors import NO_OWNERS, players_of
+from core.landscape.analysis.competitors import NO_OWNERS
 from core.landscape.analysis.trends import NO_DATES, NO_GROWTH
 from core.landscape.view import Landscape
+
+from ..explore.players import chosen_players
 
 Meaning = Literal["F1", "growth", "owner", "branch"]
 _SELECT_WIDTH = 165
@@ -51,7 +53,7 @@ def colour_switches(landscape: Landscape) -> Colours:
         )
         return Colours(meaning, measure)
     if meaning == "owner" and (owners := list(landscape.whole.tally("owners"))):
-        client = players_of(landscape).client
+        client = chosen_players(landscape).client
         owner = st.selectbox(
             "Whose share",
             owners,

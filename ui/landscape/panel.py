@@ -10,7 +10,7 @@ from core.charts.hierarchy.score_colours import Measure, node_score, why_unscore
 from core.charts.style import ACCENT, branch_colours
 from core.charts.trends import years_chart
 from core.evaluation.scores import MIN_SUPPORT
-from core.landscape.analysis.competitors import NO_OWNERS, players_of
+from core.landscape.analysis.competitors import NO_OWNERS
 from core.landscape.analysis.findings import findings
 from core.landscape.analysis.profile import confusions, families_by_year, top_owners
 from core.landscape.analysis.trends import NO_DATES, growth_of
@@ -20,6 +20,7 @@ from core.tree.model import NOT_SORTED, OFF_TOPIC, ROOT
 
 from ..explore.findings import show_finding
 from ..explore.marks import Marked, marked_chart
+from ..explore.players import chosen_players
 from ..patents import patent_list
 from .chart import PANEL, choose_node, nodes_on_offer
 
@@ -99,7 +100,8 @@ def _correction(landscape: Landscape, node: str) -> str:
 
 
 def _findings(landscape: Landscape, node: str) -> None:
-    found = {} if node == OFF_TOPIC else findings(landscape.filtered(replace(landscape.filters, branch=node)))
+    branch = replace(landscape.filters, branch=node)
+    found = {} if node == OFF_TOPIC else findings(landscape.filtered(branch), chosen_players(landscape))
     for finding in list(found.values())[:MOST_FINDINGS]:
         show_finding(finding)
     if not found:
@@ -148,7 +150,7 @@ def _owners(landscape: Landscape, node: str, families: pd.DataFrame) -> None:
         return
     marked_chart(
         landscape,
-        ranking_chart(owners, HEIGHT, client=players_of(landscape).client, colour=_colour(landscape, node)),
+        ranking_chart(owners, HEIGHT, client=chosen_players(landscape).client, colour=_colour(landscape, node)),
         "The owners with the most families",
         "node-owners",
         lambda owner: Marked(f"{owner}: {landscape.tree.name(node)}", having(families, "owners", [owner])),

@@ -5,7 +5,7 @@ import streamlit as st
 from core.charts.bars import ranking_chart
 from core.charts.trends import filings_chart, size_growth_chart
 from core.landscape.analysis.breakdown import Breakdown
-from core.landscape.analysis.competitors import NO_OWNERS, players_of
+from core.landscape.analysis.competitors import NO_OWNERS
 from core.landscape.analysis.trends import (
     MIN_FOR_ENTRANT,
     MIN_FOR_GROWTH,
@@ -19,6 +19,7 @@ from core.landscape.timeline import Timeline
 from core.wording import counted, listed
 
 from ..explore.marks import Marked, marked_chart
+from ..explore.players import chosen_players
 from ..explore.views import CHART_HEIGHT
 from ..text import plain
 
@@ -75,7 +76,7 @@ def entrants_view(breakdown: Breakdown, timeline: Timeline) -> None:
     figure = ranking_chart(
         {owner: entrant.families for owner, entrant in shown.items()},
         min(CHART_HEIGHT, 40 + 48 * len(shown)),
-        client=players_of(landscape).client,
+        client=chosen_players(landscape).client,
         name_of=lambda owner: f"{owner} (since {shown[owner].first_year})",
     )
     marked_chart(
