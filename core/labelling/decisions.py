@@ -12,6 +12,8 @@ from ..tree.model import OFF_TOPIC, Tree
 from ..wording import counted
 
 UNSURE_NAME = "Unsure"
+# In place of a second class: the decision says nothing of it, so the family keeps any that it has.
+AS_IT_IS = "as-it-is"
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Decision:
     family: tuple[str, ...]
     node: str | None
     chosen_by: Choice
-    second_node: str | None = None
+    second_node: str | None = AS_IT_IS
 
 
 def record(project: Project, decisions: Sequence[Decision], summary: str = "") -> None:
@@ -33,7 +35,7 @@ def record(project: Project, decisions: Sequence[Decision], summary: str = "") -
         for decision in decisions:
             if not audited.isdisjoint(decision.family):
                 raise InputError(f"{decision.family[0]} is in an audit, so it can be judged only on the Quality page.")
-            if not all(_exists(tree, node) for node in (decision.node, decision.second_node)):
+            if not all(_exists(tree, node) for node in {decision.node, decision.second_node} - {AS_IT_IS}):
                 raise InputError("That category is no longer in the tree. Choose again.")
             _apply(change, tree, labels, decision)
 
@@ -48,20 +50,20 @@ def label_in_words(tree: Tree, label: Label) -> str:
     return place_in_words(tree, label.node) + (f" (also {tree.path(label.second_node)})" if label.second_node else "")
 
 
+def second_beside(tree: Tree, first: str, second: str | None) -> str | None:
+    """Only a family inside the tree has a second class, and one that its first does not already imply."""
+    return second if first in tree and second and second in tree and second not in tree.lineage(first) else None
+
+
 def _apply(change: Change, tree: Tree, labels: Mapping[str, Label], decision: Decision) -> None:
     # Every labelled member is rewritten, or an older label on a relative would outrank the new one.
     earlier = [labels[member] for member in decision.family if member in labels]
     if decision.node is None:
         change.unlabel(label.patent_id for label in earlier)
         return
-    second = decision.second_node if _may_be_second(tree, decision.node, decision.second_node) else None
-    targets = earlier or [Label(decision.family[0], decision.node, chosen_by=decision.chosen_by)]
-    change.label(replace(label, node=decision.node, second_node=second) for label in targets)
-
-
-def _may_be_second(tree: Tree, first: str, second: str | None) -> bool:
-    """Only a family inside the tree has a second class, and one that its first does not already imply."""
-    return first in tree and second is not None and second in tree and second not in tree.lineage(first)
+    for label in earlier or [Label(decision.family[0], decision.node, chosen_by=decision.chosen_by)]:
+        second = label.second_node if decision.second_node == AS_IT_IS else decision.second_node
+        change.label([replace(label, node=decision.node, second_node=second_beside(tree, decision.node, second))])
 
 
 def _exists(tree: Tree, node: str | None) -> bool:

@@ -27,10 +27,12 @@ class Desk:
     audited: frozenset[int] = frozenset()
     to_refine: tuple[int, ...] = ()  # labelled at a node that has since been split
     candidates: dict[str, list[int]] = field(default_factory=dict)  # of the classes that were made from clusters
+    last_change: int = 0  # where the project's history stood
 
     @classmethod
     def of(cls, project: Project, material: Material) -> "Desk":
         """The project as it stands."""
+        last_change, _ = project.last_change() or (0, "")
         audited_ids = audited_patent_ids(project)
         usable = without_audited_examples(project.labels().values(), material.families, audited_ids)
         setup = material.setup(project.tree(), usable)
@@ -47,7 +49,7 @@ class Desk:
             if row not in audited and row in labels and setup.tree.children(labels[row].node)
         )
         candidates = {node: rows(patent_ids) for node, patent_ids in candidates_of(project).items()}
-        return cls(material, setup, audited, tuple(to_refine), candidates)
+        return cls(material, setup, audited, tuple(to_refine), candidates, last_change)
 
     @property
     def tree(self) -> Tree:

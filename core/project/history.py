@@ -68,6 +68,17 @@ class History:
         decode = msgspec.json.Decoder(Label).decode
         return {patent_id: list(map(decode, trail)) for patent_id, trail in trails.items()}
 
+    def labels_given_after(self, change: int) -> dict[str, list[Label | None]]:
+        """By patent, the labels given or taken away after a change, but not those that a tree's edit carried."""
+        given: dict[str, list[Label | None]] = {}
+        for patent_id, label in self.connection.execute(
+            "SELECT patent_id, label FROM labels JOIN changes ON change = id WHERE NOT undone AND change > ?"
+            " AND change NOT IN (SELECT change FROM documents WHERE kind = ?) ORDER BY labels.rowid",
+            [change, TREE.kind],
+        ):
+            given.setdefault(patent_id, []).append(msgspec.json.decode(label, type=Label) if label else None)
+        return given
+
     def labelled_since(self, document: Document[T]) -> set[str]:
         """The patents that were given a label, even the same one again, after a document was last written."""
         rows = self.connection.execute(

@@ -112,6 +112,11 @@ class Project:
         with transaction(self.file) as connection:
             return History(connection).labels()
 
+    def labels_given_after(self, change: int) -> dict[str, list[Label | None]]:
+        """By patent, the labels that people have given or taken away after a change."""
+        with transaction(self.file) as connection:
+            return History(connection).labels_given_after(change)
+
     def read(self, document: Document[T]) -> T:
         """A document's present version."""
         with transaction(self.file) as connection:

@@ -7,10 +7,14 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from core.errors import InputError
-from core.labelling.workbook import labels_workbook, take_back
+from core.labelling.decisions import Decision, record
+from core.labelling.returned import take_back, take_theirs, unsettled
+from core.labelling.workbook import SENT_AFTER, labels_workbook
 from core.patents.record import Patent
 from core.project.history import TREE
+from core.project.trees import apply_edit
 from core.sources.source import Source
+from core.tree.edits import add_node, delete_node, describe_node, merge_nodes, move_node
 from core.tree.labels import UNSURE, Label
 from core.tree.model import Node
 from tests.labelling.desks import IDS, desk_of, give, model_of
@@ -27,13 +31,34 @@ def rows_of(workbook):
     return {row[0]: dict(zip(headings, row, strict=True)) for row in rows}
 
 
-def bring_back(project, rows):
+def bring_back(project, rows, workbook=None):
+    """Take back edited rows, with the list of categories of the workbook that they came from."""
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"strings_to_formulas": False}) as book:
         sheet = book.add_worksheet()
         for number, cells in enumerate([next(iter(rows.values())), *(row.values() for row in rows.values())]):
             sheet.write_row(number, 0, list(cells))
+        if workbook:
+            sheet = book.add_worksheet("Categories")
+            categories = CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_name("Categories")
+            for number, cells in enumerate(categories.to_python()):
+                sheet.write_row(number, 0, cells)
     return take_back(project, desk_of(project), Source("labels.xlsx", file.getvalue()))
+
+
+def answered(workbook, *categories):
+    rows = rows_of(workbook)
+    for patent_id, category in zip(IDS, categories, strict=False):
+        rows[patent_id]["Category"] = category
+    return rows
+
+
+def places(project):
+    return {id_: (label.node, label.second_node) for id_, label in project.labels().items()}
+
+
+def at_odds(returned):
+    return [(disagreement.patent, disagreement.mine, disagreement.theirs) for disagreement in returned.disagreements]
 
 
 def test_only_edited_cells_change_labels(project):
@@ -81,3 +106,87 @@ def test_text_stays_text_and_categories_drop_down(project):
 def test_a_file_without_categories_is_refused(project):
     with pytest.raises(InputError, match="needs the columns"):
         take_back(project, desk_of(project), Source("a.csv", b"id,title\nUS7654321B2,Valve\n"))
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_label_made_here_meanwhile_is_kept_until_theirs_is_taken(project, dated):
+    rows = answered(sent(project, *IDS[:3]), "Pruning", "Picking", "Picking")
+    for row in () if dated else rows.values():
+        del row[SENT_AFTER]
+    give(project, Label(IDS[0], "water"), Label(IDS[1], "pick", second_node="store"))
+    returned = bring_back(project, rows)
+    assert at_odds(returned) == [(IDS[0], "Growing > Irrigation", "Growing > Pruning")]
+    assert places(project) == {IDS[0]: ("water", None), IDS[1]: ("pick", "store"), IDS[2]: ("pick", None)}
+    take_theirs(project, unsettled(desk_of(project), returned.disagreements))
+    assert places(project)[IDS[0]] == ("prune", None)
+    assert unsettled(desk_of(project), returned.disagreements) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "answer", "corrected"),
+    [
+        (None, "Pruning", "store"),
+        (None, "Pruning", None),
+        ("water", "Pruning", "water"),
+        ("water", "Pruning", None),
+        ("water", "", "water"),
+    ],
+)
+def test_a_correction_outlasts_taking_the_same_file_again(project, before, answer, corrected):
+    record(project, [Decision((IDS[0],), before, "search")])
+    rows = answered(sent(project, IDS[0]), answer)
+    assert len(bring_back(project, rows).decisions) == 1
+    record(project, [Decision((IDS[0],), corrected, "search")])
+    assert len(bring_back(project, rows).disagreements) == 1
+    assert places(project) == ({IDS[0]: (corrected, None)} if corrected else {})
+
+
+def test_an_answer_is_taken_after_an_undo_and_from_a_later_workbook(project):
+    give(project, Label(IDS[0], "water"))
+    rows = answered(sent(project), "Pruning")
+    bring_back(project, rows)
+    project.undo(project.last_change()[0])
+    assert len(bring_back(project, rows).decisions) == 1
+    give(project, Label(IDS[0], "water"))
+    bring_back(project, answered(sent(project), "Pruning"))
+    assert places(project) == {IDS[0]: ("prune", None)}
+
+
+def test_a_second_class_added_here_is_not_lost_to_their_answer(project):
+    give(project, Label(IDS[0], "water"))
+    rows = answered(sent(project), "Off-topic")
+    give(project, Label(IDS[0], "water", second_node="pick"))
+    assert at_odds(bring_back(project, rows)) == [
+        (IDS[0], "Growing > Irrigation (also Harvest > Picking)", "Off-topic")
+    ]
+
+
+def test_a_plain_table_replaces_labels(project):
+    give(project, Label(IDS[0], "water", second_node="pick"))
+    take_back(project, desk_of(project), Source("a.csv", f"id,category\n{IDS[0]},Pruning\n".encode()))
+    assert places(project) == {IDS[0]: ("prune", "pick")}
+
+
+def test_answers_follow_renames_and_moves(project):
+    give(project, Label(IDS[0], "water", second_node="store"), Label(IDS[1], "prune"))
+    workbook = sent(project, IDS[2], IDS[3])
+    rows = answered(workbook, "Growing > Pruning", "Growing > Irrigation", "irrigation", "Harvest > Cold storage")
+    apply_edit(project, describe_node(project.tree(), "water", name="Watering"))
+    apply_edit(project, add_node(project.tree(), "growing", "Irrigation"))  # not the one that the colleague saw
+    apply_edit(project, move_node(project.tree(), "prune", "harvest"))
+    apply_edit(project, describe_node(project.tree(), "harvest", name="Autumn"))
+    returned = bring_back(project, rows, workbook)
+    assert (returned.refused, returned.disagreements) == ([], [])
+    expected = [("prune", "store"), ("water", None), ("water", None), ("store", None)]
+    assert places(project) == dict(zip(IDS, expected, strict=False))
+
+
+def test_labels_carried_by_a_merge_or_a_deletion_are_no_disagreement(project):
+    give(project, Label(IDS[0], "pick", second_node="store"), Label(IDS[1], "prune"))
+    workbook = sent(project, IDS[2])
+    rows = answered(workbook, "Growing > Irrigation", "Harvest > Picking", "Growing > Pruning")
+    apply_edit(project, merge := merge_nodes(project.tree(), ["pick", "store"], "Handling"))
+    apply_edit(project, delete_node(project.tree(), "prune"))
+    returned = bring_back(project, rows, workbook)
+    assert [refusal.reason.split(".")[0] for refusal in returned.refused] == ["“Growing > Pruning” is not in the tree"]
+    assert places(project) == {IDS[0]: ("water", None), IDS[1]: (merge.node, None)}

@@ -4,7 +4,9 @@ from core.labelling.learner import Learner
 from core.landscape.projects import landscape_of
 from core.patents.record import Patent
 from core.project.runs import choose_recipe, least_confidence, list_runs, load_run, publish_run, set_least_confidence
+from core.project.trees import apply_edit
 from core.training.projects import train_project
+from core.tree.edits import split_node
 from core.tree.labels import UNSURE, Label
 from core.tree.model import OFF_TOPIC
 from tests.labelling.desks import IDS, TRUTH, give
@@ -81,6 +83,27 @@ def test_a_search_hit_is_labelled(open_page, project):
     assert [(TRUTH[id_], label.node) for id_, label in project.labels().items()] == [("prune", "prune")]
 
 
+@pytest.mark.parametrize(("node", "second"), [("prune", "store"), ("store", None), (OFF_TOPIC, None)])
+def test_relabelling_from_search_keeps_a_second_class_that_can_stand(open_page, project, node, second):
+    give(project, Label(IDS[0], "water", second_node="store"))
+    app = open_page("label", project, section="Search")
+    app.text_input[0].set_value(IDS[0]).run()
+    labelled(app.selectbox, "Label the ticked as").set_value(node).run()
+    app.checkbox[0].check().run()
+    press(app, starting(app, "Label as"))
+    assert project.labels() == {IDS[0]: Label(IDS[0], node, second_node=second)}
+
+
+def test_the_queue_shows_a_second_class_which_is_kept_or_cleared(open_page, project):
+    give(project, *(Label(id_, "water", second_node="store") for id_ in IDS[:2]))
+    apply_edit(project, split_node(project.tree(), "water", [("Drip", ["drip"]), ("Pumps", ["pump"])]))
+    app = open_page("label", project)
+    press(app, starting(app, "**Drip"))
+    labelled(app.selectbox, "Second class (choose it first)").set_value(None).run()
+    press(app, starting(app, "**Drip"))
+    assert [label.second_node for label in project.labels().values()] == ["store", None]
+
+
 def test_a_flagged_example_is_changed_in_one_click(open_page, project):
     give(project, *(Label(id_, TRUTH[id_]) for id_ in IDS[:50]), Label(IDS[50], "store"))
     press(open_page("label", project, section="Check"), "Change it")
@@ -98,7 +121,18 @@ def test_a_returned_file_lists_what_it_could_not_use(open_page, project):
     app.file_uploader[0].upload("back.csv", f"id,category\n{IDS[0]},Irrigation\nUS7654321B2,Pruning\n".encode()).run()
     press(app, "Take these labels")
     assert project.labels() == {IDS[0]: Label(IDS[0], "water")}
-    assert list(app.dataframe[0].value["Patent"]) == ["US7654321B2"]
+    assert list(app.table[0].value["Patent"]) == ["US7654321B2"]
+
+
+def test_a_disagreement_is_listed_and_settled_with_one_button(open_page, project):
+    give(project, Label(IDS[0], "harvest"))
+    app = open_page("label", project, section="Excel")
+    app.file_uploader[0].upload("back.csv", f"Id,Category,Sent as\n{IDS[0]},Growing,\n".encode()).run()
+    press(app, "Take these labels")
+    assert app.table[0].value.to_dict("records") == [{"Patent": IDS[0], "Mine": "Harvest", "Theirs": "Growing"}]
+    assert project.labels()[IDS[0]].node == "harvest"
+    assert "1 disagreement settled" in words_on(press(app, "Take theirs"))
+    assert project.labels()[IDS[0]].node == "growing"
 
 
 def test_updating_shows_what_moved_and_stopping_at_a_parent_is_counted(open_page, project):

@@ -15,7 +15,7 @@ from core.tree.model import OFF_TOPIC
 
 from .. import state
 from .bench import save
-from .reading import category_box, similar_examples
+from .reading import category_box, second_class_box, similar_examples
 
 
 def examples_and_correction(run: Run, patent_id: str) -> None:
@@ -41,11 +41,10 @@ def correction_form(project: Project, desk: Desk, row: int) -> None:
         return
     tree, family, label = desk.tree, desk.material.families[row], desk.labels.get(row)
     place = {node: index for index, node in enumerate([*tree.walk(), OFF_TOPIC])}
-    first, second = (label.node, label.second_node or UNSURE) if label else (UNSURE, UNSURE)
+    first, second = (label.node, label.second_node) if label else (UNSURE, None)
     with st.form(f"correct-{family[0]}", border=False):
         node = category_box("Category", tree, f"correct-{family[0]}-first", index=place.get(first))
-        key = f"correct-{family[0]}-second"
-        also = category_box("Second class (optional)", tree, key, off_topic=False, index=place.get(second))
+        also = second_class_box("Second class (optional)", tree, f"correct-{family[0]}-second", second)
         with st.container(horizontal=True):
             saving = st.form_submit_button("Save the label", type="primary")
             removing = label is not None and st.form_submit_button("Remove the label")

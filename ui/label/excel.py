@@ -1,16 +1,17 @@
 """The tab that sends labels to a colleague in Excel, and takes them back."""
 
-import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
 from core.labelling.queue import Queue
-from core.labelling.workbook import Returned, labels_workbook, take_back
+from core.labelling.returned import Returned, take_back
+from core.labelling.workbook import labels_workbook
 from core.sources.source import Source
 from core.wording import counted
 
 from ..text import plain
 from .bench import Bench
+from .returned import returned_counts, rows_not_taken
 
 MOST_TO_LABEL = 5000
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -21,23 +22,11 @@ def excel_tab(bench: Bench) -> None:
     out, back = st.columns(2)
     with out, st.card("Send to a colleague", caption="A workbook with a drop-down list of the categories."):
         _send(bench)
-    with back, st.card("Take it back", caption="Only the cells that were edited change a label."):
-        _receive(bench)
-
-
-def returned_report(returned: Returned) -> None:
-    """What a returned file changed, and the rows that could not be used."""
-    removed = sum(decision.node is None for decision in returned.decisions)
-    counts = [
-        f"{counted(len(returned.decisions) - removed, 'label')} added or changed",
-        f"{removed:,} removed" if removed else "",
-        f"{counted(returned.unchanged, 'row')} left as they were" if returned.unchanged else "",
-    ]
-    st.success(", ".join(filter(None, counts)) + ".")
-    if returned.refused:
-        st.warning(f"{counted(len(returned.refused), 'row')} could not be used.")
-        rows = pd.DataFrame({"Row": r.row, "Patent": r.patent, "Reason": r.reason} for r in returned.refused)
-        st.dataframe(rows, hide_index=True, height=min(180, 38 + 35 * len(rows)), alt="Rows that could not be used")
+    with back, st.card("Take it back", caption="Edited cells change a label, unless you have changed it here since."):
+        if returned := _receive(bench):
+            returned_counts(returned)
+    if returned:
+        rows_not_taken(bench, returned)
 
 
 def _send(bench: Bench) -> None:
@@ -57,10 +46,10 @@ def _send(bench: Bench) -> None:
         st.caption("Families in an audit are left out.")
 
 
-def _receive(bench: Bench) -> None:
+def _receive(bench: Bench) -> Returned | None:
     upload = st.file_uploader("Returned workbook", label_visibility="collapsed")
     if upload is None:
-        return
+        return None
     if st.button("Take these labels", type="primary"):
         try:
             returned = take_back(bench.project, bench.desk, Source(upload.name, upload.getvalue()))
@@ -69,6 +58,5 @@ def _receive(bench: Bench) -> None:
         else:
             st.session_state["returned"] = upload.file_id, returned
             st.rerun()
-    file_id, returned = st.session_state.get("returned", (None, None))
-    if file_id == upload.file_id:
-        returned_report(returned)
+    file_id, taken = st.session_state.get("returned", (None, None))
+    return taken if file_id == upload.file_id else None

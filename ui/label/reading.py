@@ -56,6 +56,12 @@ def category_box(label: str, tree: Tree, key: str, *, off_topic: bool = True, **
     return chosen
 
 
+def second_class_box(label: str, tree: Tree, key: str, present: str | None) -> str | None:
+    """Starts at the present second class. A list that is given it as its default could not be cleared."""
+    st.session_state.setdefault(key, present if present and present in tree else None)
+    return category_box(label, tree, key, off_topic=False)
+
+
 def similar_examples(desk: Desk, space: Space, row: int) -> None:
     """The nearest labelled examples, each with its class."""
     nearest = nearest_examples(desk, space, row)

@@ -14,7 +14,7 @@ from core.wording import counted
 
 from ..text import plain
 from .bench import Bench, save
-from .reading import category_box, facts_of, marked, short_name, similar_examples
+from .reading import category_box, facts_of, marked, second_class_box, short_name, similar_examples
 
 ORDERS: dict[Order, str] = {"instructive": "Most to learn", "random": "At random", "unsure": "Marked unsure"}
 _TEXT_HEIGHT = 285
@@ -140,9 +140,9 @@ def _answers(bench: Bench, queue: Queue, question: Question) -> None:
         category_box(
             "Another category", tree, f"{key}-other", on_change=lambda: answer(st.session_state[f"{key}-other"])
         )
-        second = tree.walk().index(label.second_node) if label and label.second_node else None
+        second = label.second_node if label else None
         with _releasing_the_keys(f"{key}-second"):
-            category_box("Second class (choose it first)", tree, f"{key}-second", off_topic=False, index=second)
+            second_class_box("Second class (choose it first)", tree, f"{key}-second", second)
 
 
 def _releasing_the_keys(key: str) -> DeltaGenerator:

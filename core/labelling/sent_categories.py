@@ -1,0 +1,40 @@
+"""What a category in a returned workbook means today. The tree may have been edited while the workbook was out."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from ..sources.tables.categories import written_path
+from ..sources.tables.cells import tidy, unguard
+from ..sources.tables.table import Table
+from ..tree.labels import UNSURE
+from ..tree.model import OFF_TOPIC, CategoryPath, Tree, fold, split_path
+from .decisions import place_in_words
+from .workbook import NODE_KEY
+
+
+class SentCategories:
+    """Reads a cell in the words of the workbook's own list of categories, and failing that in today's."""
+
+    def __init__(self, tree: Tree, tables: Iterable[Table]) -> None:
+        listed = {
+            unguard(table.cell(row, "category")): row[table.headings.index(NODE_KEY)]
+            for table in tables
+            if NODE_KEY in table.headings
+            for row in table.rows
+        }
+        self._tree, self._sent_tree = tree, Tree.from_paths(split_path(path) for path, key in listed.items() if key)
+        self._sent = {fold(path): node for path, key in listed.items() if (node := tree.place_of(key))}
+        in_words = partial(place_in_words, tree)
+        self._today = {fold(tidy(in_words(node))): node for node in (UNSURE, OFF_TOPIC, *tree.walk())}
+
+    def node(self, cell: str) -> str | None:
+        """The node that a cell names, or None if it is empty. An unknown name is an `InputError`."""
+        words, path = fold(unguard(cell)), written_path(unguard(cell))
+        if node := self._sent.get(words) or self._typed(path) or self._today.get(words):
+            return node
+        return self._tree.find(path) if path else None
+
+    def _typed(self, path: CategoryPath) -> str | None:
+        """People also type the end of a path."""
+        matches = self._sent_tree.matches(path)
+        return self._sent.get(fold(self._sent_tree.path(matches[0]))) if len(matches) == 1 else None
