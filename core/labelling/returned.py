@@ -17,7 +17,7 @@ from ..wording import counted
 from .decisions import Decision, label_in_words, record, second_beside
 from .desk import Desk
 from .sent_categories import SentCategories
-from .workbook import PICKED, SENT, SENT_AFTER, SENT_SECOND
+from .workbook import PICKED, SENT, SENT_AFTER, SENT_SECOND, hidden_cell
 
 # A first class and a second. Without a first, there is no label.
 Place = tuple[str | None, str | None]
@@ -123,9 +123,10 @@ class _Reader:
             return None
         members = self._desk.material.families[family]
         chosen_by: Choice = "queue" if _hidden(table, row, PICKED) == "queue" else "import"
-        if SENT not in table.headings or not self._changed_here(table, row, family, sent, answer):
+        if hidden_cell(table, row, SENT) is None or not self._changed_here(table, row, family, sent, answer):
             return Decision(members, answer[0], chosen_by, answer[1])
-        theirs, tree = self._edited(sent, edits) if sent and sent[0] else answer, self._desk.tree
+        # Theirs is the row as they saw it, unless that makes no label by itself.
+        theirs, tree = self._edited(sent, edits) if sent and (sent[0] or 0 in edits) else answer, self._desk.tree
         decision = Decision(members, theirs[0], chosen_by, theirs[1])
         return Disagreement(members[0], _in_words(tree, present), _in_words(tree, theirs), label, decision)
 
@@ -184,4 +185,4 @@ def _records(tables: Sequence[Table]) -> Iterator[tuple[Table, Row]]:
 
 
 def _hidden(table: Table, row: Row, heading: str) -> str:
-    return row[table.headings.index(heading)] if heading in table.headings else ""
+    return hidden_cell(table, row, heading) or ""

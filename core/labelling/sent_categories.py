@@ -9,7 +9,7 @@ from ..sources.tables.table import Table
 from ..tree.labels import UNSURE
 from ..tree.model import OFF_TOPIC, CategoryPath, Tree, fold, split_path
 from .decisions import place_in_words
-from .workbook import NODE_KEY
+from .workbook import NODE_KEY, hidden_cell
 
 
 class SentCategories:
@@ -17,12 +17,12 @@ class SentCategories:
 
     def __init__(self, tree: Tree, tables: Iterable[Table]) -> None:
         listed = {
-            unguard(table.cell(row, "category")): row[table.headings.index(NODE_KEY)]
+            unguard(table.cell(row, "category")): key
             for table in tables
-            if NODE_KEY in table.headings
             for row in table.rows
+            if (key := hidden_cell(table, row, NODE_KEY))
         }
-        self._tree, self._sent_tree = tree, Tree.from_paths(split_path(path) for path, key in listed.items() if key)
+        self._tree, self._sent_tree = tree, Tree.from_paths(map(split_path, listed))
         self._sent = {fold(path): node for path, key in listed.items() if (node := tree.place_of(key))}
         in_words = partial(place_in_words, tree)
         self._today = {fold(tidy(in_words(node))): node for node in (UNSURE, OFF_TOPIC, *tree.walk())}

@@ -10,8 +10,9 @@ from typing import Any
 import xlsxwriter
 
 from ..sources.tables.cells import guard, tidy
+from ..sources.tables.table import Row, Table
 from ..tree.labels import UNSURE
-from ..tree.model import OFF_TOPIC, Tree
+from ..tree.model import OFF_TOPIC, Tree, fold
 from ..tree.predictions import Predictions
 from .decisions import place_in_words
 from .desk import Desk
@@ -55,6 +56,11 @@ def labels_workbook(desk: Desk, predictions: Predictions, to_label: Sequence[int
             drop_down = {"validate": "list", "source": f"=Categories!$A$2:$A${choices + 1}"}
             sheet.data_validation(1, column, max(1, len(rows)), column, drop_down)
     return file.getvalue()
+
+
+def hidden_cell(table: Table, row: Row, heading: str) -> str | None:
+    """A cell of a hidden column, as it came back. None if the table lacks that column."""
+    return next((row[at] for at, written in enumerate(table.headings) if fold(written) == fold(heading)), None)
 
 
 def _cells(desk: Desk, predictions: Predictions, row: int) -> list[str | int]:

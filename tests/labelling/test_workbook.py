@@ -113,10 +113,10 @@ def test_a_label_made_here_meanwhile_is_kept_until_theirs_is_taken(project, date
     rows = answered(sent(project, *IDS[:3]), "Pruning", "Picking", "Picking")
     for row in () if dated else rows.values():
         del row[SENT_AFTER]
-    give(project, Label(IDS[0], "water"), Label(IDS[1], "pick", second_node="store"))
+    give(project, Label(IDS[0], "water", second_node="pick"), Label(IDS[1], "pick", second_node="store"))
     returned = bring_back(project, rows)
-    assert at_odds(returned) == [(IDS[0], "Growing > Irrigation", "Growing > Pruning")]
-    assert places(project) == {IDS[0]: ("water", None), IDS[1]: ("pick", "store"), IDS[2]: ("pick", None)}
+    assert at_odds(returned) == [(IDS[0], "Growing > Irrigation (also Harvest > Picking)", "Growing > Pruning")]
+    assert places(project) == {IDS[0]: ("water", "pick"), IDS[1]: ("pick", "store"), IDS[2]: ("pick", None)}
     take_theirs(project, unsettled(desk_of(project), returned.disagreements))
     assert places(project)[IDS[0]] == ("prune", None)
     assert unsettled(desk_of(project), returned.disagreements) == []
@@ -190,3 +190,9 @@ def test_labels_carried_by_a_merge_or_a_deletion_are_no_disagreement(project):
     returned = bring_back(project, rows, workbook)
     assert [refusal.reason.split(".")[0] for refusal in returned.refused] == ["“Growing > Pruning” is not in the tree"]
     assert places(project) == {IDS[0]: ("water", None), IDS[1]: (merge.node, None)}
+
+
+def test_hidden_columns_are_known_in_any_case(project):
+    give(project, Label(IDS[0], "water"))
+    take_back(project, desk_of(project), Source("a.csv", f"ID,CATEGORY,SENT AS\n{IDS[0]},Pruning,\n".encode()))
+    assert places(project) == {IDS[0]: ("water", None)}
