@@ -1,4 +1,4 @@
-"""The undo button."""
+"""The undo and redo buttons."""
 
 import streamlit as st
 
@@ -9,8 +9,8 @@ from .text import plain
 
 
 def undo_button(project: Project, shortcut: str | None = None) -> None:
-    """Takes back the last change to the tree, the labels or the cleaning."""
-    last = project.last_change()
+    """Takes back the last change to the tree, the labels or the cleaning. Redo stands beside it."""
+    last, undone = project.last_change(), project.last_undone()
     st.button(
         "Undo",
         key="undo",
@@ -21,6 +21,16 @@ def undo_button(project: Project, shortcut: str | None = None) -> None:
         on_click=_undo,
         args=[project, last],
     )
+    # Always drawn: if it came and went, it would slide under a pointer that is pressing Undo.
+    st.button(
+        "Redo",
+        key="redo",
+        icon=":material/redo:",
+        help=plain(f"Redo: {undone[1]}") if undone else "There is nothing to redo.",
+        disabled=undone is None,
+        on_click=_redo,
+        args=[project, undone],
+    )
 
 
 @guarded
@@ -28,3 +38,10 @@ def _undo(project: Project, change: tuple[int, str]) -> None:
     number, summary = change
     undone = project.undo(number)
     st.toast(plain(f"Undone: {summary}" if undone else "The project changed in another tab, so nothing was undone."))
+
+
+@guarded
+def _redo(project: Project, change: tuple[int, str]) -> None:
+    number, summary = change
+    redone = project.redo(number)
+    st.toast(plain(f"Redone: {summary}" if redone else "The project has changed since, so nothing was redone."))

@@ -25,6 +25,9 @@ class Document(Generic[T]):
 
 TREE = Document("tree", Tree, Tree())
 
+# Values of `changes.undone`. Every query that reads the present state takes both for "undone".
+_FOR_GOOD, _REDOABLE = 1, 2
+
 
 class History:
     """The present state, as the changes that have not been undone leave it."""
@@ -92,6 +95,32 @@ class History:
         """The number and summary of the change that undo would take back."""
         row = self.connection.execute("SELECT id, summary FROM changes WHERE NOT undone ORDER BY id DESC").fetchone()
         return (row["id"], row["summary"]) if row else None
+
+    def last_undone(self) -> tuple[int, str] | None:
+        """The number and summary of the change that redo would bring back."""
+        last, _ = self.last_change() or (0, "")
+        row = self.connection.execute(
+            "SELECT id, summary FROM changes WHERE undone = ? AND id > ? ORDER BY id", [_REDOABLE, last]
+        ).fetchone()
+        return (row["id"], row["summary"]) if row else None
+
+    def undo(self, change: int) -> bool:
+        """Take back a change, if it is the last."""
+        return self._mark(change, self.last_change(), _REDOABLE)
+
+    def redo(self, change: int) -> bool:
+        """Bring back a change, if it is the last that was undone."""
+        return self._mark(change, self.last_undone(), 0)
+
+    def end_redo(self) -> None:
+        """Leave whatever is undone as it is, for good."""
+        self.connection.execute("UPDATE changes SET undone = ? WHERE undone = ?", [_FOR_GOOD, _REDOABLE])
+
+    def _mark(self, change: int, due: tuple[int, str] | None, undone: int) -> bool:
+        if due is None or due[0] != change:
+            return False
+        self.connection.execute("UPDATE changes SET undone = ? WHERE id = ?", [undone, change])
+        return True
 
 
 class Change(History):

@@ -135,12 +135,18 @@ class Project:
 
     def undo(self, change: int) -> bool:
         """Take back a change, unless another tab has made a later one."""
-        with self.writing() as connection:
-            last = History(connection).last_change()
-            if last is None or last[0] != change:
-                return False
-            connection.execute("UPDATE changes SET undone = 1 WHERE id = ?", [change])
-            return True
+        with self._revising() as connection:
+            return History(connection).undo(change)
+
+    def last_undone(self) -> tuple[int, str] | None:
+        """The number and summary of the change that `redo` would bring back."""
+        with transaction(self.file) as connection:
+            return History(connection).last_undone()
+
+    def redo(self, change: int) -> bool:
+        """Bring back the change that was undone last, unless anything has been saved since."""
+        with self._revising() as connection:
+            return History(connection).redo(change)
 
     def meta(self, key: str, kind: type[T], default: T) -> T:
         """A value that is kept outside the history."""
@@ -155,6 +161,13 @@ class Project:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """A write transaction that moves the project to a new revision."""
+        with self._revising() as connection:
+            # Even a write outside the history ends Redo: an undone audit, say, needs a run that may now be deleted.
+            History(connection).end_redo()
+            yield connection
+
+    @contextmanager
+    def _revising(self) -> Iterator[sqlite3.Connection]:
         if self.read_only:
             raise InputError("This is a presentation, so nothing can be changed.")
         with transaction(self.file, "write") as connection:

@@ -48,8 +48,12 @@ def test_all_that_was_typed_is_there(project):
 
 def test_the_undone_label_stays_undone_and_undo_goes_on_from_there(project):
     assert project.labels()[FIRST].node == "water"
+    assert project.last_undone() is None
     assert project.undo(project.last_change()[0])
     assert figures.concepts(project) == {}
+    assert project.redo(project.last_undone()[0])
+    assert list(figures.concepts(project).values()) == ["Valve"]
+    assert (project.labels()[FIRST].node, project.last_undone()) == ("water", None)
 
 
 def test_runs_audit_and_experiment_give_their_figures(project):

@@ -110,6 +110,36 @@ def test_undo_uncovers_the_label_before_but_not_across_a_later_change():
     assert categories(project) == {"XX1000000A1": "Growing > Irrigation"}
 
 
+def labelled_in_turn(project, *nodes):
+    for node in nodes:
+        with project.change(node) as change:
+            change.label([Label("XX1000000A1", node)])
+    return project
+
+
+def test_redo_brings_changes_back_in_their_order():
+    project = labelled_in_turn(orchard_project(labelled=False), "water", "pick")
+    for _ in range(2):
+        project.undo(project.last_change()[0])
+    assert not project.redo(project.last_undone()[0] + 1)
+    for node in ("water", "pick"):
+        assert project.redo(project.last_undone()[0])
+        assert project.labels()["XX1000000A1"].node == node
+    assert project.last_undone() is None
+
+
+def test_anything_that_is_saved_ends_redo_but_a_refused_change_does_not():
+    project = labelled_in_turn(orchard_project(labelled=False), "water")
+    project.undo(project.last_change()[0])
+    labelled_in_turn(project, "pick").undo(project.last_change()[0])
+    with pytest.raises(InputError), project.change("Refused"):
+        raise InputError("No.")
+    number, summary = project.last_undone()
+    assert summary == "pick"
+    project.add_patents([Patent("XX2000000A1", "Hose")])
+    assert (project.redo(number), project.labels()) == (False, {})
+
+
 def test_categories_make_the_tree_and_a_later_export_keeps_the_labels():
     project = library.create_project("New")
     assert add_reading(project, reading_of(a="Top > One", b="one")).made_tree
