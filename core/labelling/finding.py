@@ -66,6 +66,11 @@ def search_words(desk: Desk, space: Space, query: str) -> list[int]:
     return _unaudited(desk, closeness.sort_values(ascending=False, kind="stable").index)
 
 
+def names_audited(desk: Desk, query: str) -> bool:
+    """Whether a query is the number of a patent that a search withholds."""
+    return desk.material.row_numbered(query) in desk.audited
+
+
 def search_similar(desk: Desk, space: Space, query: str) -> list[int]:
     """The families that resemble a text, or the patent with that number; the closest first."""
     index, numbered = Index.of(desk.material.corpus, space), desk.material.row_numbered(query)

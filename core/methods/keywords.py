@@ -1,17 +1,21 @@
 """Help with choosing keywords: how often they occur, and which others the patents suggest."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
 from ..patents.record import Patent
+from ..tree.outline import split_keywords
+from ..wording import listed
 from .task import Corpus, Rows
 from .terms import Counts, sections_of, singular, spelt_terms, tokens_of
 
 _PATENTS_READ_FOR_SPELLING = 12
 _LEAST_LIFT = 2
+_WILDCARD = re.compile(r"\w[*?$]|\*\w")
 _BOILERPLATE = (
     "according; apparatus; comprise; comprising; configured; disclosed; disclosure; embodiment; including; "
     "invention; method; plurality; present; provided; relates; said; thereof; using"
@@ -21,6 +25,23 @@ _BOILERPLATE = (
 def keyword_hits(corpus: Corpus, keywords: Iterable[str]) -> dict[str, int]:
     """For each keyword or phrase, the number of patents that contain it, whatever its case, hyphens and plurals."""
     return {keyword: len(rows_with(corpus, keyword)) for keyword in keywords}
+
+
+def keyword_advice(keywords: Sequence[str], hits: Mapping[str, int]) -> list[str]:
+    """Why some keywords find less than their writer expects."""
+    advice = [wildcard_advice(keywords)]
+    if unparted := [f"“{word}”" for word in keywords if not hits.get(word) and len(split_keywords(word)) > 1]:
+        advice.append(
+            f"{listed(unparted)} {'is' if len(unparted) == 1 else 'are each'} read as one phrase: in a list that has "
+            "semicolons, commas do not part keywords. Enter the parts one by one."
+        )
+    return list(filter(None, advice))
+
+
+def wildcard_advice(words: Iterable[str]) -> str:
+    """A warning if any word has a patent database's wildcard, which neither the counts nor the methods read."""
+    wild = [f"“{word}”" for word in words if _WILDCARD.search(word)]
+    return f"The wildcard in {listed(wild)} is ignored: only whole words count. Write out each form." if wild else ""
 
 
 def rows_with(corpus: Corpus, keyword: str) -> Rows:

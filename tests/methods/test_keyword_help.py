@@ -1,6 +1,6 @@
 import pytest
 
-from core.methods.keywords import keyword_hits, suggest_keywords
+from core.methods.keywords import keyword_advice, keyword_hits, suggest_keywords
 from core.methods.task import Corpus
 from core.patents.record import Patent
 from tests.stand_ins.tiny_bert import TOPICS, USES, toy_patents
@@ -35,3 +35,10 @@ def test_suggestions_are_the_class_s_own_and_new():
 def test_nothing_is_suggested_without_a_contrast():
     corpus = Corpus(toy_patents()[0])
     assert suggest_keywords(corpus, ["turbine"]) == suggest_keywords(corpus, rows=corpus.rows) == []
+
+
+def test_a_wildcard_and_an_unparted_list_are_explained():
+    wildcard, unparted = keyword_advice(["eddy current, weld", "inspect*"], {"eddy current, weld": 0, "inspect*": 17})
+    assert wildcard.startswith("The wildcard in “inspect*” is ignored")
+    assert unparted.startswith("“eddy current, weld” is read as one phrase")
+    assert keyword_advice(["1,3-butadiene", "thin, flat", "zeppelin"], {"thin, flat": 2}) == []

@@ -1,12 +1,14 @@
 import pytest
 
 from core.labelling.learner import Learner
+from core.labelling.suspects import Suspect
 from core.landscape.projects import landscape_of
 from core.patents.record import Patent
+from core.project.audits import audited_patent_ids, start_audit
 from core.project.runs import choose_recipe, least_confidence, list_runs, load_run, publish_run, set_least_confidence
 from core.project.trees import apply_edit
 from core.training.projects import train_project
-from core.tree.edits import split_node
+from core.tree.edits import describe_node, split_node
 from core.tree.labels import UNSURE, Label
 from core.tree.model import OFF_TOPIC
 from tests.labelling.desks import IDS, TRUTH, give
@@ -183,3 +185,33 @@ def test_the_count_of_unsure_families_follows_the_branch(open_page, project):
     assert "1 family is marked unsure" in words_on(
         labelled(app.selectbox, "In any category").set_value("harvest").run()
     )
+
+
+def test_work_from_another_page_that_was_undone_is_redone(open_page, project):
+    apply_edit(project, describe_node(project.tree(), "water", note="Not rain"))
+    app = press(open_page("label", project), "Undo")
+    assert project.tree()["water"].note == ""
+    assert labelled(press(app, "Redo").button, "Redo").disabled
+    assert project.tree()["water"].note == "Not rain"
+
+
+def test_search_says_that_a_number_is_in_an_audit_and_that_a_wildcard_is_ignored(open_page, project):
+    start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=0)
+    app, audited = open_page("label", project, section="Search"), min(audited_patent_ids(project))
+    assert f"{audited} is in an audit" in words_on(app.text_input[0].set_value(audited).run())
+    assert not app.checkbox
+    assert "No family was found" in words_on(app.text_input[0].set_value("US7654321B2").run())
+    assert "wildcard in “lop*” is ignored" in words_on(app.text_input[0].set_value("saw lop*").run())
+
+
+@pytest.mark.parametrize(("count", "says_so"), [(10, False), (12, True)])
+def test_check_says_when_it_shows_only_some(open_page, project, monkeypatch, count, says_so):
+    def doubting(desk, *_):
+        return [Suspect(row, label, 0.01, "pick", 0.9) for row, label in desk.labels.items()]
+
+    monkeypatch.setattr("ui.label.check.find_suspects", doubting)
+    give(project, *(Label(id_, "water") for id_ in IDS[:count]))
+    app = open_page("label", project, section="Check")
+    assert f"{count} examples look mislabelled" in words_on(app)
+    assert ("The 10 most doubtful are shown" in words_on(app)) == says_so
+    assert [button.label for button in app.button].count("Keep it") == 10

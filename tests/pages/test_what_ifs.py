@@ -4,8 +4,8 @@ from core.project.library import create_project
 from core.project.runs import Recipe, choose_recipe, list_runs, published_run
 from core.project.trees import apply_edit, awaiting_refinement
 from core.training.projects import train_project
-from core.tree.edits import delete_node, describe_node, merge_nodes
-from core.tree.model import OFF_TOPIC
+from core.tree.edits import add_node, delete_node, describe_node, merge_nodes
+from core.tree.model import OFF_TOPIC, ROOT
 from tests.orchard import TREE_OF_TOOLS as TOOLS
 from tests.orchard import WITHOUT_DOWNLOADS, WORDS, orchard_project
 from tests.pages.screen import chart, labelled, press, words_on
@@ -150,3 +150,22 @@ def test_a_pasted_tree_says_how_many_labels_it_has_no_place_for(open_page):
     app = open_page("tree", orchard_project())
     labelled(app.text_area, "From text, or cells copied in Excel").set_value("Irrigation\nPruning\nPicking").run()
     assert "no place for 16 labels" in words_on(app)
+
+
+def test_keywords_that_are_not_read_as_meant_are_explained_wherever_they_are_shown(open_page):
+    project = orchard_project()
+    app = press(open_page("tree", project, node="pick"), "Add under")
+    type_in(type_in(app, "Name of the new category", "Arms"), "Its keywords", "arm, stem; grip*")
+    in_form = words_on(app)
+    in_panel = words_on(press(app, "Add the category"))
+    for words in (in_form, in_panel, words_on(open_page("tree", project, node="water"))):
+        assert words.count("“arm, stem” is read as one phrase") == words.count("wildcard in “grip*” is ignored") == 1
+
+
+def test_keywords_that_do_not_fit_the_table_are_counted_and_listed_in_full(open_page):
+    project = create_project("New")
+    apply_edit(project, add_node(project.tree(), ROOT, "Water", WORDS["water"].split()))
+    app = open_page("tree", project)
+    assert app.dataframe[0].value["Keywords"].iloc[0] == "drip, valve, hose, pump, nozzle +3"
+    app.session_state["outline-in-full"] = True
+    assert app.run().table[0].value["Keywords"].iloc[0].split("\\, ") == WORDS["water"].split()

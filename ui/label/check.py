@@ -41,8 +41,10 @@ def _suspects(bench: Bench) -> None:
         with progress_bar("Checking the examples against each other") as progress:
             st.session_state["suspects"] = basis, find_suspects(desk, bench.learner.settings, progress)
     suspects = unresolved(bench.project, desk, st.session_state["suspects"][1])
+    shown = f". The {_MOST_SHOWN} most doubtful are shown."
     st.markdown(
-        f"**{counted(len(suspects), 'example looks', 'examples look')} mislabelled**",
+        f"**{counted(len(suspects), 'example looks', 'examples look')} mislabelled**"
+        + (shown if len(suspects) > _MOST_SHOWN else ""),
         help="A model that was not taught the example is fairly sure of another class. It may be the one in error.",
     )
     with st.container(height=_HEIGHT, border=False):

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from core.labelling.decisions import label_in_words
-from core.labelling.finding import proposals, search_similar, search_words, surest
+from core.labelling.finding import names_audited, proposals, search_similar, search_words, surest
 from core.labelling.queue import Queue
+from core.methods.keywords import wildcard_advice
 from core.tree.labels import Choice
 from core.tree.model import OFF_TOPIC, ROOT
 from core.wording import counted, listed
@@ -60,6 +61,12 @@ def search_tab(bench: Bench) -> None:
     if not query.strip():
         st.caption("Search to find examples of a class that the model misses, or to look up a label.")
         return
+    if way == "These words" and names_audited(bench.desk, query):
+        audited = f"{query.strip()} is in an audit, so it can be judged only on the Quality page."
+        st.info(plain(audited), icon=":material/visibility_off:")
+        return
+    if way == "These words" and (advice := wildcard_advice(query.split())):
+        st.caption(plain(advice))
     _tick_list(
         bench,
         f"search-{way}-{query}",

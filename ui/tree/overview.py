@@ -1,14 +1,16 @@
 """The tree as a table."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
-from core.methods.keywords import keyword_hits
+from core.methods.keywords import keyword_advice, keyword_hits
 from core.project.store import Project
 from core.project.trees import awaiting_refinement
 from core.tree.labels import UNSURE
 from core.tree.model import OFF_TOPIC, Tree
-from core.wording import counted, listed
+from core.wording import counted, listed, shortened
 
 from .. import state
 from ..navigation import link_to
@@ -21,6 +23,7 @@ _COLUMNS = {
     "Category": st.column_config.TextColumn(width=250),
     "Examples": st.column_config.NumberColumn(width=75),
 }
+_KEYWORD_LETTERS = 32  # what the rest of the table's width holds in a window of 1440 px
 
 
 def outline_table(tree: Tree, hits: dict[str, int] | None = None) -> pd.DataFrame:
@@ -31,9 +34,7 @@ def outline_table(tree: Tree, hits: dict[str, int] | None = None) -> pd.DataFram
     }
     rows[OFF_TOPIC] = tree.name(OFF_TOPIC), tree.off_topic_keywords, ""
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["Category", "Keywords", "Scope note"])
-    table["Keywords"] = [
-        ", ".join(f"{word} ({hits[word]:,})" if hits else word for word in keywords) for keywords in table["Keywords"]
-    ]
+    table["Keywords"] = [", ".join(_with_hits(keywords, hits)) for keywords in table["Keywords"]]
     return table
 
 
@@ -44,7 +45,8 @@ def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
     examples = tree.totals(
         label.node for label in project.labels().values() if label.role == "example" and label.node != UNSURE
     )
-    table = outline_table(tree, hits)
+    whole = outline_table(tree, hits)
+    table = whole[["Category"]].assign(Keywords=[_fitted(_with_hits(_own(tree, node), hits)) for node in whole.index])
     table.insert(1, "Examples", [examples[node] for node in table.index])
 
     def clicked() -> None:
@@ -65,6 +67,10 @@ def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
     st.caption("Click a category to edit it." + (" Brackets count the families that have a keyword." if hits else ""))
     if unused := [f"“{word}”" for word, count in (hits or {}).items() if not count]:
         st.warning(plain(f"No patent contains {listed(unused, 8, 'or')}."), icon=":material/search_off:")
+    # The panel speaks for the chosen category.
+    for advice in keyword_advice([word for word in keywords if word not in _own(tree, chosen)], hits or {}):
+        st.warning(plain(advice), icon=":material/warning:")
+    _in_full(tree, whole)
 
 
 def refinement_note(project: Project) -> None:
@@ -74,3 +80,28 @@ def refinement_note(project: Project) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f":material/label: {counted(len(waiting), 'label')} can now be more exact.", width="content")
             link_to("label", "Refine them")
+
+
+def _in_full(tree: Tree, whole: pd.DataFrame) -> None:
+    """A static table wraps its text, which the one that can be clicked cannot."""
+    section = st.expander("All keywords and scope notes", key="outline-in-full", on_change="rerun")
+    if section.open:
+        described = whole.assign(Category=whole.index.map(tree.path))[whole[["Keywords", "Scope note"]].any(axis=1)]
+        section.table(described.map(plain), border="horizontal", hide_index=True, alt="Keywords and scope notes")
+
+
+def _own(tree: Tree, node: str) -> tuple[str, ...]:
+    return tree.off_topic_keywords if node == OFF_TOPIC else tree[node].keywords
+
+
+def _with_hits(keywords: Sequence[str], hits: dict[str, int] | None) -> list[str]:
+    return [f"{word} ({hits[word]:,})" if hits else word for word in keywords]
+
+
+def _fitted(keywords: list[str]) -> str:
+    """As many whole keywords as the column holds, and the number of the others."""
+    shown = len(keywords)
+    while shown > 1 and len(", ".join(keywords[:shown])) > _KEYWORD_LETTERS:
+        shown -= 1
+    others = f" +{len(keywords) - shown}" if shown < len(keywords) else ""
+    return shortened(", ".join(keywords[:shown]), _KEYWORD_LETTERS) + others

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.methods.keywords import keyword_hits, suggest_keywords
+from core.methods.keywords import keyword_advice, keyword_hits, suggest_keywords
 from core.project.conflicts import Typed, refuse_stale
 from core.project.store import Project
 from core.tree.edits import Edit, describe_node
@@ -72,6 +72,10 @@ def _keywords(project: Project, tree: Tree, node: str) -> None:
         keywords = tuple(part for word in words for part in ([word] if word in own else split_keywords(word)))
         _describe(project, node, "keywords", own, keywords)
 
+    # Above the box, whose list stays open after Enter and covers what is under it.
+    notice = st.empty()
+    if advice := keyword_advice(own, hits):
+        notice.warning("\n\n".join(map(plain, advice)), icon=":material/warning:")
     st.multiselect(
         "Keywords",
         own,

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.landscape.projects import shown_run
-from core.methods.keywords import keyword_hits
+from core.methods.keywords import keyword_advice, keyword_hits
 from core.project.store import Project
 from core.project.trees import label_effect
 from core.tree.edits import Edit, add_node, delete_node, heirs_on_deletion, merge_nodes, move_node, split_node
@@ -110,6 +110,8 @@ def _hits(project: Project, keywords: tuple[str, ...]) -> None:
     if keywords and state.patents(project):
         hits = keyword_hits(state.material(project).corpus, keywords)
         st.caption(plain(f"Families that contain them: {', '.join(f'{word} {n:,}' for word, n in hits.items())}."))
+        for advice in keyword_advice(keywords, hits):
+            st.caption(f":orange[:material/warning:] {plain(advice)}")
 
 
 def _confirm(project: Project, action: str, rule: str, ready: bool, propose: Callable[[], Edit]) -> None:
