@@ -2,6 +2,7 @@
 
 import click
 
+from ..evaluation.metrics import Estimate
 from ..landscape.view import Landscape
 from ..methods.task import Corpus
 from ..training.batch import notes_on, remarks_on
@@ -21,5 +22,9 @@ def print_result(landscape: Landscape, corpus: Corpus) -> None:
     print_some(remarks_on(run, corpus) + notes_on(run))
     click.echo(evidence.statement)
     if evidence.scores and (leaves := evidence.scores.leaves):
-        for name, estimate in (("Macro F1", leaves.macro_f1), ("Accuracy", leaves.micro_f1)):
-            click.echo(f"{name} {100 * estimate.value:.1f} ({100 * estimate.low:.1f} to {100 * estimate.high:.1f})")
+        click.echo(f"Macro F1 {f'not given: {why}' if (why := leaves.macro_withheld) else _points(leaves.macro_f1)}")
+        click.echo(f"Accuracy {_points(leaves.micro_f1)}")
+
+
+def _points(estimate: Estimate) -> str:
+    return f"{100 * estimate.value:.1f} ({100 * estimate.low:.1f} to {100 * estimate.high:.1f})"

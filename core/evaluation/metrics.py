@@ -1,7 +1,7 @@
 """F1 and its relatives, with 95% intervals, from counts that may be weighted."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 Z_95 = 1.959964
 RESAMPLES = 1_000
+# Macro F1 is shown once every class has a checked family, or there are this many checks a class.
+LEAST_CHECKS_A_CLASS = 3
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Codes = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,22 @@ class ChoiceScore:
     classes: dict[str, ClassScore]
     confusion: dict[str, dict[str, int]]  # true class, then predicted class
     support: int
+    unchecked: int = 0  # classes without support
+
+    @property
+    def macro_withheld(self) -> str:
+        """What to say in place of macro F1; empty if it can be shown."""
+        return too_few_classes(len(self.classes), len(self.classes) + self.unchecked, self.support)
+
+
+def too_few_classes(checked: int, classes: int, checks: int) -> str:
+    """Why a mean over the classes would say little; empty if it would not.
+
+    Those that a small sample misses are mostly the ones that the model gets wrong, so the mean of the rest flatters it.
+    """
+    if checked >= classes or checks >= LEAST_CHECKS_A_CLASS * classes:
+        return ""
+    return f"only {checked:,} of {classes:,} classes checked"
 
 
 def wilson(share: float, count: float) -> Estimate:
@@ -72,25 +91,31 @@ def score_class(belongs: Flags, predicted: Flags, weights: Floats) -> ClassScore
     )
 
 
-def score_choice(truth: Sequence[str], predicted: Sequence[str], weights: Floats) -> ChoiceScore:
-    """Score a choice of one class for each case. There must be at least one case."""
+def score_choice(
+    truth: Sequence[str], predicted: Sequence[str], weights: Floats, options: Collection[str] = ()
+) -> ChoiceScore:
+    """Score a choice of one class for each case. There must be at least one case.
+
+    `options` are all the classes, by default those that occur. A prediction that is none of them is just a miss.
+    """
     names, codes = np.unique([*truth, *predicted], return_inverse=True)
     true, guess = codes[: len(truth)], codes[len(truth) :]
     classes = {str(names[code]): score_class(true == code, guess == code, weights) for code in np.unique(true)}
     macro = float(np.mean([score.f1.value for score in classes.values()]))
 
-    cells, cell_of, counts = np.unique(np.c_[true, guess], axis=0, return_inverse=True, return_counts=True)
+    cells, counts = np.unique(np.c_[true, guess], axis=0, return_counts=True)
     confusion: dict[str, dict[str, int]] = {name: {} for name in classes}
     for (row, column), count in zip(cells, counts, strict=True):
         confusion[str(names[row])][str(names[column])] = int(count)
-    mass, squared_mass = (np.bincount(cell_of, values).astype(float) for values in (weights, weights**2))
-    low, high = _macro_f1_interval(cells, mass, squared_mass)
+    all_classes = {*classes, *(options or predicted)}
+    low, high = _macro_f1_interval(true, guess, weights, np.isin(names, list(all_classes)))
     return ChoiceScore(
         macro_f1=Estimate(macro, min(low, macro), max(high, macro)),
         micro_f1=wilson(float(np.average(true == guess, weights=weights)), effective_count(weights)),
         classes=classes,
         confusion=confusion,
         support=len(truth),
+        unchecked=len(all_classes) - len(classes),
     )
 
 
@@ -100,19 +125,45 @@ def calibration_error(confidence: Floats, right: Flags, bins: int = 10) -> float
     return float(np.abs(np.bincount(bin_of, confidence - right)).sum() / len(confidence))
 
 
-def _macro_f1_interval(cells: NDArray[np.intp], mass: Floats, squared_mass: Floats) -> tuple[float, float]:
-    """A Bayesian bootstrap over the cells of the confusion matrix."""
-    random = np.random.default_rng(0)
-    resampled = random.gamma(mass**2 / squared_mass, squared_mass / mass, (RESAMPLES, len(cells)))
-    classes = np.unique(cells[:, 0])
-    is_true, is_guess = cells[:, :1] == classes, cells[:, 1:] == classes
-    hits = resampled @ (is_true & is_guess)
-    errors = resampled @ (is_true ^ is_guess)
-    # One imagined hit and one miss, shared among the classes, so that a few right answers do not look certain.
-    imagined = random.gamma(1 / len(classes), squared_mass.sum() / mass.sum(), (2, *hits.shape))
-    hits, errors = hits + imagined[0], errors + 2 * imagined[1]
-    low, high = np.quantile((2 * hits / (2 * hits + errors)).mean(axis=1), [0.025, 0.975])
-    return float(low), float(high)
+def _macro_f1_interval(true: Codes, guess: Codes, weights: Floats, is_class: Flags) -> tuple[float, float]:
+    """Wilson's interval, at the number of trials that the mean over the classes is worth.
+
+    A class that was predicted but has no checked family scores 0. Leaving it out makes the mean too high, and counting
+    it makes the mean too low, by about as much. So it counts half at the low end. It may be empty, so not at the high.
+    """
+    both, twice = np.r_[true, guess], np.r_[weights, weights]
+    mass, squared_mass = np.bincount(both, twice), np.bincount(both, twice**2)
+    # The jackknife sees no risk in a class without an error. This count does: it knows only how thin each class is.
+    checked = np.unique(true)
+    balanced = _ratio(len(checked) ** 2, (2 * squared_mass[checked] / mass[checked] ** 2).sum())
+
+    def interval(unchecked_counts: Floats) -> Estimate:
+        mean, variance = _jackknifed_mean_f1(true, guess, weights, unchecked_counts)
+        return wilson(mean, min(balanced, mean * (1 - mean) / variance) if variance > 1e-12 else balanced)
+
+    return interval(np.where(is_class, 0.5, 0)).low, interval(np.zeros(len(is_class))).high
+
+
+def _jackknifed_mean_f1(true: Codes, guess: Codes, weights: Floats, unchecked_counts: Floats) -> tuple[float, float]:
+    """The mean F1 and its variance. A class that is only predicted counts for as much as `unchecked_counts` says."""
+    size, right = len(unchecked_counts), true == guess
+
+    def terms(at: Codes, hits: Floats, mass: Floats, belong: Floats, named: Floats) -> Floats:
+        """What classes with these tallies add to the mean's numerator and to its denominator."""
+        f1 = np.divide(2 * hits, mass, out=np.zeros(len(at)), where=belong > 0)
+        return np.array([f1, np.where(belong > 0, 1, unchecked_counts[at] * (named > 0))])
+
+    ones = np.ones(len(true))
+    to_true = np.array([weights * right, weights * (1 + right), ones, ones + right])
+    to_guess = np.array([0 * ones, weights, 0 * ones, ones]) * ~right
+    sides = ((true, to_true), (guess, to_guess))
+    tallies = np.sum([[np.bincount(at, row, size) for row in added] for at, added in sides], axis=0)
+    whole = terms(np.arange(size), *tallies)
+    total, count = whole.sum(axis=1)
+    # Leaving a case out changes only its true and its predicted class.
+    changes = np.sum([terms(at, *(tallies[:, at] - added)) - whole[:, at] for at, added in sides], axis=0)
+    without_each = (total + changes[0]) / np.maximum(count + changes[1], 1)
+    return float(total / count), float((len(true) - 1) * without_each.var())
 
 
 def _ratio(part: float, whole: float) -> float:

@@ -85,7 +85,7 @@ def _score_split(parent: str, truth: Sequence[str], predictions: Predictions, we
     if not mass.any():  # no model makes this choice
         return None
     chosen = [options[row.argmax()] if row.any() else parent for row in mass]
-    return score_choice([branch[truth[row]] for row in rows], chosen, weights[rows])
+    return score_choice([branch[truth[row]] for row in rows], chosen, weights[rows], options)
 
 
 def _score_cut(
@@ -97,7 +97,8 @@ def _score_cut(
     if not rows:
         return None
     true, guess = ([lineage[nodes[row]][: level + 1][-1] for row in rows] for nodes in (truth, best))
-    return score_choice(true, guess, weights[rows])
+    options = {tree.lineage(leaf)[:level][-1] for leaf in tree.leaves()} | ({OFF_TOPIC} & {*truth, *best})
+    return score_choice(true, guess, weights[rows], options)
 
 
 def _level(tree: Tree, level: int, splits: dict[str, ChoiceScore], cut: ChoiceScore) -> LevelScore:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
 
-from ..evaluation.metrics import Estimate
+from ..evaluation.metrics import ChoiceScore, Estimate
 from ..evaluation.planning import SECONDS_A_PATENT, reading_time
 from ..landscape.quality.advice import next_labels
 from ..landscape.view import Landscape
@@ -105,12 +105,17 @@ def _quality(landscape: Landscape) -> str:
         evidence.statement,
         leaves
         and f"In the finest categories the model is right for {leaves.micro_f1.value:.0%} of families "
-        f"({score_range(leaves.micro_f1, '.0%')}), and macro F1 is {leaves.macro_f1.value:.2f} "
-        f"({score_range(leaves.macro_f1)})",
+        f"({score_range(leaves.micro_f1, '.0%')}), and macro F1 is {_macro_f1(leaves)}",
         leaves and landscape.filters and "Scores are for the whole landscape, whatever the filters",
         leaves and landscape.brief.fictional and "Real patents score lower than fictional ones",
         *[warning for warning in warnings if warning][:MOST_WARNINGS],
     )
+
+
+def _macro_f1(leaves: ChoiceScore) -> str:
+    if leaves.macro_withheld:
+        return f"not given, with {leaves.macro_withheld}"
+    return f"{leaves.macro_f1.value:.2f} ({score_range(leaves.macro_f1)})"
 
 
 def _effort(landscape: Landscape) -> str:

@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from core.evaluation.metrics import calibration_error, effective_count, score_choice, score_class, wilson
+from core.evaluation.sampling import draw_order, draw_rates, inclusion_probabilities
 
 
 @pytest.mark.parametrize(("right", "of", "low", "high"), [(8, 10, 0.49, 0.94), (140, 200, 0.63, 0.76)])
@@ -42,6 +43,33 @@ def test_the_macro_interval_holds_the_truth_about_95_times_in_100():
         interval = score_choice(truth.astype(str), predicted.astype(str), np.ones(150)).macro_f1
         held += interval.low <= 0.7 <= interval.high
     assert held >= 135
+
+
+@pytest.mark.parametrize("checks", [35, 100, 200])
+def test_the_macro_interval_holds_on_audits_of_thirty_uneven_classes(checks):
+    random, sizes = np.random.default_rng(0), np.arange(5, 35) ** 2
+    truth, wrong = random.choice(30, (2, 3000), p=sizes / sizes.sum())
+    guess = np.where(random.random(3000) < 0.35 + truth / 80, truth, (wrong + random.integers(30, size=3000)) % 30)
+    whole, chances = f1_score(truth, guess, average="macro"), inclusion_probabilities(draw_rates(guess), checks)
+    samples = [draw_order(guess, random)[:checks] for _ in range(200)]
+    found = [score_choice(truth[at].astype(str), guess[at].astype(str), 1 / chances[at]).macro_f1 for at in samples]
+    assert np.mean([f1.low <= whole <= f1.high for f1 in found]) >= 0.93
+    needed = 2 * np.quantile([abs(f1.value - whole) for f1 in found], 0.95)
+    assert np.mean([f1.high - f1.low for f1 in found]) < 1.4 * needed
+
+
+def test_macro_f1_is_withheld_only_while_classes_are_unchecked_and_checks_are_few():
+    def withheld(truth):
+        return score_choice(list(truth), list(truth), np.ones(len(truth)), list("abcd")).macro_withheld
+
+    assert withheld("aabbccaabbc") == "only 3 of 4 classes checked"
+    assert withheld("aabbccaabbcc") == withheld("abcd") == ""
+
+
+def test_a_family_left_at_a_parent_is_a_miss_and_not_another_class():
+    choice = score_choice(list("ab" * 500), ["parent", "parent", *"ab" * 499], np.ones(1000), list("ab"))
+    assert (choice.unchecked, choice.macro_f1.value) == (0, pytest.approx(998 / 999))
+    assert choice.macro_f1.low > 0.99
 
 
 def test_unequal_weights_count_for_less():

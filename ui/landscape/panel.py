@@ -78,7 +78,7 @@ def _figures(landscape: Landscape, node: str, measure: Measure) -> None:
         st.caption(correction)
     if found is None or found.support < MIN_SUPPORT:
         f1.metric("F1", "–")
-        st.caption(f"{why_unscored(scores, node, found)}.")
+        st.caption(f"{why_unscored(scores, measure, node, found)}.")
         return
     f1.metric("F1", f"{found.f1.value:.2f}", help=f"{meaning}. 1 is perfect.")
     precision.metric("Precision", f"{found.precision:.0%}", help="Of the families put here, the share that belongs.")

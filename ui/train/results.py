@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.charts.confusion import confusion_chart
 from core.charts.curves import loss_chart
-from core.evaluation.metrics import Estimate
+from core.evaluation.metrics import ChoiceScore, Estimate
 from core.evaluation.scores import MIN_SUPPORT, Scores
 from core.jobs.job import LossPoint
 from core.landscape.projects import shown_run
@@ -96,7 +96,7 @@ def _headline(run: Run, evidence: Evidence) -> None:
     with st.container(horizontal=True):
         if evidence.scores and (leaves := evidence.scores.leaves):
             macro_help = "Macro F1 over the leaves: every class counts the same, however small."
-            st.metric("Average F1", _with_interval(leaves.macro_f1), help=macro_help)
+            st.metric("Average F1", _macro_f1(leaves), help=macro_help)
             st.metric("Share in the right class", _with_interval(leaves.micro_f1), help="Accuracy, or micro F1.")
         st.metric("Training time", duration_in_words(run.summary.seconds))
     st.caption(evidence.statement + (" Brackets hold 95% intervals." if evidence.scores else ""))
@@ -106,7 +106,7 @@ def _levels(tree: Tree, scores: Scores) -> None:
     levels = [
         {
             "Level": level.level,
-            "Macro F1, end to end": _with_interval(level.end_to_end.macro_f1),
+            "Macro F1, end to end": _macro_f1(level.end_to_end),
             "Micro F1, end to end": _with_interval(level.end_to_end.micro_f1),
             "Macro F1, given the parent": _two_places(level.split_macro_f1),
             "Micro F1, given the parent": _two_places(level.split_micro_f1),
@@ -118,7 +118,7 @@ def _levels(tree: Tree, scores: Scores) -> None:
     splits = [
         {
             "Parent": tree.path(parent) or tree.name(parent),
-            "Macro F1": _with_interval(split.macro_f1, split.support),
+            "Macro F1": _macro_f1(split, split.support),
             "Micro F1": _with_interval(split.micro_f1, split.support),
             "Checked families": split.support,
         }
@@ -178,6 +178,10 @@ def _report_table(title: str, table: pd.DataFrame) -> None:
         for subject, cell in zip(table.iloc[:, 0], table[name], strict=True):
             if cell:
                 st.caption(f"**{plain(subject)}, {plain(name.lower())}:** {plain(cell)}")
+
+
+def _macro_f1(choice: ChoiceScore, support: int = MIN_SUPPORT) -> str:
+    return choice.macro_withheld or _with_interval(choice.macro_f1, support)
 
 
 def _with_interval(estimate: Estimate, support: int = MIN_SUPPORT) -> str:

@@ -20,7 +20,7 @@ def f1_colouring(tree: Tree, scores: Scores | None, measure: Measure, source: st
     for node in (ROOT, *tree.walk()):
         found, meaning = node_score(tree, scores, measure, node)
         if found is None or found.support < MIN_SUPPORT:
-            hover[node] = why_unscored(scores, node, found)
+            hover[node] = why_unscored(scores, measure, node, found)
             continue
         values[node] = found.f1.value
         hover[node] = (
@@ -32,8 +32,10 @@ def f1_colouring(tree: Tree, scores: Scores | None, measure: Measure, source: st
     return Colouring("F1", values, hover, f"Grey: fewer than {MIN_SUPPORT} checked families, {otherwise}", source)
 
 
-def why_unscored(scores: Scores | None, node: str, found: ClassScore | None) -> str:
+def why_unscored(scores: Scores | None, measure: Measure, node: str, found: ClassScore | None) -> str:
     """Why a node is grey. A split can have checked families enough, and no model that learnt it."""
+    if scores and not found and (choice := _averaged_over(scores, measure, node)) and choice.macro_withheld:
+        return f"Not scored: {choice.macro_withheld}"
     if scores and not found and node in scores.nodes and scores.nodes[node].support >= MIN_SUPPORT:
         return NO_MODEL
     return f"Not scored: {found.support if found else 0} checked families, and a score takes {MIN_SUPPORT}"
@@ -51,8 +53,12 @@ def node_score(tree: Tree, scores: Scores, measure: Measure, node: str) -> tuple
     return split.classes.get(node) if split else None, "Told apart from its siblings, given the right parent"
 
 
+def _averaged_over(scores: Scores, measure: Measure, node: str) -> ChoiceScore | None:
+    return scores.leaves if measure == "end to end" else scores.splits.get(node)
+
+
 def _averaged(choice: ChoiceScore | None) -> ClassScore | None:
-    if choice is None:
+    if choice is None or choice.macro_withheld:
         return None
     classes = choice.classes.values()
     return ClassScore(

@@ -79,14 +79,14 @@ def _trust(deck: Deck, contents: Contents) -> None:
     tree, evidence = landscape.tree, landscape.evidence
     title, lines = "How far to trust each branch", []
     if leaves := evidence.scores and evidence.scores.leaves:
-        right, f1 = leaves.micro_f1, leaves.macro_f1
+        right, f1, withheld = leaves.micro_f1, leaves.macro_f1, leaves.macro_withheld
         hedge = "Provisionally, the" if evidence.source == "cross-validation" else "The"
         title = f"{hedge} model puts {right.value:.0%} of the families in exactly the right category"
         lines = [
             Line(f"{right.value:.0%} right", 28, DEEP, bold=True),
             Line(f"in the finest categories; {score_range(right, '.0%')}", 14),
-            Line(f"{f1.value:.2f} macro F1", 28, DEEP, bold=True, before=12),
-            Line(f"weighs small categories as much as large ones; {score_range(f1)}", 14),
+            Line("No macro F1 yet" if withheld else f"{f1.value:.2f} macro F1", 28, DEEP, bold=True, before=12),
+            Line(withheld or f"weighs small categories as much as large ones; {score_range(f1)}", 14),
         ]
     slide = deck.slide(title, "The landscape coloured by F1: how well the families that belong in a wedge are found")
     centre = zoom_for(tree, landscape.filters.branch)
