@@ -37,6 +37,13 @@ def corrected_accuracy(right: Flags, confidence: Floats, mean_confidence: float,
     return wilson(share, share * (1 - share) / variance)
 
 
+def shared_out(total: float, estimates: Floats, floors: Floats) -> Floats:
+    """Parts that add up to `total`. Each keeps its floor, and what the estimates have above that is scaled alike."""
+    above = np.maximum(estimates - floors, 0)
+    shares = next(basis for basis in (above, floors, np.ones(len(floors))) if basis.any())
+    return np.asarray(floors + max(0, total - floors.sum()) * shares / shares.sum())
+
+
 def _fit(belongs: Flags, guessed: Floats, mean_guess: Floats, chances: Floats) -> _Fit:
     size = chances.shape[-1]
     weights = (1 / chances / (1 / chances).sum(-1, keepdims=True))[..., None]

@@ -3,10 +3,14 @@
 import math
 
 from ..progress import duration_in_words
+from ..wording import counted
 from .metrics import Z_95, Estimate
 
 # An assumption, not a measurement: what it takes to read an abstract and choose its category.
 SECONDS_A_PATENT = (30, 60)
+WORST_VARIANCE = 0.25  # of one check, when half the model's guesses are wrong
+# At this many checks, a plan trusts the audit's own variance as much as a cautious one.
+STEADYING_CHECKS = 100
 
 
 def reading_time(patents: int) -> str:
@@ -20,9 +24,35 @@ def margin_of(estimate: Estimate) -> float:
     return (estimate.high - estimate.low) / 2
 
 
-def expected_margin(checks: int, frame: int) -> float:
-    """The margin on accuracy that an audit gives if half its answers are wrong, which is the worst case."""
-    return Z_95 / 2 * math.sqrt(max(0, 1 / checks - 1 / frame))
+def expected_margin(checks: int, frame: int, variance: float = WORST_VARIANCE) -> float:
+    """The margin on accuracy that an audit gives, where one check has this variance."""
+    return Z_95 * math.sqrt(variance * max(0, 1 / checks - 1 / frame))
+
+
+def planning_variance(accuracy: Estimate, checks: int, frame: int) -> float:
+    """The variance of one check. What few checks show swings widely, so it leans on the worst plausible accuracy."""
+    nearest_half = min(max(0.5, accuracy.low), accuracy.high)
+    cautious = nearest_half * (1 - nearest_half)
+    if checks >= frame:
+        return cautious
+    seen = (margin_of(accuracy) / expected_margin(checks, frame, 1)) ** 2
+    return (checks * seen + STEADYING_CHECKS * cautious) / (checks + STEADYING_CHECKS)
+
+
+def checks_to_plan(wanted_margin: float, variance: float, done: int, frame: int) -> int:
+    """How many checks in all to plan for a margin that `done` have not reached, in round tens."""
+    needed = max(done + 1, checks_needed(wanted_margin, expected_margin(1, frame, variance), 1, frame))
+    return min(frame, 10 * math.ceil(needed / 10))
+
+
+def plan_in_words(needed: int, done: int, drawn: int) -> str:
+    """What is left of `needed` checks, and how much of that is drawn already."""
+    left = needed - done
+    checks = f"{counted(left, 'more check')}, {needed:,} in all" if done else counted(left, "check")
+    plan = f"That takes about {checks}: {reading_time(left)}."
+    if drawn >= needed:
+        return f"{plan} Enough are drawn already."
+    return f"{plan} Already drawn and waiting: {drawn - done:,}." if drawn > done else plan
 
 
 def checks_needed(wanted_margin: float, margin: float, checks: int, frame: int) -> int:

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..database import now
+from ..database import now, transaction
 from ..errors import InputError
 from ..evaluation.exposure import AlreadySeen
 from ..evaluation.metrics import Floats
@@ -17,7 +17,7 @@ from ..evaluation.splits import Families, label_of_each_family
 from ..tree.labels import UNSURE, Label
 from ..tree.model import OFF_TOPIC
 from ..wording import counted
-from .history import TREE, Document, History
+from .history import TREE, Change, Document, History
 from .runs import list_runs, load_run, published_run
 from .runs.past_labels import shape_of
 from .store import Project
@@ -70,6 +70,12 @@ class Audit:
         place = self.answered_reach(labels)
         return self.frame[place] if place < self.reach else None
 
+    def closed(self, answered: Container[str]) -> "Audit":
+        """This audit, ending before its first family that has no `answered` member. The rest go free."""
+        unanswered = (place for place in self.places if not any(id_ in answered for id_ in self.frame[place]))
+        reach = next(unanswered, self.reach)
+        return replace(self, reach=reach, passed_over=tuple(place for place in self.passed_over if place < reach))
+
     def _answers(self, labels: Mapping[str, Label]) -> dict[int, Label]:
         given = (label for label in labels.values() if label.role == "audit")
         return label_of_each_family(given, self.frame[: self.reach])
@@ -79,7 +85,7 @@ AUDITS: Document[tuple[Audit, ...]] = Document("audits", tuple[Audit, ...], ())
 
 
 def audited_patent_ids(project: Project) -> frozenset[str]:
-    """Every member of every family drawn into an audit, checked or not."""
+    """Every member of every family in an audit, checked or not. A replaced audit keeps only the checked."""
     return drawn_patent_ids(project.read(AUDITS))
 
 
@@ -109,7 +115,10 @@ def unlabelled_rows(labels: Iterable[Label], families: Families) -> list[int]:
 
 
 def start_audit(project: Project, run_id: int, size: int, seed: int | None = None) -> Audit:
-    """Draw up to `size` unlabelled families, stratified by the class that a run predicts."""
+    """Draw up to `size` unlabelled families, stratified by the class that a run predicts.
+
+    Earlier audits keep their answers, and release the families that they never had answered.
+    """
     run, newest = load_run(project, run_id), list_runs(project)[0].id
     seed = secrets.randbits(32) if seed is None else seed
     with project.change("Start an audit") as change:
@@ -128,7 +137,7 @@ def start_audit(project: Project, run_id: int, size: int, seed: int | None = Non
         order = draw_order(strata, np.random.default_rng(seed))
         frame, rates = tuple(families[rows[at]] for at in order), tuple(draw_rates(strata)[order].tolist())
         audit = Audit(run_id, newest, now(), seed, frame, rates, min(size, len(rows)))
-        change.write(AUDITS, (*change.read(AUDITS), audit))
+        change.write(AUDITS, (*_closed(change, change.read(AUDITS)), audit))
     return audit
 
 
@@ -150,14 +159,51 @@ def extend_audit(project: Project, checks: int) -> Audit:
     return audit
 
 
+def left_waiting(project: Project) -> int:
+    """How many families replaced audits still hold without an answer, as they may in a project of an older version."""
+    replaced = project.read(AUDITS)[:-1]
+    with transaction(project.file) as connection:
+        closed = _closed(History(connection), replaced)
+    return sum(len(audit.places) for audit in replaced) - sum(len(audit.places) for audit in closed)
+
+
+def release_waiting(project: Project) -> None:
+    """Let the families of `left_waiting` be labelled."""
+    with project.change("Release the unchecked families of earlier audits") as change:
+        newest = _newest(change)
+        change.write(AUDITS, (*_closed(change, change.read(AUDITS)[:-1]), newest))
+
+
 def answer_audit(project: Project, patent_id: str, node: str) -> None:
     """Record where a drawn patent belongs: a node, `OFF_TOPIC` or `UNSURE`."""
     with project.change(f"Check {patent_id} in the audit") as change:
         if patent_id not in drawn_patent_ids([_newest(change)]):
             raise InputError(f"{patent_id} is not in the audit.")
-        if node not in (OFF_TOPIC, UNSURE) and node not in change.read(TREE):
-            raise InputError("That category is no longer in the tree. Choose again.")
-        change.label([Label(patent_id, node, "audit", "random")])
+        _record(change, patent_id, node)
+
+
+def correct_answer(project: Project, patent_id: str, node: str) -> None:
+    """Replace one answer of the newest audit. Those given after it stay."""
+    with project.change(f"Correct the audit's answer on {patent_id}") as change:
+        if all(label.patent_id != patent_id for label in _newest(change).sample(change.labels()).values()):
+            raise InputError(f"The audit has no answer on {patent_id}.")
+        _record(change, patent_id, node)
+
+
+def _record(change: Change, patent_id: str, node: str) -> None:
+    if node not in (OFF_TOPIC, UNSURE) and node not in change.read(TREE):
+        raise InputError("That category is no longer in the tree. Choose again.")
+    change.label([Label(patent_id, node, "audit", "random")])
+
+
+def _closed(history: History, audits: Iterable[Audit]) -> list[Audit]:
+    # Not just today's answers: one that a new tree has taken away still scores the runs on the old tree.
+    rows = history.connection.execute(
+        "SELECT patent_id FROM labels JOIN changes ON change = id"
+        " WHERE NOT undone AND json_extract(label, '$.role') = 'audit'"
+    )
+    answered = {patent_id for (patent_id,) in rows}
+    return [audit.closed(answered) for audit in audits]
 
 
 def _newest(history: History) -> Audit:

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from core.evaluation.corrected import corrected_accuracy, corrected_shares
+from core.evaluation.corrected import corrected_accuracy, corrected_shares, shared_out
 from core.evaluation.learning_curve import LearningCurve, forecast
-from core.evaluation.planning import checks_needed, expected_margin
+from core.evaluation.metrics import Estimate
+from core.evaluation.planning import checks_needed, checks_to_plan, expected_margin, plan_in_words, planning_variance
 from core.evaluation.sampling import draw_order, draw_rates, inclusion_probabilities
 
 STRATA = np.repeat([0, 1, 2], [300, 80, 20])
@@ -43,6 +44,27 @@ def test_half_the_margin_takes_four_times_the_checks_unless_the_frame_runs_out()
     assert checks_needed(0.03, 0.06, 200, 10**9) == 800
     assert checks_needed(0.03, 0.06, 200, 450) == 343
     assert expected_margin(384, 10**9) == pytest.approx(0.05, abs=1e-4)
+
+
+def test_a_plan_from_few_checks_leans_on_a_cautious_variance():
+    def planned(margin, checks):
+        variance = planning_variance(Estimate(0.55, 0.55 - margin, 0.55 + margin), checks, 10**9)
+        return checks_to_plan(0.05, variance, checks, 10**9)
+
+    # On their own, these two margins would ask for 208 and 369 checks.
+    assert (planned(0.12, 36), planned(0.16, 36)) == (340, 390)
+    assert planning_variance(Estimate(0.95, 0.9, 1), 100, 10**9) == pytest.approx((0.0651 + 0.09) / 2, abs=1e-4)
+    assert checks_to_plan(0.01, 0.25, 40, 63) == 63
+
+
+def test_a_plan_says_what_is_drawn_already():
+    assert plan_in_words(260, 36, 200).startswith("That takes about 224 more checks, 260 in all")
+    assert plan_in_words(260, 36, 200).endswith("Already drawn and waiting: 164.")
+    assert plan_in_words(180, 36, 200).endswith("Enough are drawn already.")
+
+
+def test_parts_are_scaled_to_their_total_above_their_floors():
+    assert shared_out(20, np.array([14.0, 8, 2]), np.array([2.0, 4, 2])).tolist() == [11, 7, 2]
 
 
 def test_the_forecast_holds_a_known_curve_and_waits_on_a_flat_one():

@@ -7,16 +7,28 @@ from core.errors import InputError
 from core.landscape.projects import changes_since, landscape_of
 from core.landscape.quality.advice import accuracy_by_origin, confused_pairs
 from core.landscape.quality.audited import runs_scored
+from core.landscape.quality.comparison import compare_runs
 from core.landscape.quality.evidence import Checked, scoring_set
 from core.patents.record import Patent
-from core.project.audits import audited_patent_ids, extend_audit, start_audit, without_audited_examples
+from core.project.audits import (
+    AUDITS,
+    audited_patent_ids,
+    correct_answer,
+    extend_audit,
+    left_waiting,
+    release_waiting,
+    start_audit,
+    without_audited_examples,
+)
 from core.project.history import TREE
 from core.project.importing import add_labels
 from core.project.runs import load_run
+from core.project.trees import apply_edit, load_tree
 from core.training.material import Material
 from core.training.projects import hold_out_references, train_project
+from core.tree.edits import add_node, delete_node, merge_nodes, move_node, split_node
 from core.tree.labels import UNSURE, Label, WrittenLabel
-from core.tree.model import Tree
+from core.tree.model import OFF_TOPIC, ROOT, Tree
 from core.tree.predictions import Predictions
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS
 from tests.orchard.audited import TRUTH, check, project_to_audit
@@ -80,6 +92,82 @@ def test_after_a_merge_each_run_is_scored_in_its_own_tree_and_the_audit_is_stale
     assert evidence(project, after).counts == {}
     with pytest.raises(InputError, match="tree has changed"):
         start_audit(project, before, 30)
+
+
+EDITS = {
+    "delete to unsure": lambda project: apply_edit(project, delete_node(project.tree(), "harvest", UNSURE)),
+    "delete to off-topic": lambda project: apply_edit(project, delete_node(project.tree(), "pick", OFF_TOPIC)),
+    "delete to parent": lambda project: apply_edit(project, delete_node(project.tree(), "pick")),
+    "merge": lambda project: apply_edit(project, merge_nodes(project.tree(), ["pick", "water"], "Both")),
+    "move": lambda project: apply_edit(project, move_node(project.tree(), "pick", "growing")),
+    "split": lambda project: apply_edit(project, split_node(project.tree(), "pick", [("A", []), ("B", [])])),
+    "load": lambda project: load_tree(project, Tree(TREE_OF_TOOLS.nodes[:3])),
+}
+
+
+def figures(project, run_id):
+    found, run = evidence(project, run_id), load_run(project, run_id)
+    return found.statement, found.scores, found.counts, compare_runs(project, run, run).scores
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("answered_in_a_later_tree", [False, True])
+def test_no_edit_of_the_tree_changes_an_earlier_runs_scores(edit, answered_in_a_later_tree):
+    project, run_id = project_to_audit()
+    start_audit(project, run_id, 45, seed=1)
+    if answered_in_a_later_tree:
+        apply_edit(project, add_node(project.tree(), "growing", "Grafting"))
+    check(project, 1, lambda _: UNSURE)
+    check(project, 40)
+    before = figures(project, run_id)
+    assert before[0] == "Scores from a blind audit of 40 families. Left out as unsure: 1."
+    EDITS[edit](project)
+    assert figures(project, run_id) == before
+
+
+def test_corrected_counts_add_up_even_when_the_answers_are_far_from_the_model():
+    project, run_id = project_to_audit()
+    audit = start_audit(project, run_id, 30, seed=1)
+    check(project, 30, lambda id_: "water" if TRUTH[id_] == "prune" else TRUTH[id_])
+    with project.change("Label some that were not drawn") as change:
+        change.label(Label(id_, "prune") for (id_,) in audit.frame[30:40])
+    found = evidence(project, run_id).counts
+    counts = {node: count.value for node, count in found.items()}
+    assert counts["prune"] == pytest.approx(4 + 10)
+    assert counts["water"] + counts["prune"] == pytest.approx(counts["growing"])
+    assert counts["growing"] + counts["harvest"] == pytest.approx(counts[ROOT])
+    assert counts[ROOT] + counts[OFF_TOPIC] == pytest.approx(80)
+    assert all(count.low <= count.value <= count.high for count in found.values())
+
+
+def test_a_replaced_audit_keeps_its_answers_and_releases_the_rest():
+    project, run_id = project_to_audit()
+    first = start_audit(project, run_id, 60, seed=1)
+    check(project, 30)
+    scored = evidence(project, run_id).scores
+    project.add_patents(
+        [replace(patent, id=f"YY{patent.id[2:]}", abstract=patent.title) for patent in project.patents()]
+    )
+    second = start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=2)
+    assert audited_patent_ids(project) == {id_ for family in first.frame[:30] + second.frame[:30] for id_ in family}
+    assert evidence(project, run_id).scores == scored
+
+    with project.change("As an older version left it") as change:
+        change.write(AUDITS, (first, second))
+    assert left_waiting(project) == 30
+    release_waiting(project)
+    assert (left_waiting(project), [audit.reach for audit in project.read(AUDITS)]) == (0, [30, 30])
+
+
+def test_one_answer_is_corrected_and_the_later_ones_stay():
+    project, run_id = project_to_audit()
+    audit = start_audit(project, run_id, 40, seed=1)
+    check(project, 1, lambda _: UNSURE)
+    check(project, 30)
+    correct_answer(project, audit.frame[0][0], "pick")
+    assert evidence(project, run_id).statement == "Scores from a blind audit of 31 families."
+    with pytest.raises(InputError, match="no answer"):
+        correct_answer(project, audit.frame[35][0], "pick")
 
 
 def test_mix_ups_and_countries_are_weighted():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...evaluation.learning_curve import HORIZON, Forecast
+from ...evaluation.learning_curve import HORIZON, Forecast, LearningCurve
 from ...evaluation.metrics import Estimate, Flags, effective_count, wilson
 from ...evaluation.planning import reading_time
 from ...patents.countries import country_name, origins_of
@@ -104,6 +104,12 @@ def accuracy_by_origin(checked: Checked, records: Sequence[Patent]) -> dict[str,
         return {}
     rest = {"Other countries": ~np.isin(origins, ["", *groups]), "Not stated": origins == ""}
     return groups | {name: group for name, rows in rest.items() if (group := _accuracy_among(checked, rows))}
+
+
+def curve_in_words(curve: LearningCurve) -> str:
+    """The accuracy at each number of examples."""
+    steps = [f"{accuracy:.0%} with {size:,}" for size, accuracy in zip(curve.sizes, curve.accuracy, strict=True)]
+    return f"Accuracy by number of examples: {', '.join(steps)}."
 
 
 def forecast_in_words(forecast: Forecast, points: int, examples: int) -> str:

@@ -1,11 +1,12 @@
 """What an audit says about a run: its scores, its corrected counts, and whether it still holds."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...evaluation.corrected import corrected_accuracy, corrected_shares
+from ...evaluation.corrected import corrected_accuracy, corrected_shares, shared_out
 from ...evaluation.metrics import Estimate, Flags, Floats
 from ...evaluation.scores import Scores
 from ...evaluation.splits import Families, label_of_each_family
@@ -18,6 +19,9 @@ from ...tree.model import OFF_TOPIC, ROOT, Tree
 from ...tree.predictions import Predictions
 from ...wording import counted, listed
 from .evidence import Checked, Evidence, ScoringSet
+
+# A run to audit is sought among this many.
+RECENT_RUNS = 4
 
 
 def outdated_by(run: Run, tree: Tree, families: Families) -> str:
@@ -32,6 +36,12 @@ def outdated_by(run: Run, tree: Tree, families: Families) -> str:
     return listed(changed)
 
 
+def fitting_run(project: Project, families: Families) -> int | None:
+    """The newest of the recent runs that has today's tree and families, and so can be audited."""
+    tree, recent = project.tree(), list_runs(project)[:RECENT_RUNS]
+    return next((entry.id for entry in recent if not outdated_by(load_run(project, entry.id), tree, families)), None)
+
+
 def runs_scored(project: Project, audit: Audit) -> int:
     """The run that an audit was drawn from, and all trained since. Choosing among them flatters the winner."""
     return 1 + sum(entry.id > audit.newest_run_id for entry in list_runs(project))
@@ -41,14 +51,14 @@ def audit_evidence(project: Project, run: Run, answers: ScoringSet, audit: Audit
     """Score a run on an audit's answers. A stale audit still scores, and says so, but corrects no counts."""
     drawn_from, rows, truth = load_run(project, audit.run_id), answers.rows[0], answers.truths[0]
     checked = Checked(rows, truth, run.predictions.take(rows), answers.weights)
-    frame = _Frame.of(audit, drawn_from, project.labels())
+    frame = _Frame.of(audit, drawn_from, answers.reach)
     stale = outdated_by(drawn_from, run.setup.tree, run.setup.families)
 
     statement = f"Scores from {answers.source}{', now stale' if stale else ''}."
     if stale:
         statement += f" This run and the audit differ in {stale}."
-    if unsure := sum(label.node == UNSURE for label in audit.sample(project.labels()).values()):
-        statement += f" Left out as unsure: {unsure:,}."
+    if answers.unsure:
+        statement += f" Left out as unsure: {answers.unsure:,}."
     scores = _with_corrected_accuracy(checked.scores(), checked, frame, answers.patent_ids)
     counts = {} if stale else _corrected_counts(frame, drawn_from, labels_under(project, run.setup.tree))
     return Evidence("audit", scores, statement, checked, counts, audit)
@@ -67,10 +77,9 @@ class _Frame:
     reach: int  # how far the answers go without a gap
 
     @classmethod
-    def of(cls, audit: Audit, drawn_from: Run, labels: Mapping[str, Label]) -> "_Frame":
+    def of(cls, audit: Audit, drawn_from: Run, reach: int) -> "_Frame":
         row_of = {family: row for row, family in enumerate(drawn_from.setup.families)}
         predictions = drawn_from.predictions.take([row_of[family] for family in audit.frame])
-        reach = audit.answered_reach(labels)
         return cls(audit.frame, predictions, audit.inclusion(reach), reach)
 
     def chances_of(self, places: Sequence[int]) -> Floats:
@@ -110,9 +119,32 @@ def _corrected_counts(frame: _Frame, drawn_from: Run, labels: Mapping[str, Label
     least = membership(tree, list(inside.values())).sum(axis=0)
     most = least + len(frame.families) - len(inside)
     known = membership(tree, outside).sum(axis=0)
-    value, low, high = (known + np.clip(share * len(frame.families), least, most) for share in shares)
+    value, low, high = (np.clip(share * len(frame.families), least, most) for share in shares)
+    weights = 1 / frame.chances_of(places)
+    named = Counter[str]()
+    for place, weight in zip(places, len(frame.families) * weights / weights.sum(), strict=True):
+        named[inside[place]] += weight
+    value = _adding_up(tree, len(frame.families), value, least, named)
+    low, high = np.minimum(low, value), np.maximum(high, value)
     high += len(others) - len(outside)  # a family whose label has since been taken away could be anywhere
-    return {node: Estimate(*map(float, figures)) for node, *figures in zip(nodes, value, low, high, strict=True)}
+    figures = known + np.array([value, low, high])
+    return {node: Estimate(*map(float, column)) for node, column in zip(nodes, figures.T, strict=True)}
+
+
+def _adding_up(tree: Tree, total: int, counts: Floats, least: Floats, named: Mapping[str, float]) -> Floats:
+    """Counts whose parts add up, from the top down. Each was raised to its `least` on its own, which spoils the sums.
+
+    `named` estimates how many families an answer would put at each node itself, and so at none of its children.
+    """
+    column, counts = {node: at for at, node in enumerate(counted_nodes(tree))}, counts.astype(float)
+    top = [column[node] for node in (*tree.children(), OFF_TOPIC)]
+    counts[top] = shared_out(total, counts[top], least[top])
+    counts[column[ROOT]] = total - counts[column[OFF_TOPIC]]
+    for parent in filter(tree.children, tree.walk()):
+        at, parts = column[parent], [column[child] for child in tree.children(parent)]
+        estimates, floors = np.r_[counts[parts], named[parent]], np.r_[least[parts], least[at] - least[parts].sum()]
+        counts[parts] = shared_out(counts[at], estimates, floors)[:-1]
+    return counts
 
 
 def counted_nodes(tree: Tree) -> list[str]:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...database import transaction
+from ...evaluation.metrics import too_few_classes
 from ...evaluation.paired import PairedScores, paired_scores
-from ...project.history import History
 from ...project.runs import Run
 from ...project.store import Project
-from ...tree.labels import Label
-from ...tree.model import ROOT, Tree
+from ...tree.labels import UNSURE
+from ...tree.model import OFF_TOPIC, ROOT, Tree
 from ...tree.shared import SharedClasses, shared_classes
 from ...wording import counted
 from .evidence import scoring_set
@@ -42,6 +41,8 @@ class Comparison:
     scores: PairedScores | None = None  # its groups are the nodes of the later run's tree
     source: str = ""
     unusable_answers: int = 0  # they name only a parent, or a class that the runs do not share
+    audited: bool = False  # the answers are an audit's
+    macro_withheld: str = ""  # what to say in place of macro F1
 
     @property
     def moved(self) -> int:
@@ -77,15 +78,14 @@ class Comparison:
 
 def compare_runs(project: Project, before: Run, after: Run) -> Comparison:
     """Compare two runs on the finest classes that they share, and on answers that neither learnt from."""
-    shared, today = shared_classes(before.setup.tree, after.setup.tree), project.tree()
-    # Asked for in today's tree, because an answer that fits only one of the runs' trees may still name a shared class.
-    answers = scoring_set(project, [replace(run, setup=replace(run.setup, tree=today)) for run in (before, after)])
+    shared = shared_classes(before.setup.tree, after.setup.tree)
+    # An answer that fits only one of the runs' trees may still name a shared class.
+    answers = scoring_set(project, [before, after], in_every_tree=False)
     if answers is None:
         return Comparison(before, after, shared, *_moves(before, after, shared, {}))
 
-    with transaction(project.file) as connection:
-        trails = History(connection).label_trails()
-    classes = [_class_of_answer(trails[patent_id], today, shared) for patent_id in answers.patent_ids]
+    trees = before.setup.tree, after.setup.tree
+    classes = [_class_of_answer(nodes, trees, shared) for nodes in zip(*answers.truths, strict=True)]
     known = {at: name for at, name in enumerate(classes) if name}
     old_rows, new_rows = ([rows[at] for at in known] for rows in answers.rows)
     truth, tree = list(known.values()), after.setup.tree
@@ -94,6 +94,7 @@ def compare_runs(project: Project, before: Run, after: Run) -> Comparison:
     )
     if len(set(truth)) < 2:
         return comparison
+    all_classes = {*truth, *(shared.members(tree).keys() - {OFF_TOPIC})}
     scores = paired_scores(
         truth,
         _best_shared(before, old_rows, shared),
@@ -101,12 +102,23 @@ def compare_runs(project: Project, before: Run, after: Run) -> Comparison:
         answers.weights[list(known)],
         {node: shared.under(tree, node) for node in tree.walk()},
     )
-    return replace(comparison, scores=scores, source=answers.source, unusable_answers=len(classes) - len(known))
+    return replace(
+        comparison,
+        scores=scores,
+        source=answers.source,
+        unusable_answers=len(classes) - len(known),
+        audited=answers.audit is not None,
+        macro_withheld=too_few_classes(len(set(truth)), len(all_classes), len(truth)),
+    )
 
 
-def _class_of_answer(trail: Sequence[Label], today: Tree, shared: SharedClasses) -> str | None:
-    nodes = [*(label.node for label in trail), *reversed(today.lineage(trail[-1].node))]
-    return next((shared.class_of[node] for node in nodes if node in shared.class_of), None)
+def _class_of_answer(nodes: Sequence[str], trees: Sequence[Tree], shared: SharedClasses) -> str | None:
+    """From the answer in each run's tree. The later run's reading comes first."""
+    readings = [(node, tree) for node, tree in zip(nodes, trees, strict=True) if node != UNSURE]
+    if any(node not in shared.class_of and not tree.children(node) for node, tree in readings):
+        return None  # a class that only one run has
+    steps = [step for node, tree in readings for step in tree.lineage(node)]
+    return next((shared.class_of[step] for step in reversed(steps) if step in shared.class_of), None)
 
 
 def _best_shared(run: Run, rows: Sequence[int], shared: SharedClasses) -> list[str]:

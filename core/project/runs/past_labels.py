@@ -1,16 +1,19 @@
 """Labels in the terms of an earlier tree. Tree edits move labels, so an older run cannot be scored on today's."""
 
+import sqlite3
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import msgspec
 
 from ...database import transaction
-from ...tree.labels import Label
+from ...tree.labels import UNSURE, Label
 from ...tree.model import ROOT, Tree
 from ..history import TREE, History
 from ..store import Project
+
+Labels = dict[str, Label]
 
 
 def shape_of(tree: Tree) -> set[tuple[str, str]]:
@@ -19,49 +22,69 @@ def shape_of(tree: Tree) -> set[tuple[str, str]]:
 
 
 def labels_under(project: Project, tree: Tree) -> dict[str, Label]:
-    """Today's labelled patents, each at the node that it had, or would have had, in another tree.
+    """The labels as they stood when another tree was last in force. No later edit of the tree changes them.
 
-    A label given since is lifted to the deepest node that is still certain, and left out if there is none.
+    A label given since is read in the tree that it was given in. It is lifted to the deepest node that is still
+    certain, and left out if there is none.
     """
     present_tree, present = project.tree(), project.labels()
     if shape_of(tree) == shape_of(present_tree):
         return present
-    past = _labels_when_last_in_force(project, tree)
-    merged = _merged_nodes(tree, past, present_tree, present)
-    translated = {}
-    for patent_id, label in present.items():
-        if (then := past.get(patent_id)) and then.node in tree and then.role == label.role:
-            node = then.node
-        elif label.node in present_tree:
-            node = next(
-                step for step in (*present_tree.lineage(label.node)[::-1], ROOT) if step in tree or step == ROOT
-            )
-            for absorbed in merged.get(label.node, ()):
-                node = _common_ancestor(tree, node, absorbed)
-        else:  # off-topic or unsure
-            node = label.node
-        if node != ROOT:
-            translated[patent_id] = replace(label, node=node, second_node=None)
-    return translated
-
-
-def _labels_when_last_in_force(project: Project, tree: Tree) -> dict[str, Label]:
     with transaction(project.file) as connection:
-        versions = connection.execute(
-            "SELECT change, body FROM documents JOIN changes ON change = id WHERE kind = ? AND NOT undone"
-            " ORDER BY documents.rowid DESC",
-            [TREE.kind],
-        ).fetchall()
-        for successor, version in pairwise(versions):
-            if shape_of(msgspec.json.decode(version["body"], type=Tree)) == shape_of(tree):
-                return History(connection).labels(before=successor["change"])
-    return {}
+        past, between = _states_since(connection, tree)
+    found = dict(past)
+    for later_tree, labels in (*between, (present_tree, present)):
+        merged = _merged_nodes(tree, past, later_tree, labels)
+        for patent_id, label in labels.items():
+            if not _stands(found.get(patent_id), label):
+                found[patent_id] = replace(label, node=_lifted(label.node, later_tree, tree, merged), second_node=None)
+    return {patent_id: label for patent_id, label in found.items() if label.node != ROOT}
+
+
+def _stands(earlier: Label | None, later: Label) -> bool:
+    """Outside an audit, Unsure is no answer, so a later label takes its place."""
+    return earlier is not None and earlier.role == later.role and (earlier.node != UNSURE or earlier.role == "audit")
+
+
+def _lifted(node: str, source: Tree, tree: Tree, merged: Mapping[str, set[str]]) -> str:
+    if node not in source:  # off-topic or unsure
+        return node
+    place = next((step for step in source.lineage(node)[::-1] if step in tree), ROOT)
+    for absorbed in merged.get(node, ()):
+        place = _common_ancestor(tree, place, absorbed)
+    return place
+
+
+def _states_since(connection: sqlite3.Connection, tree: Tree) -> tuple[Labels, list[tuple[Tree, Labels]]]:
+    """The labels when a tree was last in force, and each tree that has come and gone since with its last labels.
+
+    Trees under which nobody labelled are passed over.
+    """
+    history, between = History(connection), list[tuple[Tree, Labels]]()
+    versions = connection.execute(
+        "SELECT change, body FROM documents JOIN changes ON change = id WHERE kind = ? AND NOT undone"
+        " ORDER BY documents.rowid DESC",
+        [TREE.kind],
+    ).fetchall()
+    labelling = connection.execute("SELECT DISTINCT change FROM labels JOIN changes ON change = id WHERE NOT undone")
+    changes = [change for (change,) in labelling]
+    trees = [(version["change"], msgspec.json.decode(version["body"], type=Tree)) for version in versions]
+    # A new name or keyword starts no new period. Each is the change that began it, and its tree; the newest first.
+    periods = [list(alike)[-1] for _, alike in groupby(trees, lambda version: shape_of(version[1]))]
+    if not any(shape_of(earlier) == shape_of(tree) for _, earlier in periods[1:]):
+        return {}, []
+    for (end, _), (start, earlier) in pairwise(periods):
+        if shape_of(earlier) == shape_of(tree):
+            break
+        if any(start < change < end for change in changes):
+            between.insert(0, (earlier, history.labels(before=end)))
+    return history.labels(before=end), between
 
 
 def _merged_nodes(
     tree: Tree, past: Mapping[str, Label], present_tree: Tree, present: Mapping[str, Label]
 ) -> dict[str, set[str]]:
-    """For each of today's nodes, the vanished ones that it may have absorbed."""
+    """For each node of a later tree, the vanished ones that it may have absorbed."""
     merged: dict[str, set[str]] = {}
     for gone in (node for node in tree.nodes if node.id not in present_tree):
         heirs = {present[id_].node for id_, label in past.items() if label.node == gone.id and id_ in present}
