@@ -2,14 +2,19 @@
 
 import streamlit as st
 
+from ui.dialogs import show_open_dialog
 from ui.navigation import require_project
 from ui.quality.advice import advice_section
 from ui.quality.audit import audit_section, stale_warning
 from ui.quality.checking import blind_check, family_to_check
+from ui.quality.correcting import correction, is_correcting
 from ui.quality.counts import countries_section, counts_section
 from ui.quality.header import chosen_landscape, headline
 
 project = require_project()
+if is_correcting(project):
+    correction(project)
+    st.stop()
 if family := family_to_check(project):
     blind_check(project, family)
     st.stop()
@@ -32,3 +37,4 @@ if advice.open:
 if countries.open:
     with countries:
         countries_section(landscape)
+show_open_dialog()

@@ -1,6 +1,10 @@
 from core.patents.record import Patent
 from core.project.audits import AUDITS, start_audit
+from core.project.runs import publish_run
+from core.project.trees import apply_edit
 from core.training.projects import train_project
+from core.tree.edits import merge_nodes, split_node
+from core.tree.labels import UNSURE
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.orchard.audited import TRUTH, check, project_to_audit
 from tests.pages.screen import chart, labelled, press, words_on
@@ -35,6 +39,55 @@ def test_an_audit_from_the_draw_to_stale(open_page, monkeypatch):
     assert "stale.** Changed since it was drawn: 1 new patent" in words_on(app.run())
 
 
+def test_the_run_that_fits_is_offered_and_stays_chosen_after_a_pause(open_page):
+    project, published = project_to_audit()
+    publish_run(project, published)
+    apply_edit(project, merge_nodes(project.tree(), ["pick", "store"], "After picking"))
+    assert "Train again" in words_on(open_page("quality", project))
+    newer = train_project(project, WITHOUT_DOWNLOADS)
+    app = press(press(open_page("quality", project), f"Audit Run {newer}"), "Pause")
+    assert project.read(AUDITS)[0].run_id == labelled(app.selectbox, "Run").value == newer
+    labelled(app.selectbox, "Run").select(published).run()
+    assert labelled(press(press(app, "Go on checking"), "Pause").selectbox, "Run").value == published
+
+
+def test_an_unfinished_audit_is_replaced_only_after_asking(open_page):
+    project, run_id = project_to_audit()
+    start_audit(project, run_id, 40, seed=1)
+    check(project, 3)
+    app = press(open_page("quality", project), "Draw a fresh audit")
+    assert "It has 3 of 40 checked" in words_on(app)
+    press(app, "Keep it")
+    assert len(project.read(AUDITS)) == 1
+    press(press(app, "Draw a fresh audit"), "Replace it")
+    assert [audit.reach for audit in project.read(AUDITS)] == [3, 57]
+
+
+def test_an_earlier_answer_is_corrected_blind(open_page):
+    project, run_id = project_to_audit()
+    audit = start_audit(project, run_id, 40, seed=1)
+    check(project, 31)
+    app = press(open_page("quality", project), "Correct an answer")
+    labelled(app.selectbox, "Checked family").select(2).run()
+    assert "Your answer: **Unsure**" in words_on(press(app, "Unsure"))
+    assert not app.metric
+    assert project.labels()[audit.frame[2][0]].node == UNSURE
+    assert "audit of 30 families. Left out as unsure: 1" in words_on(press(app, "Done"))
+
+
+def test_macro_f1_gives_way_to_a_reason_while_few_classes_are_checked(open_page):
+    project, _ = project_to_audit()
+    apply_edit(project, split_node(project.tree(), "store", [(f"Store {n}", []) for n in range(16)]))
+    start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 40, seed=1)
+    check(project, 40, lambda id_: TRUTH[id_].replace("store", "pick"))
+    f1 = labelled(open_page("quality", project).metric, "Average F1")
+    assert (f1.value, f1.delta) == ("Too early", "Only 4 of 20 classes checked")
+    assert "Not scored: only 4 of 20 classes checked" in words_on(open_page("landscape", project))
+    said = words_on(open_page("compare", project))
+    assert "No average F1 yet" not in said  # the parts of a split count as one class there
+    assert "plain shares of the weighted answers" in said
+
+
 def test_reference_labels_stand_in_for_the_audit(open_page):
     project = orchard_project()
     train_project(project, WITHOUT_DOWNLOADS)
@@ -42,7 +95,7 @@ def test_reference_labels_stand_in_for_the_audit(open_page):
     assert "reference labels stand in" in words_on(app)
     assert "owners' countries" in words_on(show(app, "Countries"))
     labelled(show(app, "Advice").button, "Measure the learning curve").click()
-    assert "Points of accuracy gained" in words_on(show(show(app, "Advice"), "Advice"))
+    assert "Accuracy by number of examples: " in words_on(show(show(app, "Advice"), "Advice"))
 
 
 def test_the_landscape_offers_an_audit_and_then_shows_it(open_page):

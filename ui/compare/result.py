@@ -80,9 +80,17 @@ def _figures(scores: PairedScores, comparison: Comparison) -> None:
     f1, right = scores.macro_f1, scores.accuracy
     with st.container(horizontal=True, gap="medium"):
         f1_help = "Macro F1 over the classes that both runs have: every class counts the same, however small."
-        st.metric("Average F1", f"{f1.before:.3f} → {f1.after:.3f}", help=f1_help, width="content")
+        both = "–" if comparison.macro_withheld else f"{f1.before:.3f} → {f1.after:.3f}"
+        st.metric("Average F1", both, help=f1_help, width="content")
         st.metric("In the right class", f"{right.before:.0%} → {right.after:.0%}", width="content")
         st.metric("Moved", f"{comparison.moved:,}", help="Families that changed class. They are listed below.")
+    if comparison.macro_withheld:
+        st.caption(f"No average F1 yet: {comparison.macro_withheld}. The verdict covers only those.")
+    if comparison.audited:
+        st.caption(
+            "These are plain shares of the weighted answers. Quality corrects the share by the model's confidence "
+            "in the unchecked families, so its figure can differ by a few points."
+        )
 
 
 def _chart(landscape: Landscape, scores: PairedScores, source: str) -> None:

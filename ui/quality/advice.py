@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.evaluation.learning_curve import forecast
-from core.landscape.quality.advice import advice_for, forecast_in_words
+from core.landscape.quality.advice import advice_for, curve_in_words, forecast_in_words
 from core.landscape.view import Landscape
 from core.project.store import Project
 from core.training.learning_curve import LEAST_EXAMPLES, measure_learning
@@ -49,8 +49,8 @@ def _labels_needed(project: Project, run_id: int, landscape: Landscape) -> None:
             st.rerun()
         return
     curve = st.session_state[key]
-    steps = zip(curve.sizes, curve.accuracy - curve.accuracy[0], strict=True)
-    gains = ", ".join(f"{100 * gain:+.1f} with {size:,}" for size, gain in list(steps)[1:])
-    st.caption(f"Points of accuracy gained over {curve.sizes[0]:,} examples: {gains or 'not measurable'}.")
+    st.markdown(curve_in_words(curve))
+    if evidence.audit:
+        st.caption("These are plain shares of the weighted answers, so they can differ from the corrected one above.")
     points = st.number_input("Wanted gain in accuracy, points", 1, 30, 3, width=240)
     st.markdown(plain(forecast_in_words(forecast(curve, points / 100), points, curve.sizes[-1])))

@@ -2,18 +2,40 @@
 
 import streamlit as st
 
-from core.evaluation.planning import checks_needed, expected_margin, margin_of, reading_time
-from core.landscape.quality.audited import outdated_by, runs_scored
+from core.evaluation.metrics import Estimate
+from core.evaluation.planning import (
+    WORST_VARIANCE,
+    checks_to_plan,
+    expected_margin,
+    margin_of,
+    plan_in_words,
+    planning_variance,
+    reading_time,
+)
+from core.landscape.quality.audited import fitting_run, outdated_by, runs_scored
 from core.landscape.view import Landscape
-from core.project.audits import AUDITS, LEAST_CHECKS, Audit, extend_audit, start_audit, unlabelled_rows
+from core.project.audits import (
+    AUDITS,
+    LEAST_CHECKS,
+    Audit,
+    extend_audit,
+    left_waiting,
+    release_waiting,
+    start_audit,
+    unlabelled_rows,
+)
+from core.project.runs.past_labels import labels_under
 from core.project.store import Project
 from core.tree.labels import UNSURE
 from core.wording import counted
 
 from .. import state
+from ..callbacks import guarded
+from ..dialogs import close_dialog, open_dialog
 from ..navigation import link_to
 from ..undo import undo_button
-from .checking import set_checking
+from .checking import set_checking, set_correcting
+from .header import choose_run
 
 USUAL_CHECKS = 200
 
@@ -39,19 +61,20 @@ def audit_section(project: Project, run_id: int, landscape: Landscape) -> None:
         return
     present, precision, fresh = st.columns(3)
     with present, st.card("This audit"):
-        _status(project, audits[-1])
+        _status(project, audits[-1], landscape)
     with precision, st.card("More precision"):
         _more_checks(project, audits[-1], landscape)
     with fresh, st.card("A fresh audit"):
         _start(project, run_id, landscape, "Draw a fresh audit")
 
 
-def _status(project: Project, audit: Audit) -> None:
+def _status(project: Project, audit: Audit, landscape: Landscape) -> None:
     answers, total = audit.sample(project.labels()), len(audit.places)
     st.progress(len(answers) / total, f"{len(answers):,} of {total:,} checked")
     st.caption(f"Drawn on {audit.created[:10]} from {len(audit.frame):,} unlabelled families.")
-    unsure = sum(label.node == UNSURE for label in answers.values())
-    if len(answers) - unsure < LEAST_CHECKS:
+    as_they_stood = audit.sample(project.labels() | labels_under(project, landscape.tree))
+    unsure = sum(label.node == UNSURE for label in as_they_stood.values())
+    if len(as_they_stood) - unsure < LEAST_CHECKS:
         st.markdown(f"Its scores appear after {LEAST_CHECKS} definite answers.")
     elif (runs := runs_scored(project, audit)) == 1:
         st.markdown("It has scored 1 run.")
@@ -62,7 +85,12 @@ def _status(project: Project, audit: Audit) -> None:
     with st.container(horizontal=True):
         if len(answers) < total:
             st.button("Go on checking", type="primary", on_click=set_checking, args=[True])
+        if answers:
+            st.button("Correct an answer", on_click=set_correcting, args=[True])
         undo_button(project)
+    if waiting := left_waiting(project):
+        st.caption(f"Earlier audits keep {counted(waiting, 'unchecked family', 'unchecked families')} from labelling.")
+        st.button("Release them", on_click=guarded(release_waiting), args=[project])
 
 
 def _more_checks(project: Project, audit: Audit, landscape: Landscape) -> None:
@@ -70,41 +98,86 @@ def _more_checks(project: Project, audit: Audit, landscape: Landscape) -> None:
         st.markdown("A stale audit cannot be extended.")
         return
     points = st.number_input("Wanted margin on accuracy, ± points", 1, 20, 5)
-    scores, done, frame = landscape.evidence.scores, len(audit.sample(project.labels())), len(audit.frame)
-    if landscape.evidence.audit == audit and scores and scores.leaves:
-        checks, margin = done, margin_of(scores.leaves.micro_f1)
-    else:
-        checks, margin = 1, expected_margin(1, frame)
-    needed = checks_needed(points / 100, margin, checks, frame)
-    if needed <= done:
-        st.markdown(f"Reached: the margin is ±{100 * margin:.1f} points.")
+    done, drawn = len(audit.sample(project.labels())), len(audit.places)
+    accuracy = _audited_accuracy(landscape, audit)
+    if accuracy and margin_of(accuracy) <= points / 100:
+        st.markdown(f"Reached: the margin is ±{100 * margin_of(accuracy):.1f} points.")
         return
-    st.markdown(f"That takes about {counted(needed - done, 'more check')}: {reading_time(needed - done)}.")
-    if (to_draw := needed - len(audit.places)) > 0 and st.button(f"Add {counted(to_draw, 'check')}"):
-        extend_audit(project, to_draw)
+    needed = checks_to_plan(points / 100, _variance(project, landscape), done, len(audit.frame))
+    if needed <= done:
+        st.markdown("Every family has been checked.")
+        return
+    st.markdown(plan_in_words(needed, done, drawn))
+    if needed > drawn and st.button(f"Add {counted(needed - drawn, 'check')}"):
+        extend_audit(project, needed - drawn)
         set_checking(True)
         st.rerun()
 
 
 def _start(project: Project, run_id: int, landscape: Landscape, action: str) -> None:
+    families = state.material(project).families
     if changed := _changed_since(project, run_id):
-        st.markdown(f"Changed since this run: {changed}. Train again, and audit the new run.")
-        link_to("train", "Go to Train")
-        return
-    frame = len(unlabelled_rows(project.labels().values(), landscape.run.setup.families))
+        if (fitting := fitting_run(project, families)) is None:
+            st.markdown(f"Changed since this run: {changed}. Train again, and audit the new run.")
+            link_to("train", "Go to Train")
+            return
+        st.markdown(f"Changed since this run: {changed}. Run {fitting} is up to date.")
+        run_id, action = fitting, f"Audit Run {fitting}"
+    frame = len(unlabelled_rows(project.labels().values(), families))
     if frame < LEAST_CHECKS:
         stand_in = " The reference labels stand in for it." * (landscape.evidence.source == "references")
         st.info(f"An audit takes {LEAST_CHECKS} families with no label, and this project has {frame}.{stand_in}")
         return
     size = st.number_input("Families to check", LEAST_CHECKS, frame, min(USUAL_CHECKS, frame), 10, width=200)
+    margin = expected_margin(size, frame, _variance(project, landscape))
     st.caption(
-        f"This takes {reading_time(size)}, and gives the accuracy to about ±{100 * expected_margin(size, frame):.0f} "
-        "points. You can stop at any time."
+        f"This takes {reading_time(size)}, and gives the accuracy to about ±{100 * margin:.0f} points. "
+        "You can stop at any time."
     )
-    if st.button(action, type="secondary" if project.read(AUDITS) else "primary"):
-        start_audit(project, run_id, size)
-        set_checking(True)
+    audits = project.read(AUDITS)
+    if st.button(action, type="secondary" if audits else "primary"):
+        if audits and audits[-1].next_family(project.labels()):
+            open_dialog("Replace the unfinished audit?", _replace_form, project, run_id, size)
+        else:
+            _draw(project, run_id, size)
+
+
+def _replace_form(project: Project, run_id: int, size: int) -> None:
+    audit = project.read(AUDITS)[-1]
+    done, total = len(audit.sample(project.labels())), len(audit.places)
+    st.markdown(
+        f"It has {done:,} of {total:,} checked, and cannot be resumed once it is replaced. Its answers are kept, "
+        f"but do not count towards the new audit. The unchecked families ({total - done:,}) can be labelled again."
+    )
+    with st.container(horizontal=True):
+        replacing, keeping = st.button("Replace it", type="primary"), st.button("Keep it")
+    if replacing:
+        _draw(project, run_id, size)
+    if keeping:
+        close_dialog()
         st.rerun()
+
+
+def _draw(project: Project, run_id: int, size: int) -> None:
+    start_audit(project, run_id, size)
+    choose_run(project, run_id)
+    close_dialog()
+    set_checking(True)
+    st.rerun()
+
+
+def _audited_accuracy(landscape: Landscape, audit: Audit) -> Estimate | None:
+    scores = landscape.evidence.scores
+    return scores.leaves.micro_f1 if landscape.evidence.audit == audit and scores and scores.leaves else None
+
+
+def _variance(project: Project, landscape: Landscape) -> float:
+    """Both cards plan from this, so that they agree."""
+    audits = project.read(AUDITS)
+    if audits and (accuracy := _audited_accuracy(landscape, audits[-1])):
+        done = max(LEAST_CHECKS, len(audits[-1].sample(project.labels())))
+        return planning_variance(accuracy, done, len(audits[-1].frame))
+    return WORST_VARIANCE
 
 
 def _changed_since(project: Project, run_id: int) -> str:

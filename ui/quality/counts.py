@@ -32,7 +32,10 @@ def counts_section(landscape: Landscape) -> None:
             row |= {"F1": f1 if found.support >= MIN_SUPPORT else "Too few checked", "Checked": found.support}
         rows.append(row)
     if evidence.counts:
-        st.caption("The audit's errors correct each count. Families that a person has placed are counted exactly.")
+        st.caption(
+            "The audit's errors correct each count. Families that a person has placed are counted exactly. Children "
+            "add up to their parent, apart from rounding and from families that were placed at the parent itself."
+        )
     elif landscape.families["by_person"].all():
         st.caption("Every family has a label, so the landscape's counts are exact.")
     else:
