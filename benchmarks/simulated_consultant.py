@@ -4,6 +4,7 @@ python -m benchmarks.simulated_consultant FOLDER... [--draws 5] [--development]
 """
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -35,11 +36,13 @@ class Consultant:
         self.pool = np.setdiff1d(list(self.truth), self.barred)
         self.from_keywords = self.model({})
 
-    def model(self, examples: Mapping[int, str]) -> WorkingModel:
-        """What the Label page's working model makes of these examples."""
+    def model(self, examples: Mapping[int, str], barred: Collection[int] = ()) -> WorkingModel:
+        """The Label page's working model. Barred patents are reserved, as an audit's are before they are answered."""
         material = self.benchmark.material
         labels = [Label(material.families[row][0], node) for row, node in examples.items()]
-        return WorkingModel.fit(material, material.setup(self.benchmark.tree, labels), InstantSettings())
+        reserved = tuple(material.families[row][0] for row in barred)
+        setup = replace(material.setup(self.benchmark.tree, labels), reserved=reserved)
+        return WorkingModel.fit(material, setup, InstantSettings())
 
     def f1(self, model: WorkingModel) -> float:
         """Macro F1 over the leaves, in percent. With one leaf, that is the F1 of "relevant"."""
@@ -56,10 +59,10 @@ class Consultant:
         if seed is not None:
             barred.update(self._drawn(round(OUT_OF_REACH * len(self.pool)), seed))
         examples: dict[int, str] = {}
-        model = self.from_keywords
+        model = self.model(examples, barred)
         for _ in range(ROUNDS):
             examples |= {row: self.truth[row] for row in strategy(model, {*barred, *examples})[:batch]}
-            model = self.model(examples)
+            model = self.model(examples, barred)
         return self.f1(model)
 
     def with_random(self, count: int, seed: int) -> float:

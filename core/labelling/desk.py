@@ -9,11 +9,11 @@ import numpy as np
 
 from ..methods.task import Rows
 from ..patents.record import Patent
-from ..project.audits import audited_patent_ids, without_audited_examples
 from ..project.runs import Setup
 from ..project.store import Project
 from ..project.trees import awaiting_refinement, candidates_of
 from ..training.material import Material
+from ..training.projects import present_setup
 from ..tree.labels import UNSURE, Label
 from ..tree.model import Tree
 
@@ -33,15 +33,13 @@ class Desk:
     def of(cls, project: Project, material: Material) -> "Desk":
         """The project as it stands."""
         last_change, _ = project.last_change() or (0, "")
-        audited_ids = audited_patent_ids(project)
-        usable = without_audited_examples(project.labels().values(), material.families, audited_ids)
-        setup = material.setup(project.tree(), usable)
+        setup = present_setup(project, material)
         row_of, labels = material.rows_by_id, setup.family_labels
 
         def rows(patent_ids: Iterable[str]) -> list[int]:
             return [row_of[patent_id] for patent_id in patent_ids if patent_id in row_of]
 
-        audited = frozenset(rows(audited_ids))
+        audited = frozenset(rows(setup.reserved))
         audited |= {row for row, label in labels.items() if label.role == "audit"}
         to_refine = (
             row

@@ -43,8 +43,9 @@ class WorkingModel:
         return plan_for(self.setup, self.predictions, self.instant.space)
 
     def knows(self, setup: Setup) -> bool:
-        """Whether fitting again would give the same model."""
-        return self.setup.tree == setup.tree and self.setup.labelled("example") == setup.labelled("example")
+        """Whether fitting again would give the same model and plan."""
+        same_examples = self.setup.labelled("example") == setup.labelled("example")
+        return same_examples and (self.setup.tree, self.setup.reserved) == (setup.tree, setup.reserved)
 
 
 class Learner:

@@ -15,7 +15,7 @@ from .task import Probabilities, Task, digest_of
 
 PROBABILITIES_FILE = "corpus-probabilities.safetensors"
 # Raise when a method's mathematics changes, so that new runs do not reuse the older models.
-EDITION = 1
+EDITION = 2
 
 
 @dataclass(frozen=True)

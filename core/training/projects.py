@@ -37,8 +37,9 @@ def hold_out_references(project: Project, material: Material, per_class: int, se
 
 def present_setup(project: Project, material: Material) -> Setup:
     """What a run would be given now. An audited family never teaches."""
-    labels = without_audited_examples(project.labels().values(), material.families, audited_patent_ids(project))
-    return material.setup(project.tree(), labels)
+    audited = audited_patent_ids(project)
+    labels = without_audited_examples(project.labels().values(), material.families, audited)
+    return replace(material.setup(project.tree(), labels), reserved=tuple(sorted(audited)))
 
 
 def train_project(
@@ -56,7 +57,7 @@ def sort_new_patents(
 ) -> int:
     """Store a run in which an earlier run's models, unchanged, have also sorted the patents added since."""
     material, old = material or Material.of_project(project), load_run(project, run_id)
-    setup = material.setup(old.setup.tree, old.setup.labels)
+    setup = replace(material.setup(old.setup.tree, old.setup.labels), reserved=old.setup.reserved)
     model_of = {
         outcome.node: project.models_folder / outcome.model_key for outcome in old.outcomes if outcome.model_key
     }

@@ -25,6 +25,8 @@ from ..tree.predictions import Predictions
 # Past this many, a person will have retrained.
 PLANNED = 200
 PRIOR_VARIANCE = 3
+# Part of a model's doubt is the classes' overlap, which no label removes. This power of its chances discounts that.
+SHARPNESS = 1.6
 # A label reads a class's score with this precision for each unit of doubt, which is p(1 - p).
 PRECISION = 10
 # An example speaks for its own class even where the model had no doubt.
@@ -47,16 +49,19 @@ def plan_for(setup: Setup, predictions: Predictions, space: Space) -> tuple[int,
     """The unlabelled families to label next, in order."""
     examples = {row: label.node for row, label in setup.labelled("example").items()}
     without_constant = space.residents.dense[:, :-1]
-    return review_plan(predictions, without_constant, examples, setup.family_labels)
+    return review_plan(predictions, without_constant, examples, setup.closed_rows)
 
 
 def review_plan(
     predictions: Predictions, vectors: Vectors, examples: Mapping[int, str], closed: Collection[int]
 ) -> tuple[int, ...]:
-    """Up to `PLANNED` rows that are not `closed`. `examples` gives the node of each row that teaches."""
+    """Up to `PLANNED` rows that are not `closed`. `examples` gives the node of each row that teaches.
+
+    Closed rows that teach nothing are at stake like any other, or an audit would be sorted worse than the rest.
+    """
     if len(predictions.columns) < 2:
         return ()
-    boundaries = _boundaries(predictions, vectors, examples, closed)
+    boundaries = _boundaries(predictions, vectors, examples)
     rows, slots = np.unique(np.concatenate([boundary.rows for boundary in boundaries]), return_inverse=True)
     places = defaultdict(list)
     for number, boundary in enumerate(boundaries):
@@ -64,8 +69,8 @@ def review_plan(
             places[row].append((number, position))
 
     gains = [boundary.gains() for boundary in boundaries]
-    waiting, plan = np.ones(len(rows), bool), []
-    for _ in range(min(PLANNED, len(rows))):
+    waiting, plan = ~np.isin(rows, list(closed)), []
+    for _ in range(min(PLANNED, waiting.sum())):
         total = np.bincount(slots, np.concatenate(gains)) * waiting
         if total[slot := total.argmax()] <= 0:
             break
@@ -99,19 +104,18 @@ class Boundary:
         self.stakes[position] = 0
 
 
-def _boundaries(
-    predictions: Predictions, vectors: Vectors, examples: Mapping[int, str], closed: Collection[int]
-) -> list[Boundary]:
-    chances = predictions.probabilities
-    is_open = chances.max(axis=1) > chances.min(axis=1)  # where all classes are equally likely, the patent is blank
-    is_open[list(closed)] = False
+def _boundaries(predictions: Predictions, vectors: Vectors, examples: Mapping[int, str]) -> list[Boundary]:
+    chances = predictions.probabilities**SHARPNESS
+    chances /= np.maximum(chances.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    at_stake = chances.max(axis=1) > chances.min(axis=1)  # a blank patent has all classes equally likely
+    at_stake[list(examples)] = False
     second, first = np.partition(chances, -2, axis=1)[:, -2:].T
     taught_rows, taught_nodes = np.fromiter(examples, np.intp), np.array(list(examples.values()), str)
 
     boundaries = []
     for node, chance in zip(predictions.columns, chances.T, strict=True):
         doubt = (chance * (1 - chance)).astype(float)
-        rows = _largest(doubt * is_open, MOST_CANDIDATES, above=0)
+        rows = _largest(doubt * at_stake, MOST_CANDIDATES, above=0)
         taught_doubt = np.maximum(doubt[taught_rows], LEAST_DOUBT_OF_OWN_CLASS * (taught_nodes == node))
         telling = _largest(taught_doubt, MOST_EXAMPLES, above=LEAST_DOUBT_OF_EXAMPLE)
         covariance = posterior(vectors[rows], vectors[taught_rows[telling]], 1 / (PRECISION * taught_doubt[telling]))

@@ -4,6 +4,7 @@ import pytest
 from core.landscape.review import review_order
 from core.landscape.sorted_list import sorted_list
 from core.landscape.view import Landscape
+from core.project.audits import start_audit
 from core.project.runs import Recipe, load_run
 from core.training.projects import sort_new_patents, train_project
 from core.training.review_plan import PLANNED, Boundary, posterior, review_plan
@@ -49,6 +50,11 @@ def test_a_crowd_that_has_an_example_waits():
     assert plan_of([TORN] * 7, [0, 0, 0, 1, 1, 1, 1], {0: "water"})[0] == 3
 
 
+def test_closed_families_are_never_planned_but_still_gain_from_a_label():
+    vectors = np.eye(2, dtype=np.float32)[[0, 0, 1, 1, 1, 1]]
+    assert review_plan(predicted([TORN] * 6), vectors, {}, closed={2, 3, 4}) == (5, 0)
+
+
 def test_doubt_counts_and_so_does_the_smallness_of_a_class():
     assert plan_of([SURE, SURE, TORN, TORN], [0, 0, 1, 1])[0] == 2
     large_classes = [[1, 0, 0, 0], [0, 1, 0, 0]] * 5
@@ -83,6 +89,14 @@ def test_a_stored_run_ranks_its_list_by_its_plan(recipe):
     project.add_patents(orchard(per_class=20)[0])
     for run_id, families in ((first, 90), (sort_new_patents(project, first), 100)):
         run = load_run(project, run_id)
-        (last,) = set(range(80, families)).symmetric_difference(run.review_plan)  # it has no others left to teach
+        assert sorted(run.review_plan) == list(range(80, families))
         table = sorted_list(Landscape(run, {patent.id: patent for patent in project.patents()}))
-        assert table["review_rank"].dropna().sort_values().index.tolist() == [*run.review_plan, last]
+        assert table["review_rank"].dropna().sort_values().index.tolist() == list(run.review_plan)
+
+
+def test_the_plan_does_not_count_on_labels_for_families_in_an_audit():
+    project = orchard_project()
+    project.add_patents(orchard(per_class=24)[0])
+    audit = start_audit(project, train_project(project, WITHOUT_DOWNLOADS), size=30, seed=0)
+    run = load_run(project, train_project(project, WITHOUT_DOWNLOADS))
+    assert {run.setup.families[row] for row in run.review_plan} == set(audit.frame[30:])

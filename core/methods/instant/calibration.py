@@ -7,12 +7,10 @@ from scipy.special import log_softmax
 from ...encoders.vector_cache import Vectors
 from ..task import Rows
 
-# Chosen on the development quarter, over flat and tree runs of 2 to 29 classes and from no examples to all.
-_BASE = 0.45
+# Chosen within the benchmarks' training patents, over tasks of 2 to 29 classes and from no examples to all.
+_BASE = 0.4
 _GAIN_FROM_EXAMPLES = 0.05
 _DOUBT = 0.15  # the standard deviation of the usual factor's logarithm
-# Scores after self-training are a little more extreme than those of the first fit, for the same accuracy.
-_FINAL_TO_FIRST = 0.9
 
 
 def usual_factor(classes: int, examples: int) -> float:
@@ -28,7 +26,7 @@ def calibrated_factor(held_out_scores: Vectors, true_classes: Rows) -> float:
     """
     examples, classes = held_out_scores.shape
     usual = np.log(usual_factor(classes, examples))
-    scores = held_out_scores.astype(np.float64) / _FINAL_TO_FIRST
+    scores = held_out_scores.astype(np.float64)
 
     def surprise(log_factor: float) -> float:
         likelihood = log_softmax(np.exp(log_factor) * scores, axis=1)[np.arange(examples), true_classes].sum()

@@ -1,14 +1,55 @@
 """From a task to the arrays that Instant learns from."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
+from ...encoders.vector_cache import Vectors
 from ...tree.model import OFF_TOPIC
 from ...wording import counted
-from ..task import CannotTrain, Category, Task
-from .learning import Lesson
+from ..task import CannotTrain, Category, Rows, Task
+from .scatter import Scatter
 from .space import Space
+from .views import WORDS
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A task as arrays. The pool is the task's patents, labelled or not; classes are column numbers."""
+
+    dense: Vectors
+    terms: csr_array
+    word_count: int  # the terms past these are codes, owners and other names
+    allowed: NDArray[np.bool_]  # pool x classes: what a person's label leaves possible
+    phrases: Vectors
+    phrase_terms: csr_array
+    phrase_shares: Vectors  # phrases x classes
+
+    @property
+    def class_count(self) -> int:
+        """The number of classes."""
+        return int(self.allowed.shape[1])
+
+    @cached_property
+    def labelled_rows(self) -> Rows:
+        """The patents for which a label rules out some class: the examples, and those labelled at a parent."""
+        return np.flatnonzero(~self.allowed.all(axis=1))
+
+    @cached_property
+    def scatter(self) -> Scatter:
+        """The pool's."""
+        return Scatter.of(self.dense)
+
+    @cached_property
+    def leverage(self) -> Vectors:
+        """Each labelled patent's likeness to itself."""
+        centred = self.dense[self.labelled_rows] - self.scatter.centre
+        likeness: Vectors = np.einsum("ij,ij->i", centred @ self.scatter.evening, centred)
+        return likeness
 
 
 def phrases_of(category: Category) -> list[str]:
@@ -34,8 +75,8 @@ def lesson_of(task: Task, space: Space) -> tuple[tuple[Category, ...], Lesson]:
             "Import their titles and abstracts, or fetch them from Google Patents.",
         )
     written = [(category.id, phrase) for category in task.classes for phrase in phrases_of(category)]
-    placed = space.phrases([phrase for _, phrase in written] or [""]).dense
-    understood = np.flatnonzero(placed.any(axis=1))
+    placed = space.phrases([phrase for _, phrase in written] or [""])
+    understood = np.flatnonzero(placed.dense.any(axis=1))
     classes = _learnable(task, {written[index][0] for index in understood} | set(task.examples.values()))
     column = {category.id: position for position, category in enumerate(classes)}
 
@@ -50,11 +91,11 @@ def lesson_of(task: Task, space: Space) -> tuple[tuple[Category, ...], Lesson]:
     return classes, Lesson(
         dense=features.dense[pool],
         terms=features.terms[pool],
-        example_rows=np.searchsorted(pool, task.example_rows),
-        example_classes=np.array([column[class_id] for class_id in task.examples.values()], np.intp),
-        phrases=placed[understood],
-        phrase_classes=np.array([column[written[index][0]] for index in understood], np.intp),
+        word_count=len(space.views[WORDS].keys) if WORDS in space.views else 0,
         allowed=allowed[pool],
+        phrases=placed.dense[understood],
+        phrase_terms=placed.terms[understood],
+        phrase_shares=np.eye(len(classes), dtype=np.float32)[[column[written[index][0]] for index in understood]],
     )
 
 

@@ -14,8 +14,9 @@ from ..contract import Report
 from ..task import Corpus, Probabilities, Rows, Task
 from ..terms import sections_of, spelt_terms
 from . import InstantSettings
-from .learning import Weights, learn
+from .learning import learn
 from .lesson import lesson_of
+from .linear import Weights
 from .report import report_on
 from .space import Space
 from .views import FIELDS, WORDS

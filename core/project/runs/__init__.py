@@ -54,12 +54,17 @@ class Setup:
     patents_revision: str = ""
     # Patents whose families taught a code tagger or an encoder that feeds the run. They never score it.
     exposed: tuple[str, ...] = ()
+    reserved: tuple[str, ...] = ()  # patents that nobody will be asked to label, such as those drawn into an audit
 
     @cached_property
     def exposed_rows(self) -> frozenset[int]:
         """The families of `exposed`."""
-        exposed = set(self.exposed)
-        return frozenset(row for row, family in enumerate(self.families) if not exposed.isdisjoint(family))
+        return self._rows_of(set(self.exposed))
+
+    @cached_property
+    def closed_rows(self) -> frozenset[int]:
+        """The families that are labelled or reserved."""
+        return self._rows_of(set(self.reserved)).union(self.family_labels)
 
     @cached_property
     def family_labels(self) -> dict[int, Label]:
@@ -69,6 +74,9 @@ class Setup:
     def labelled(self, role: Role) -> dict[int, Label]:
         """The families that have a definite label in this role."""
         return {row: label for row, label in self.family_labels.items() if label.role == role and label.node != UNSURE}
+
+    def _rows_of(self, patent_ids: set[str]) -> frozenset[int]:
+        return frozenset(row for row, family in enumerate(self.families) if not patent_ids.isdisjoint(family))
 
 
 @dataclass(frozen=True)
