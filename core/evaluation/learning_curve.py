@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from .metrics import RESAMPLES, Floats
+from .metrics import Floats
 
+RESAMPLES = 1_000
 LEAST_SIZES = 4
 # A curve says little beyond this multiple of the examples that it was measured with.
 HORIZON = 4

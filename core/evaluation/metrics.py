@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Z_95 = 1.959964
-RESAMPLES = 1_000
 # Macro F1 is shown once every class has a checked family, or there are this many checks a class.
 LEAST_CHECKS_A_CLASS = 3
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..database import now, transaction
+from ..database import now
 from ..errors import InputError
 from ..evaluation.exposure import AlreadySeen
 from ..evaluation.metrics import Floats
@@ -157,21 +157,6 @@ def extend_audit(project: Project, checks: int) -> Audit:
         audit = replace(audit, reach=added[-1] + 1, passed_over=(*audit.passed_over, *passed_over))
         change.write(AUDITS, (*change.read(AUDITS)[:-1], audit))
     return audit
-
-
-def left_waiting(project: Project) -> int:
-    """How many families replaced audits still hold without an answer, as they may in a project of an older version."""
-    replaced = project.read(AUDITS)[:-1]
-    with transaction(project.file) as connection:
-        closed = _closed(History(connection), replaced)
-    return sum(len(audit.places) for audit in replaced) - sum(len(audit.places) for audit in closed)
-
-
-def release_waiting(project: Project) -> None:
-    """Let the families of `left_waiting` be labelled."""
-    with project.change("Release the unchecked families of earlier audits") as change:
-        newest = _newest(change)
-        change.write(AUDITS, (*_closed(change, change.read(AUDITS)[:-1]), newest))
 
 
 def answer_audit(project: Project, patent_id: str, node: str) -> None:

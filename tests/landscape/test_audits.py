@@ -11,12 +11,9 @@ from core.landscape.quality.comparison import compare_runs
 from core.landscape.quality.evidence import Checked, scoring_set
 from core.patents.record import Patent
 from core.project.audits import (
-    AUDITS,
     audited_patent_ids,
     correct_answer,
     extend_audit,
-    left_waiting,
-    release_waiting,
     start_audit,
     without_audited_examples,
 )
@@ -151,12 +148,6 @@ def test_a_replaced_audit_keeps_its_answers_and_releases_the_rest():
     second = start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=2)
     assert audited_patent_ids(project) == {id_ for family in first.frame[:30] + second.frame[:30] for id_ in family}
     assert evidence(project, run_id).scores == scored
-
-    with project.change("As an older version left it") as change:
-        change.write(AUDITS, (first, second))
-    assert left_waiting(project) == 30
-    release_waiting(project)
-    assert (left_waiting(project), [audit.reach for audit in project.read(AUDITS)]) == (0, [30, 30])
 
 
 def test_one_answer_is_corrected_and_the_later_ones_stay():

@@ -19,8 +19,6 @@ from core.project.audits import (
     LEAST_CHECKS,
     Audit,
     extend_audit,
-    left_waiting,
-    release_waiting,
     start_audit,
     unlabelled_rows,
 )
@@ -30,7 +28,6 @@ from core.tree.labels import UNSURE
 from core.wording import counted
 
 from .. import state
-from ..callbacks import guarded
 from ..dialogs import close_dialog, open_dialog
 from ..navigation import link_to
 from ..undo import undo_button
@@ -88,9 +85,6 @@ def _status(project: Project, audit: Audit, landscape: Landscape) -> None:
         if answers:
             st.button("Correct an answer", on_click=set_correcting, args=[True])
         undo_button(project)
-    if waiting := left_waiting(project):
-        st.caption(f"Earlier audits keep {counted(waiting, 'unchecked family', 'unchecked families')} from labelling.")
-        st.button("Release them", on_click=guarded(release_waiting), args=[project])
 
 
 def _more_checks(project: Project, audit: Audit, landscape: Landscape) -> None:
