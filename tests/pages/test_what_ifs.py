@@ -166,6 +166,6 @@ def test_keywords_that_do_not_fit_the_table_are_counted_and_listed_in_full(open_
     project = create_project("New")
     apply_edit(project, add_node(project.tree(), ROOT, "Water", WORDS["water"].split()))
     app = open_page("tree", project)
-    assert app.dataframe[0].value["Keywords"].iloc[0] == "drip, valve, hose, pump, nozzle +3"
+    assert app.dataframe[0].value["Keywords"].iloc[0] == "drip, valve, hose, pump +4"
     app.session_state["outline-in-full"] = True
     assert app.run().table[0].value["Keywords"].iloc[0].split("\\, ") == WORDS["water"].split()

@@ -23,7 +23,7 @@ _COLUMNS = {
     "Category": st.column_config.TextColumn(width=250),
     "Examples": st.column_config.NumberColumn(width=75),
 }
-_KEYWORD_LETTERS = 32  # what the rest of the table's width holds in a window of 1440 px
+_KEYWORD_LETTERS = 23  # what the rest of the table's width holds in a window of 1280 px
 
 
 def outline_table(tree: Tree, hits: dict[str, int] | None = None) -> pd.DataFrame:
