@@ -10,7 +10,7 @@ import numpy as np
 
 from ..landscape.similarity.index import Index
 from ..methods.instant.space import Space
-from ..methods.keywords import rows_with
+from ..methods.keywords import rows_with, written_out
 from ..methods.task import Corpus, Rows
 from ..tree.model import Tree
 from ..tree.predictions import Predictions
@@ -38,7 +38,7 @@ def proposals(desk: Desk, model: WorkingModel, node: str) -> list[int]:
 
 def like_its_words(corpus: Corpus, space: Space, tree: Tree, node: str, rows: Rows) -> list[int]:
     """Those of some families that resemble a category's name and keywords, the closest first."""
-    words = space.phrases([tree.name(node), *tree.keywords(node)]).own.mean(axis=0)
+    words = space.phrases([tree.name(node), *written_out(corpus, tree.keywords(node))]).own.mean(axis=0)
     return Index.of(corpus, space).nearest(words, rows).index.tolist()
 
 

@@ -1,6 +1,5 @@
 """Help with choosing keywords: how often they occur, and which others the patents suggest."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -11,11 +10,13 @@ from ..patents.record import Patent
 from ..tree.outline import split_keywords
 from ..wording import listed
 from .task import Corpus, Rows
-from .terms import Counts, sections_of, singular, spelt_terms, tokens_of
+from .terms import Counts, comparable, sections_of, spelt_terms, stems_of
+from .wildcards import LEAST_LETTERS, MOST_WILDCARDS, has_idle_wildcard, has_wildcard, pattern_of
 
 _PATENTS_READ_FOR_SPELLING = 12
 _LEAST_LIFT = 2
-_WILDCARD = re.compile(r"\w[*?$]|\*\w")
+_MOST_SPELLINGS_TAUGHT = 3
+_LEAST_SHARE_OF_SPELLING = 0.1
 _BOILERPLATE = (
     "according; apparatus; comprise; comprising; configured; disclosed; disclosure; embodiment; including; "
     "invention; method; plurality; present; provided; relates; said; thereof; using"
@@ -39,20 +40,50 @@ def keyword_advice(keywords: Sequence[str], hits: Mapping[str, int]) -> list[str
 
 
 def wildcard_advice(words: Iterable[str]) -> str:
-    """A warning if any word has a patent database's wildcard, which neither the counts nor the methods read."""
-    wild = [f"“{word}”" for word in words if _WILDCARD.search(word)]
-    return f"The wildcard in {listed(wild)} is ignored: only whole words count. Write out each form." if wild else ""
+    """A warning if any word has a wildcard that is not read as one."""
+    idle = [f"“{word}”" for word in words if has_idle_wildcard(word)]
+    rule = f"a word needs at least {LEAST_LETTERS} letters, and can have at most {MOST_WILDCARDS} wildcards"
+    return f"The wildcard in {listed(idle)} is ignored: {rule}." if idle else ""
+
+
+def spellings_taught(corpus: Corpus, keyword: str) -> tuple[str, ...]:
+    """What the methods learn from a keyword: itself or, for a wildcard, its commonest matches that differ in stem."""
+    if not has_wildcard(keyword):
+        return (keyword,)
+
+    def choose() -> tuple[str, ...]:
+        rows, pattern, texts = rows_with(corpus, keyword), pattern_of(keyword), _texts(corpus)
+        found = Counter(spelling for row in rows for spelling in dict.fromkeys(pattern.findall(texts[row])))
+        by_stems: dict[tuple[str, ...], str] = {}
+        for spelling, patents in found.most_common():
+            if not by_stems or patents >= _LEAST_SHARE_OF_SPELLING * len(rows):
+                by_stems.setdefault(tuple(stems_of(spelling)), spelling)
+        return tuple(by_stems.values())[:_MOST_SPELLINGS_TAUGHT] or (keyword,)
+
+    return corpus.shared((spellings_taught, keyword), choose)
+
+
+def written_out(corpus: Corpus, keywords: Iterable[str]) -> tuple[str, ...]:
+    """Keywords with `spellings_taught` in place of their wildcards."""
+    return tuple(dict.fromkeys(spelling for keyword in keywords for spelling in spellings_taught(corpus, keyword)))
+
+
+def wildcards_in_words(corpus: Corpus, keywords: Iterable[str]) -> str:
+    """What each keyword with a wildcard teaches."""
+    taught = {keyword: spellings_taught(corpus, keyword) for keyword in keywords}
+    return " ".join(f"“{word}” is learnt as {listed(forms)}." for word, forms in taught.items() if forms != (word,))
 
 
 def rows_with(corpus: Corpus, keyword: str) -> Rows:
     """The patents whose title, abstract, claims or description contains a keyword."""
-    phrase = _comparable(keyword)
+    phrase = comparable(keyword)
 
     def search() -> Rows:
-        texts = corpus.shared(_comparable, lambda: [_comparable(_whole_text(patent)) for patent in corpus.patents])
-        return np.flatnonzero([phrase in text for text in texts])
+        if has_wildcard(keyword):
+            return np.flatnonzero([bool(match) for match in map(pattern_of(keyword).search, _texts(corpus))])
+        return np.flatnonzero([phrase in text for text in _texts(corpus)])
 
-    return corpus.shared((rows_with, phrase), search) if phrase.strip() else np.zeros(0, np.intp)
+    return corpus.shared((rows_with, keyword), search) if phrase.strip() else np.zeros(0, np.intp)
 
 
 def suggest_keywords(
@@ -85,7 +116,7 @@ def suggest_keywords(
     # A term's part in the Kullback-Leibler divergence of the class from the rest rewards both reach and rarity.
     ranked = candidates[np.argsort(-share_inside[candidates] * np.log(lift[candidates]), kind="stable")]
 
-    taken = _keys_of(*keywords, *sibling_keywords)
+    taken = _keys_of(*written_out(corpus, [*keywords, *sibling_keywords]))
     boilerplate = _keys_of(_BOILERPLATE)
     spellings_in = cache(lambda row: _spellings(corpus.patents[row]))
     suggestions: list[str] = []
@@ -111,9 +142,8 @@ def _opening_text(patent: Patent) -> str:
     return ". ".join(sections_of(patent))
 
 
-def _comparable(text: str) -> str:
-    """Singular words between spaces, so that finding a phrase is finding a substring."""
-    return f" {' '.join(map(singular, tokens_of(text))).strip(' .,;:')} "
+def _texts(corpus: Corpus) -> list[str]:
+    return corpus.shared(_texts, lambda: [comparable(_whole_text(patent)) for patent in corpus.patents])
 
 
 def _keys_of(*phrases: str) -> set[int]:

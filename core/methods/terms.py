@@ -67,6 +67,11 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
 
 
+def comparable(text: str) -> str:
+    """Singular words between spaces, so that finding a phrase is finding a substring."""
+    return f" {' '.join(map(singular, tokens_of(text))).strip(' .,;:')} "
+
+
 @lru_cache(maxsize=2**18)
 def stem(word: str) -> str:
     """What "collimate", "collimators" and "collimation" have in common."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..evaluation.splits import shuffle_key
+from ..methods.keywords import written_out
 from ..methods.task import Category, Corpus, Rows, Task
 from ..project.runs import Recipe, Setup
 from ..tree.model import OFF_TOPIC, OFF_TOPIC_NAME, ROOT, Tree
@@ -43,23 +44,23 @@ def build_task(corpus: Corpus, setup: Setup, recipe: Recipe, node: str, options:
             if label.node != node:
                 narrowed[row] = tuple(option for option in options if label.node in tree.lineage(option))
     unlabelled = np.union1d(np.setdiff1d(routed, list(labels)), placed_here).astype(np.intp)
-    classes = tuple(_category(tree, option) for option in options)
+    classes = tuple(_category(corpus, tree, option) for option in options)
     task = Task(tree.path(node) or tree.name(node), classes, corpus, examples, unlabelled, recipe.seed, narrowed)
     return (
         task if recipe.examples_per_child is None else task.without_examples(_surplus(task, recipe.examples_per_child))
     )
 
 
-def _category(tree: Tree, node: str) -> Category:
+def _category(corpus: Corpus, tree: Tree, node: str) -> Category:
     if node == OFF_TOPIC:
-        return Category(OFF_TOPIC, OFF_TOPIC_NAME, tree.off_topic_keywords)
+        return Category(OFF_TOPIC, OFF_TOPIC_NAME, written_out(corpus, tree.off_topic_keywords))
     return Category(
         node,
         tree.name(node),
-        tree.keywords(node),
+        written_out(corpus, tree.keywords(node)),
         ancestors=tuple(map(tree.name, tree.lineage(node)[:-1])),
         note=tree[node].note,
-        leaves=tuple(_category(tree, leaf) for leaf in tree.leaves(node) if leaf != node),
+        leaves=tuple(_category(corpus, tree, leaf) for leaf in tree.leaves(node) if leaf != node),
     )
 
 

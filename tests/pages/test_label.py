@@ -195,13 +195,13 @@ def test_work_from_another_page_that_was_undone_is_redone(open_page, project):
     assert project.tree()["water"].note == "Not rain"
 
 
-def test_search_says_that_a_number_is_in_an_audit_and_that_a_wildcard_is_ignored(open_page, project):
+def test_search_says_that_a_number_is_in_an_audit_and_that_a_short_wildcard_is_ignored(open_page, project):
     start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=0)
     app, audited = open_page("label", project, section="Search"), min(audited_patent_ids(project))
     assert f"{audited} is in an audit" in words_on(app.text_input[0].set_value(audited).run())
     assert not app.checkbox
     assert "No family was found" in words_on(app.text_input[0].set_value("US7654321B2").run())
-    assert "wildcard in “lop*” is ignored" in words_on(app.text_input[0].set_value("saw lop*").run())
+    assert "wildcard in “lo*” is ignored" in words_on(app.text_input[0].set_value("saw lo*").run())
 
 
 @pytest.mark.parametrize(("count", "says_so"), [(10, False), (12, True)])

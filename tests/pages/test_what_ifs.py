@@ -155,11 +155,11 @@ def test_a_pasted_tree_says_how_many_labels_it_has_no_place_for(open_page):
 def test_keywords_that_are_not_read_as_meant_are_explained_wherever_they_are_shown(open_page):
     project = orchard_project()
     app = press(open_page("tree", project, node="pick"), "Add under")
-    type_in(type_in(app, "Name of the new category", "Arms"), "Its keywords", "arm, stem; grip*")
+    type_in(type_in(app, "Name of the new category", "Arms"), "Its keywords", "arm, stem; gr*")
     in_form = words_on(app)
     in_panel = words_on(press(app, "Add the category"))
     for words in (in_form, in_panel, words_on(open_page("tree", project, node="water"))):
-        assert words.count("“arm, stem” is read as one phrase") == words.count("wildcard in “grip*” is ignored") == 1
+        assert words.count("“arm, stem” is read as one phrase") == words.count("wildcard in “gr*” is ignored") == 1
 
 
 def test_keywords_that_do_not_fit_the_table_are_counted_and_listed_in_full(open_page):
@@ -169,3 +169,9 @@ def test_keywords_that_do_not_fit_the_table_are_counted_and_listed_in_full(open_
     assert app.dataframe[0].value["Keywords"].iloc[0] == "drip, valve, hose, pump +4"
     app.session_state["outline-in-full"] = True
     assert app.run().table[0].value["Keywords"].iloc[0].split("\\, ") == WORDS["water"].split()
+
+
+def test_the_panel_says_what_a_wildcard_teaches(open_page):
+    app = press(open_page("tree", orchard_project(), node="pick"), "Add under")
+    type_in(type_in(app, "Name of the new category", "Arms"), "Its keywords", "arm; suct*")
+    assert "“suct*” is learnt as suction." in words_on(press(app, "Add the category"))

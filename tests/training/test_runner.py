@@ -123,3 +123,12 @@ def test_withheld_codes_and_those_under_them_are_hidden_from_methods():
     patent = Patent("p", cpc=("G21C3/02", "G21C3/30", "G21F1/00"), ipc=("G21C3/02",))
     (seen,) = Material.of([patent], withheld_codes=("G21C3/02", "G21F")).corpus.patents
     assert (seen.cpc, seen.ipc) == (("G21C3/30",), ())
+
+
+def test_keywords_with_wildcards_teach_what_the_whole_words_do():
+    def cut_short(node):
+        return replace(node, keywords=tuple(f"{word[:-1]}*" for word in node.keywords))
+
+    wild = Tree(tuple(map(cut_short, TREE_OF_TOOLS.nodes)))
+    found, expected = (run_of([], tree=tree).predictions.probabilities for tree in (wild, TREE_OF_TOOLS))
+    np.testing.assert_array_equal(found, expected)

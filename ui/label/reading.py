@@ -7,7 +7,8 @@ import streamlit as st
 from core.labelling.desk import Desk
 from core.labelling.finding import nearest_examples
 from core.methods.instant.space import Space
-from core.methods.terms import spelt_terms
+from core.methods.terms import comparable, spelt_terms
+from core.methods.wildcards import has_wildcard, pattern_of
 from core.patents.record import Patent
 from core.tree.model import OFF_TOPIC, SEPARATOR, Tree
 from core.wording import listed
@@ -34,10 +35,13 @@ def codes_of(patent: Patent, most: int) -> str:
 def marked(text: str, terms: list[str]) -> str:
     """A text as Markdown that shows it exactly, with the words of some terms highlighted."""
     keys, words = {key for term in terms for _, key in spelt_terms(term)}, text.split()
-    opening = (
-        f":primary-background[{plain(word)}]" if any(key in keys for _, key in spelt_terms(word)) else plain(word)
-        for word in words[:_MOST_WORDS_MARKED]
-    )
+    wild = [pattern_of(word) for term in terms for word in term.split() if has_wildcard(word)]
+
+    def shown(word: str) -> str:
+        matches = any(key in keys for _, key in spelt_terms(word)) or any(p.search(comparable(word)) for p in wild)
+        return f":primary-background[{plain(word)}]" if matches else plain(word)
+
+    opening = map(shown, words[:_MOST_WORDS_MARKED])
     return " ".join([*opening, plain(" ".join(words[_MOST_WORDS_MARKED:]))]).strip()
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.methods.keywords import keyword_advice, keyword_hits, suggest_keywords
+from core.methods.keywords import keyword_advice, keyword_hits, suggest_keywords, wildcards_in_words
 from core.project.conflicts import Typed, refuse_stale
 from core.project.store import Project
 from core.tree.edits import Edit, describe_node
@@ -84,9 +84,12 @@ def _keywords(project: Project, tree: Tree, node: str) -> None:
         accept_new_options=True,
         select_all=False,
         placeholder="Type a word or phrase, then Enter",
-        help="The number counts the families that contain the keyword. A parent also has its children's keywords.",
+        help="The number counts the families that contain the keyword. A parent also has its children's keywords. "
+        + plain("A * stands for any letters, and a ? for one or none."),
         on_change=lambda: save(st.session_state[key]),
     )
+    if hits and (taught := wildcards_in_words(state.material(project).corpus, own)):
+        st.caption(plain(taught))
     if suggested:
         pick = _showing(f"suggested-{node}", None)
         st.pills(
