@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..project.audits import AUDITS, drawn_patent_ids
 from ..project.history import TREE, Change
 from ..project.store import Project
-from ..tree.labels import UNSURE, Choice, Label
+from ..tree.labels import UNSURE, Choice, Label, second_beside
 from ..tree.model import OFF_TOPIC, Tree
 from ..wording import counted
 
@@ -48,11 +48,6 @@ def place_in_words(tree: Tree, node: str) -> str:
 def label_in_words(tree: Tree, label: Label) -> str:
     """A label with its second class, if it has one."""
     return place_in_words(tree, label.node) + (f" (also {tree.path(label.second_node)})" if label.second_node else "")
-
-
-def second_beside(tree: Tree, first: str, second: str | None) -> str | None:
-    """Only a family inside the tree has a second class, and one that its first does not already imply."""
-    return second if first in tree and second and second in tree and second not in tree.lineage(first) else None
 
 
 def _apply(change: Change, tree: Tree, labels: Mapping[str, Label], decision: Decision) -> None:

@@ -11,10 +11,10 @@ from ..sources.tables.cells import unguard, whole_number
 from ..sources.tables.identity import row_ids
 from ..sources.tables.notices import Notices
 from ..sources.tables.table import Row, Table, chosen_tables, is_record, open_tables, quoted
-from ..tree.labels import Choice, Label
+from ..tree.labels import Choice, Label, second_beside
 from ..tree.model import Tree, fold
 from ..wording import counted
-from .decisions import Decision, label_in_words, record, second_beside
+from .decisions import Decision, label_in_words, record
 from .desk import Desk
 from .sent_categories import SentCategories
 from .workbook import PICKED, SENT, SENT_AFTER, SENT_SECOND, hidden_cell

@@ -77,6 +77,11 @@ def match_labels(
     return list(labels.values()), unmatched
 
 
+def second_beside(tree: Tree, first: str, second: str | None) -> str | None:
+    """Only a family inside the tree has a second class, and one that its first does not already imply."""
+    return second if first in tree and second and second in tree and second not in tree.lineage(first) else None
+
+
 def disagreements(labels: Iterable[Label], families: Iterable[Sequence[str]]) -> list[list[str]]:
     """The labelled members of each family whose labels name different places, of which only one can count."""
     node_of = {label.patent_id: label.node for label in labels if label.node != UNSURE}

@@ -177,3 +177,14 @@ def test_a_number_with_or_without_its_kind_code_is_the_same_patent():
     assert summary.patents.new == ["US7654321A1"]
     assert add_labels(project, [WrittenLabel("US7000000B1", ("One",))]) == (1, [])
     assert categories(project)["US7000000"] == "One"
+
+
+@pytest.mark.parametrize(
+    ("category", "second", "kept"),
+    [(("Picking",), (), "store"), (("Picking",), ("Pruning",), "prune"), (("Cold storage",), (), None)],
+)
+def test_a_labels_file_replaces_a_second_class_only_by_naming_one(category, second, kept):
+    project = orchard_project()
+    add_labels(project, [WrittenLabel("XX1000000A1", ("Irrigation",), ("Cold storage",))])
+    add_labels(project, [WrittenLabel("XX1000000A1", category, second)])
+    assert project.labels()["XX1000000A1"].second_node == kept

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ...patents.numbers import spellings_of
 from ...sources.reading import Reading
-from ...tree.labels import UNSURE, Unmatched, WrittenLabel, match_labels, respelt
+from ...tree.labels import UNSURE, Label, Unmatched, WrittenLabel, match_labels, respelt, second_beside
 from ...tree.model import Tree
 from ..audits import AUDITS, drawn_patent_ids
 from ..history import TREE, Change, Document
@@ -52,7 +52,8 @@ def add_labels(project: Project, written: Sequence[WrittenLabel]) -> tuple[int, 
         labels, unmatched = match_labels(written, change.read(TREE), patent_ids)
         audited = drawn_patent_ids(change.read(AUDITS))
         barred = [entry for entry in respelt(written, patent_ids) if entry.patent_id in audited]
-        labels = [label for label in labels if label.patent_id not in audited]
+        tree, present = change.read(TREE), change.labels()
+        labels = [_over(present.get(new.patent_id), new, tree) for new in labels if new.patent_id not in audited]
         unmatched = [entry for entry in unmatched if entry.label.patent_id not in audited]
         change.label(labels)
         _keep_waiting(change, [entry for entry in unmatched if entry.label.patent_id in patent_ids])
@@ -65,6 +66,13 @@ def tree_from_labels(written: Sequence[WrittenLabel]) -> Tree:
     paths = sorted({path for label in written for path in (label.category, label.second_category) if path})
     no_new_nodes = {UNSURE, *(path[-1].casefold() for path in paths if len(path) > 1)}
     return Tree.from_paths(path for path in paths if len(path) > 1 or path[0].casefold() not in no_new_nodes)
+
+
+def _over(old: Label | None, new: Label, tree: Tree) -> Label:
+    """A label that names no second class keeps the one that it finds."""
+    return (
+        new if new.second_node or not old else replace(new, second_node=second_beside(tree, new.node, old.second_node))
+    )
 
 
 def _as_known(reading: Reading, known: set[str]) -> Reading:
