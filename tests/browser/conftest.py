@@ -25,12 +25,15 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    lightest_first = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, lightest_first)), None)
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--disable-quic"]
+    # Playwright's routes could do this too, but they turn the cache off and hold up every request.
+    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
         try:
             chromium = playwright.chromium.launch(
-                executable_path=program, channel=None if program else "chrome", args=quiet
+                executable_path=program, channel=None if program else "chrome", args=[*quiet, loopback_only]
             )
         except Error:
             if os.environ.get("CI"):
@@ -70,13 +73,8 @@ def start_server(private_folders):
 def visitor(browser):
     """A projector-sized window. The test fails if a page asks for anything beyond this machine."""
     context = browser.new_context(viewport={"width": 1280, "height": 720})
-    outside = []
-
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
-
-    context.route(lambda url: url.startswith("http") and not url.startswith("http://127.0.0.1:"), refuse)
+    asked = []
+    context.on("request", lambda request: asked.append(request.url))
     yield Visitor(context.new_page())
     context.close()
-    assert outside == []
+    assert [url for url in asked if url.startswith("http") and not url.startswith("http://127.0.0.1:")] == []

@@ -22,6 +22,7 @@ def environment(monkeypatch, tmp_path):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.delenv("PATENTGROVE_CACHE")
     monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface")))
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(Path(named) / "bytecode"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user-cache"))
 
     def contents():

@@ -2,8 +2,13 @@
 
 from playwright.sync_api import expect
 
-WAIT = 180_000  # long enough to encode a landscape on one busy core
-ENCODING_WAIT = 400_000
+WAIT = 90_000
+ENCODING_WAIT = 400_000  # long enough to encode a landscape on one busy core
+IDLE_FOR_A_WHILE = """() => {
+    const idle = document.querySelector("[data-test-script-state=notRunning]");
+    if (!idle || !window.busyAt) window.busyAt = performance.now();
+    return performance.now() - window.busyAt > 400;
+}"""
 expect.set_options(timeout=WAIT)
 
 
@@ -18,8 +23,9 @@ class Visitor:
         self.settle()
 
     def settle(self):
-        self.page.wait_for_timeout(400)
-        self.page.locator("[data-test-script-state=notRunning]").wait_for(timeout=ENCODING_WAIT)
+        """One run often sets off another, whose request would overrule a click in the gap between them."""
+        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.wait_for_function(IDLE_FOR_A_WHILE, timeout=ENCODING_WAIT, polling=25)
 
     def go_to(self, name):
         self.page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()

@@ -1,11 +1,21 @@
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 from streamlit import config
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from core.folders import SOURCE_ROOT
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_scan_for_components():
+    """Every AppTest reads the metadata of all installed packages, which takes longer than drawing a page."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(manifest_scanner, "scan_component_manifests", cache(manifest_scanner.scan_component_manifests))
+        yield
 
 
 @pytest.fixture(autouse=True)
