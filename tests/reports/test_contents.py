@@ -2,9 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from core.cli.outcome import print_result
 from core.errors import InputError
 from core.evaluation.metrics import Estimate
 from core.landscape.filters import Filters
+from core.landscape.view import Landscape
+from core.methods.task import Corpus
 from core.reports import page as web_page
 from core.reports import standard_views
 from core.reports.contents import gather
@@ -114,3 +117,17 @@ def test_the_page_says_when_it_shortens_abstracts(monkeypatch):
     page, data = page_of(gather("Large", small_landscape()))
     assert data["families"]["abstract"][:2] == ["A naïv…", "A tool."]
     assert "first 7 letters" in page.get_element_by_id("list").text_content()
+
+
+def test_no_output_gives_a_macro_f1_while_few_classes_are_checked(capsys):
+    whole = small_landscape()
+    two_classes = whole.run.setup.labels[19:29]
+    landscape = Landscape(replace(whole.run, setup=replace(whole.run.setup, labels=two_classes)), whole.patents)
+    contents = gather("Tools", landscape)
+    print_result(landscape, Corpus(landscape.records))
+    slides = "\n".join(map(words_of, slides_of(contents)))
+    page, workbook = page_of(contents)[0].text_content(), str(sheets_of(written(contents, ".xlsx")))
+    assert "No macro F1 yet\nonly 2 of 4 classes checked" in slides
+    assert "Macro F1 not given: only 2 of 4 classes checked" in capsys.readouterr().out
+    for words in (page, workbook):
+        assert "macro F1 is not given, with only 2 of 4 classes checked" in words
