@@ -32,7 +32,7 @@ if tree.nodes:
     train_and_compare(project, header)
     refinement_note(project)
     node = chosen_node(tree)
-    outline, panel = st.columns([6, 5])
+    outline, panel = st.columns([7, 5])
     with outline:
         tree_overview(project, tree, node)
     with panel:
