@@ -69,6 +69,18 @@ def group_families(patents: Sequence[Patent], rule: FamilyRule = EVERY_LINK) -> 
     return [tuple(patent.id for patent in _best_text_first(members)) for members in families.values()]
 
 
+def grounds_of(members: Sequence[Patent], rule: FamilyRule) -> list[str]:
+    """The fields of a rule that it takes to join a family, the more trustworthy ones being tried first."""
+    grounds, tried = [], FamilyRule(**dict.fromkeys(vars(rule), False))
+    parts = len(group_families(members, tried))
+    for ground, is_on in vars(rule).items():
+        tried = replace(tried, **{ground: is_on})
+        if (fewer := len(group_families(members, tried))) < parts:
+            grounds.append(ground)
+            parts = fewer
+    return grounds
+
+
 def family_record(members: Sequence[Patent]) -> Patent:
     """A family as one record: the first member, filled from the others, with the earliest dates and pooled lists."""
     if len(members) == 1:

@@ -1,7 +1,7 @@
 import pytest
 
 from core.patents.record import Patent
-from core.project.cleaning import FAMILY_RULE, OWNER_MERGES
+from core.project.cleaning import FAMILY_RULE, OWNER_MERGES, group_owners
 from core.project.library import create_project
 from tests.pages.screen import labelled, press, words_on
 
@@ -43,7 +43,7 @@ def test_families_show_the_counts_and_follow_the_rule_and_its_undo(open_page, pr
     assert figures(app) == {"Publications": 7, "Families": 6, "Largest family": 2}
     assert "share a family id" in words_on(app)
     assert "Family data is missing for 5 of 7 publications" in words_on(app)
-    assert app.dataframe[0].value.values.tolist() == [["Kettle", 2, "2003", "US7000001B2, EP1000001A1"]]
+    assert app.dataframe[0].value.values.tolist() == [["Kettle", 2, "2003", "Family ids", "US7000001B2, EP1000001A1"]]
 
     labelled(app.toggle, "Family ids").set_value(False).run()
     assert (figures(app)["Families"], project.read(FAMILY_RULE).family_ids) == (7, False)
@@ -89,3 +89,11 @@ def test_a_gap_in_a_real_publication_leads_to_fetching(open_page):
     project.add_patents([Patent("US7000001B2")])
     app = press(open_page("data", project, section="Health"), "Fill the gaps…")
     assert labelled(app.text_area, "Publication numbers, one a line").value == "US7000001B2"
+
+
+def test_an_owner_joins_a_group_that_has_a_name_of_its_own(open_page, project):
+    group_owners(project, "Meters", ["Krohne GmbH"])
+    app = open_page("data", project, section="Owners")
+    labelled(app.multiselect, "Owners to count as one").set_value(["Meters", MARKDOWN])
+    press(app, "Group")
+    assert project.read(OWNER_MERGES).parents == {"Krohne GmbH": "Meters", MARKDOWN: "Meters"}

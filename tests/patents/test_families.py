@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.patents.families import FamilyRule, family_record, group_families
+from core.patents.families import FamilyRule, family_record, grounds_of, group_families
 from core.patents.record import Patent
 
 ABSTRACT = "A kettle has a whistle whose pitch rises with the temperature of the water, so that it is heard to boil."
@@ -103,3 +103,12 @@ def test_families_partition_the_patents_whatever_their_order(links):
     families = group_families(patents)
     assert sorted(id for family in families for id in family) == sorted(patent.id for patent in patents)
     assert set(map(frozenset, families)) == set(map(frozenset, group_families(patents[::-1])))
+
+
+def test_the_grounds_of_a_family_are_those_that_it_needs():
+    first, grant = (Patent(f"EP1000001{kind}", "Kettle", ABSTRACT, family_id="1") for kind in ("A1", "B1"))
+    relative, copy = Patent("US7000001B2", "Kettle", ABSTRACT, family_id="1"), Patent("US7000002B2", "Kettle", ABSTRACT)
+    assert grounds_of([first, grant], FamilyRule()) == []
+    assert grounds_of([first, relative], FamilyRule()) == ["family_ids"]
+    assert grounds_of([first, relative], FamilyRule(family_ids=False)) == ["identical_text"]
+    assert grounds_of([first, relative, copy], FamilyRule()) == ["family_ids", "identical_text"]

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
-from core.patents.families import FamilyRule, family_record, group_families, has_family_data
+from core.patents.families import FamilyRule, family_record, grounds_of, group_families, has_family_data
 from core.patents.owner_proposals import OwnerSurvey, Proposal, survey_owners
 from core.patents.owners import OwnerMerges
 from core.patents.record import Patent
@@ -74,7 +74,7 @@ def families_section(project: Project) -> None:
     if joined and len(joined[0]) >= SUSPICIOUS_FAMILY_SIZE:
         st.warning("The largest family is unusually large. Check below that its members are one invention.")
     if joined:
-        _family_table(joined)
+        _family_table(joined, rule)
 
 
 def owners_section(project: Project) -> None:
@@ -117,12 +117,13 @@ def _survey(folder: Path, revision: str, rule: FamilyRule) -> OwnerSurvey:
     return survey_owners(_families(folder, revision, rule))
 
 
-def _family_table(joined: Sequence[Sequence[Patent]]) -> None:
+def _family_table(joined: Sequence[Sequence[Patent]], rule: FamilyRule) -> None:
     rows = [
         {
             "Title": (record := family_record(members)).title,
             "Size": len(members),
             "First filed": str(record.year or ""),
+            "Joined by": ", ".join(_GROUNDS[ground][0] for ground in grounds_of(members, rule)) or "One number",
             "Publications": ", ".join(member.id for member in members),
         }
         for members in joined[:MOST_FAMILIES_SHOWN]
@@ -199,12 +200,13 @@ def _edit_button(
 
 def _group_form(project: Project, survey: OwnerSurvey, merges: OwnerMerges) -> None:
     counts = survey.counts(merges)
-    owners = [name for name, _ in counts.most_common()]
+    groups = [name for name in dict.fromkeys(merges.parents.values()) if name not in counts]
+    owners = [*groups, *(name for name, _ in counts.most_common())]
     with st.form(f"group-{project.revision}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         members = st.multiselect(
             "Owners to count as one",
             owners,
-            format_func=lambda name: f"{name} ({counts[name]:,})",
+            format_func=lambda name: f"{name} ({counts[name]:,})" if name in counts else f"{name} (group)",
             placeholder="Type part of a name",
             filter_mode="contains",
         )
