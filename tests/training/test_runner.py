@@ -132,3 +132,14 @@ def test_keywords_with_wildcards_teach_what_the_whole_words_do():
     wild = Tree(tuple(map(cut_short, TREE_OF_TOOLS.nodes)))
     found, expected = (run_of([], tree=tree).predictions.probabilities for tree in (wild, TREE_OF_TOOLS))
     np.testing.assert_array_equal(found, expected)
+
+
+def test_classes_with_little_to_go_on_are_named():
+    extra = (Node("a", "Hoses"), Node("b", "Twigs", keywords=("zeppelin",)), Node("c", "Saws", keywords=("saw", "awl")))
+    tree = Tree((*TREE_OF_TOOLS.nodes, *extra))
+    taught, untaught = (
+        [warning.partition(". ")[0] for warning in run_of(labels, tree=tree).outcomes[0].report.warnings]
+        for labels in (EXAMPLES, [])
+    )
+    assert untaught == ["Only the name was known of “Hoses”", "No patent has any keyword of “Twigs”"]
+    assert taught == [*untaught, "There is no example of “Saws”, so only the keywords were learnt."]

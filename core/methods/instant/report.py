@@ -6,12 +6,14 @@ from ...patents.text import is_foreign
 from ...tree.model import OFF_TOPIC
 from ...wording import counted, listed
 from ..contract import Report
+from ..keywords import keyword_hits
 from ..task import Category, Corpus, Task
 from ..terms import sections_of
 from . import NO_ENCODER
 from .space import MEANING, Space
 
 _LANGUAGE_SAMPLE = 200  # characters
+_STRAYS = "Such a class can fill up with patents that fit nowhere else."
 
 
 def report_on(task: Task, learnt: Sequence[Category], space: Space) -> Report:
@@ -31,9 +33,19 @@ def _notes(task: Task, learnt: Sequence[Category], space: Space) -> Iterator[str
 
 def _weak_classes(task: Task, learnt: Sequence[Category]) -> Iterator[str]:
     exempt = {OFF_TOPIC, *task.examples.values()}
-    untaught = [category for category in learnt if not category.keywords and category.id not in exempt]
-    if by_name := [f"“{category.name}”" for category in untaught]:
-        yield f"Only the name was known of {listed(by_name)}. Keywords or examples will sort better."
+    untaught = [category for category in learnt if category.id not in exempt]
+    described = [category for category in untaught if category.keywords]
+    unfound = [category for category in described if not any(keyword_hits(task.corpus, category.keywords).values())]
+    if by_name := [category for category in untaught if not category.keywords]:
+        yield f"Only the name was known of {_names(by_name)}. {_STRAYS} Keywords or examples will sort better."
+    if unfound:
+        yield f"No patent has any keyword of {_names(unfound)}. {_STRAYS} Change the keywords, or label examples."
+    if task.examples and (by_keywords := [category for category in described if category not in unfound]):
+        yield f"There is no example of {_names(by_keywords)}, so only the keywords were learnt."
+
+
+def _names(classes: Sequence[Category]) -> str:
+    return listed([f"“{category.name}”" for category in classes])
 
 
 def _unreadable(corpus: Corpus) -> Iterator[str]:
