@@ -35,6 +35,11 @@ class Difference:
         """Whether the change is more than chance."""
         return abs(self.change) > self.margin + _ROUNDING
 
+    @property
+    def at_margin(self) -> bool:
+        """Whether the change is just what chance gives, as it is when the two differ on only a few answers."""
+        return bool(self.margin) and abs(abs(self.change) - self.margin) <= _ROUNDING
+
 
 @dataclass(frozen=True)
 class PairedScores:

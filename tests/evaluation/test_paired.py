@@ -49,3 +49,10 @@ def test_a_real_gain_is_usually_found():
     random = np.random.default_rng(2)
     gains = [paired_scores(*simulated(random, (0.6, 0.75)), {}).macro_f1 for _ in range(50)]
     assert np.mean([gain.clear and gain.change > 0 for gain in gains]) >= 0.8
+
+
+@pytest.mark.parametrize(("differing", "at_margin", "clear"), [(0, False, False), (3, True, False), (12, False, True)])
+def test_a_few_differing_answers_can_at_most_reach_the_margin(differing, at_margin, clear):
+    truth = ["a"] * 20
+    found = paired_scores(truth, ["b"] * differing + truth[differing:], truth, np.ones(20), {}).accuracy
+    assert (found.at_margin, found.clear) == (at_margin, clear)

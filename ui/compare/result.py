@@ -60,13 +60,17 @@ def result_section(project: Project, comparison: Comparison, landscape: Landscap
 
 
 def sentence_list(title: str, sentences: Sequence[str]) -> None:
-    """A titled list, which scrolls if it is long."""
-    with st.container(height=190 if len(sentences) > SENTENCES_SHOWN else "content", border=False):
-        st.markdown("\n".join([f"**{title}**\n", *(f"- {plain(sentence)}" for sentence in sentences)]))
+    """A titled list, with the end of a long one folded away."""
+    lines = [f"- {plain(sentence)}" for sentence in sentences]
+    st.markdown("\n".join([f"**{title}**\n", *lines[:SENTENCES_SHOWN]]))
+    if rest := lines[SENTENCES_SHOWN:]:
+        st.expander(f"{len(rest):,} more", type="compact").markdown("\n".join(rest))
 
 
 def _verdict(f1: Difference) -> None:
     chance = f"Chance alone gives up to ±{f1.margin:.3f} on these {f1.support:,} known answers."
+    if f1.at_margin:
+        chance = f"The runs differ on too few of the {f1.support:,} known answers to rule out chance."
     if not f1.clear:
         detail = f"Average F1 changed by {signed(f1.change)}. {chance}" if f1.margin else "Both runs score the same."
         st.info(f"**No clear difference.** {detail}", icon=":material/balance:")

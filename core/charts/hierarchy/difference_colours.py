@@ -26,9 +26,10 @@ def difference_colouring(tree: Tree, scores: PairedScores, source: str) -> Colou
             continue
         values[node] = found.change
         verdict = "More than chance" if found.clear else "No clear difference"
+        chance = "too few answers differ" if found.at_margin else f"chance gives up to ±{found.margin:.3f}"
         hover[node] = (
             f"F1 {found.before:.3f} → {found.after:.3f} ({signed(found.change)})<br>"
-            f"{verdict}: chance gives up to ±{found.margin:.3f}<br>"
+            f"{verdict}: {chance}<br>"
             f"From {found.support:,} checked families"
         )
     grey_reason = f"Grey: under {MIN_SUPPORT} checked, or only in this run"
