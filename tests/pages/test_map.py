@@ -55,6 +55,8 @@ def test_a_project_without_a_tree_gets_one_from_its_clusters_and_can_undo_it(ope
     press(app, "Undo")
     assert (project.tree().nodes, candidates_of(project)) == ((), {})
     assert labelled(app.button, "Make a first tree…")
+    press(app, "Redo")
+    assert project.tree() == tree
 
 
 def test_clusters_wait_to_be_asked_for_and_too_few_patents_are_told_so(open_page, monkeypatch):

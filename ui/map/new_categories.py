@@ -35,7 +35,8 @@ def offer_categories(atlas: Atlas, clustering: Clustering, themes: list[Theme], 
     project, last = atlas.project, atlas.project.last_change()
     first_tree = not project.tree().nodes
     action = "Make a first tree" if first_tree else "Split the class" if leaf else "Add to the tree"
-    if last and st.session_state.get(_ACCEPTED) == (last, themes):
+    accepted, shown = st.session_state.get(_ACCEPTED, (None, None))
+    if last and (accepted, shown) == (last, themes):
         st.markdown(f":green[:material/check_circle:] Done: {plain(last[1])}.")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             undo_button(project)
@@ -43,6 +44,9 @@ def offer_categories(atlas: Atlas, clustering: Clustering, themes: list[Theme], 
             link_to("label", "Confirm the examples", section="Proposals")
     else:
         wanted = st.button(f"{action}…", type="primary", icon=":material/account_tree:")
+        if accepted and accepted == project.last_undone():
+            with st.container(horizontal=True, gap="xsmall"):
+                undo_button(project)
     if wanted:
         proposed = clustering.in_branches(themes) if first_tree else themes
         open_dialog(action, _form, project, atlas.material, themes, proposed, leaf, width="large")
