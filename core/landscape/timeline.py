@@ -9,6 +9,9 @@ from .filters import year_span
 
 GROWTH_YEARS = 3
 ENTRY_YEARS = 5
+BULK = 0.95
+# Past this many years after the bulk of the patents, the rest may be strays from another export.
+LONGEST_TAIL = 2
 _DATES = ("priority", "filing", "publication")
 
 
@@ -20,6 +23,7 @@ class Timeline:
     last_complete: int
     dates: tuple[str, ...]  # the kinds of date that give families their year, the commonest first
     data_date: str
+    thin_after: int | None = None  # the year in which the bulk of the patents ends, if the data goes on long after
 
     @property
     def incomplete(self) -> range:
@@ -55,6 +59,8 @@ class Timeline:
     def note(self) -> str:
         """The sentences that go with any chart over time."""
         note = f"By each family's earliest {self.basis}."
+        if self.thin_after:
+            note += f" Few patents are newer than {self.thin_after}, so a late fall may only be the end of an export."
         if not self.incomplete:
             return note
         cause = "" if self.dates == ("publication",) else "publication takes 18 months, and "
@@ -71,25 +77,36 @@ class Timeline:
         return range(stop - min(most, max(0, stop - self.years.start) // 2), stop)
 
 
-def timeline_of(records: Sequence[Patent], data_date: str) -> Timeline | None:
-    """The timeline of some families, unless none has a date."""
+def timeline_of(records: Sequence[Patent], data_date: str, bulk_end: str) -> Timeline | None:
+    """The timeline of some families, unless none has a date. `bulk_end` is their patents' `bulk_date`."""
     firsts = [first for record in records if (first := _first_date(record))]
     if not firsts:
         return None
     years = [year for year, _ in firsts]
     dates = tuple(_DATES[kind] for kind, _ in Counter(kind for _, kind in firsts).most_common())
     last_complete = _last_complete_year(data_date, lagged=dates != ("publication",))
-    return Timeline(range(min(years), max(years) + 1), last_complete, dates, data_date)
+    thin_after = int(bulk_end[:4]) if int(data_date[:4]) - int(bulk_end[:4]) > LONGEST_TAIL else None
+    return Timeline(range(min(years), max(years) + 1), last_complete, dates, data_date, thin_after)
 
 
 def latest_date(patents: Sequence[Patent]) -> str:
     """The latest publication date, or the latest date of any kind. It stands in for an unknown data date."""
-    return max((max(p.publication_date, p.filing_date, p.priority_date) for p in patents), default="")
+    return max(map(_last_date, patents), default="")
+
+
+def bulk_date(patents: Sequence[Patent]) -> str:
+    """`latest_date`, leaving aside the newest few."""
+    dates = sorted(filter(None, map(_last_date, patents)))
+    return dates[int(BULK * len(dates))] if dates else ""
 
 
 def span(years: range) -> str:
     """A range of years in words."""
     return year_span(years[0], years[-1])
+
+
+def _last_date(patent: Patent) -> str:
+    return max(patent.publication_date, patent.filing_date, patent.priority_date)
 
 
 def _first_date(record: Patent) -> tuple[int, int] | None:

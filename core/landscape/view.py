@@ -22,7 +22,7 @@ from ..tree.labels import UNSURE, Label
 from ..tree.model import OFF_TOPIC, ROOT
 from .filters import Filters
 from .quality.evidence import Evidence, evidence_for
-from .timeline import Timeline, latest_date, timeline_of
+from .timeline import Timeline, bulk_date, latest_date, timeline_of
 
 # The columns in which a family can have several values.
 Listed = Literal["owners", "origins", "countries"]
@@ -138,12 +138,17 @@ class Landscape:
         """The brief's data date, or else the latest date among the run's patents.
 
         A date that takes in a newer export is not this run's: it would pass its last years off as complete.
-        Nor is one that the run's own patents have overtaken.
+        Nor is one that the landscape has overtaken by more than a few stragglers.
         """
         stated = self.brief.data_date
         own = latest_date([self.patents[member] for family in self.run.setup.families for member in family])
         is_of_newer_export = own and own < latest_date(list(self.patents.values())) <= stated
-        return own if is_of_newer_export or own > stated else stated
+        return own if not stated or is_of_newer_export or stated < self._bulk_date else stated
+
+    @cached_property
+    def _bulk_date(self) -> str:
+        families = (self.run.setup.families[row] for row in self.whole.under(ROOT).index.tolist())
+        return bulk_date([self.patents[member] for family in families for member in family])
 
     @property
     def date_is_stated(self) -> bool:
@@ -153,12 +158,21 @@ class Landscape:
     @cached_property
     def timeline(self) -> Timeline | None:
         """The years of the families in the tree, unless none has a date."""
-        return timeline_of([self.records[row] for row in self.under(ROOT).index], self.data_date)
+        records = [self.records[row] for row in self.under(ROOT).index]
+        return timeline_of(records, self.data_date, self._bulk_date)
 
     @cached_property
     def publications(self) -> int:
         """How many patents the families hold."""
         return sum(len(self.run.setup.families[row]) for row in self.families.index.tolist())
+
+    @cached_property
+    def stopped(self) -> int:
+        """How many families of the whole landscape the model leaves at a parent."""
+        families = self.whole.families
+        if not self.least_confidence:
+            return 0
+        return int(((families["model_node"] != self.run.predictions.best()) & ~families["by_person"]).sum())
 
     @property
     def unsorted(self) -> int:

@@ -14,8 +14,8 @@ from core.patents.owners import OwnerMerges
 from core.patents.record import Patent
 from core.project.brief import Brief
 from core.tree.labels import Label
-from core.tree.model import ROOT, Tree
-from tests.landscape.sorted_by_hand import families, sorted_by_hand
+from core.tree.model import OFF_TOPIC, ROOT, Tree
+from tests.landscape.sorted_by_hand import FIELD, families, sorted_by_hand
 from tests.orchard import TREE_OF_TOOLS
 
 
@@ -211,3 +211,18 @@ def test_long_names_wrap_and_stay_text():
         "&lt;b&gt;Korea&lt;/b&gt; Advanced Institute of<br>Science and Technology",
         "超" * 34 + "<br>" + "超" * 6,
     ]
+
+
+def test_a_few_strays_from_a_newer_export_do_not_overrule_the_stated_date():
+    rows = [*FIELD, *families(1, "pick", year=2027), *families(30, OFF_TOPIC, year=2027)]
+    stated, unstated = (sorted_by_hand(rows, Brief(data_date=date)).timeline for date in ("2024-09-01", ""))
+    assert (stated.last_complete, stated.thin_after) == (2022, None)
+    assert unstated.last_complete == 2024
+    assert "Few patents are newer than 2023, so a late fall may only be the end of an export." in unstated.note
+
+
+def test_no_finding_speaks_of_what_was_left_at_a_parent():
+    rows = [*FIELD, *families(60, "growing", "Quince", 2018), *families(40, "harvest", "Medlar AB", 2022)]
+    found = findings(sorted_by_hand(rows), level=2)
+    assert (found["growth"].node, "size" in found) == ("pick", False)
+    assert {"growing", "harvest"}.isdisjoint(finding.node for finding in found.values())

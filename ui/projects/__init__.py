@@ -56,6 +56,7 @@ def brief_form(project: Project) -> None:
             min_value=date(1980, 1, 1),
             key=keys["data_date"],
             format="YYYY-MM-DD",
+            help="When the main export was made. Trends count complete years from it, unless many patents are newer.",
         )
         st.form_submit_button("Save details", on_click=save)
 

@@ -19,6 +19,7 @@ class Breakdown:
     landscape: Landscape
     families: pd.DataFrame
     names: dict[str, str]
+    general: set[str]  # the parents among the categories, which hold only what was placed no deeper
 
     def under(self, category: str) -> pd.DataFrame:
         """The families in a category."""
@@ -42,7 +43,7 @@ def break_down(landscape: Landscape, level: int | None = None) -> Breakdown:
     general = set(families["category"].unique()) - _cut(tree, category_of)
     shown = general | _cut(tree, category_of)
     names = {node: tree.name(node) + " (general)" * (node in general) for node in category_of if node in shown}
-    return Breakdown(landscape, families, _told_apart(tree, names))
+    return Breakdown(landscape, families, _told_apart(tree, names), general)
 
 
 def levels_under(tree: Tree, branch: str) -> int:

@@ -46,7 +46,7 @@ def findings(landscape: Landscape, players: Players | None = None, level: int | 
 
 def _size(breakdown: Breakdown) -> Iterator[Finding]:
     counts = {category: count for category, count in breakdown.counts.items() if count}
-    if len(counts) > 1 and (top := _sole_top(counts)):
+    if len(counts) > 1 and (top := _sole_top(counts)) and top not in breakdown.general:
         total = len(breakdown.families)
         share = f"{counts[top] / total:.0%} of {total:,} families"
         yield Finding("size", f"{breakdown.names[top]} is the largest category, with {share}.", top)
@@ -68,7 +68,7 @@ def _growth(breakdown: Breakdown) -> Iterator[Finding]:
 def _mover(breakdown: Breakdown, topic: Topic, *, rising: bool) -> Finding | None:
     if not (timeline := breakdown.landscape.timeline):
         return None
-    measured = [(node, growth) for node, growth in growth_by_category(breakdown, timeline).items() if not growth.thin]
+    measured = [(node, growth) for node, growth in _growth_of_subjects(breakdown, timeline).items() if not growth.thin]
     measured.sort(key=lambda entry: (entry[1].ratio, entry[1].recent - entry[1].earlier), reverse=rising)
     for rank, (node, growth) in enumerate(measured):
         if growth.clear and (growth.ratio > 1) == rising:
@@ -81,7 +81,7 @@ def _against_the_tide(breakdown: Breakdown) -> Finding | None:
     """In a shrinking field, a rise too small to be clear by itself can be a clear gain in share."""
     if not (timeline := breakdown.landscape.timeline):
         return None
-    field, growth = growth_of(breakdown.families, timeline), growth_by_category(breakdown, timeline)
+    field, growth = growth_of(breakdown.families, timeline), _growth_of_subjects(breakdown, timeline)
     rising = [node for node in growth if growth[node].outpaces(field)]
     if field.ratio >= 1 or not rising:
         return None
@@ -89,6 +89,12 @@ def _against_the_tide(breakdown: Breakdown) -> Finding | None:
     return Finding(
         "niche", f"{breakdown.names[node]} goes against the decline: {_change(growth[node], timeline)}.", node
     )
+
+
+def _growth_of_subjects(breakdown: Breakdown, timeline: Timeline) -> dict[str, Growth]:
+    """What was left at a parent is no technology, so no finding speaks of it."""
+    growth = growth_by_category(breakdown, timeline)
+    return {category: growth[category] for category in growth if category not in breakdown.general}
 
 
 def _change(growth: Growth, timeline: Timeline) -> str:
@@ -123,7 +129,7 @@ def _position(breakdown: Breakdown, players: Players) -> Iterator[Finding]:
     # An owner that the filters hide would seem to own nothing.
     if not client or not players.peers or (wanted and not {client, *players.peers} <= set(wanted)):
         return
-    found = standings(breakdown, client, players.peers)
+    found = [entry for entry in standings(breakdown, client, players.peers) if entry.category not in breakdown.general]
     if ahead := [standing for standing in found if standing.verdict == "strength" and standing.client > standing.best]:
         top = max(ahead, key=lambda standing: standing.client - standing.best)
         counts = f"{top.client:,} families against {top.best:,} for the nearest"
