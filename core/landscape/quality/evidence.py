@@ -82,7 +82,7 @@ def evidence_for(run: Run) -> Evidence:
         rows, predictions = run.cross_validated
         statement = (
             f"Provisional scores, from cross-validation on {counted(len(rows), 'example')}. "
-            "They hold only if the examples are typical of their classes."
+            "The scores hold only if the examples are typical of their classes."
         )
         checked = Checked(rows, [labels[row].node for row in rows], predictions, np.ones(len(rows)))
         return Evidence("cross-validation", checked.scores(), statement, checked)
