@@ -10,7 +10,8 @@ from ..folders import replacing, write_whole
 from ..landscape.projects import changes_since, landscape_of, shown_run
 from ..project.archive import SUFFIX, export_project, import_project
 from ..project.library import project_named
-from ..project.runs import load_run, published_run
+from ..project.runs import load_run
+from ..project.runs.publishing import published_run
 from .console import EXISTING_FILE, OutputFile, print_some
 
 

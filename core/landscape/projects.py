@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from ..patents.record import Patent
 from ..project.audits import audited_patent_ids
-from ..project.cleaning import OWNER_MERGES
-from ..project.runs import Run, least_confidence, list_runs, published_run
-from ..project.runs.past_labels import shape_of
+from ..project.runs import Run, list_runs
+from ..project.runs.publishing import HandWork, published_run, published_work
 from ..project.store import Project
 from ..wording import counted, listed
 from .quality.audited import audit_evidence
@@ -20,22 +19,22 @@ def shown_run(project: Project) -> int | None:
 
 
 def landscape_of(project: Project, run: Run, patents: Mapping[str, Patent], *, frozen: bool) -> Landscape:
-    """A run with the project's newest labels, unless it is frozen or the tree's shape has changed under it.
+    """A run with the project's newest hand work or, if it is frozen, with what was published.
 
     An audit scores it even when it is frozen: that is how a published run is checked before delivery.
     """
-    current = not frozen and shape_of(project.tree()) == shape_of(run.setup.tree)
+    work = published_work(project) if frozen else HandWork.since(run, project)
     audited = audited_patent_ids(project)
     answers = scoring_set(project, [run]) if audited else None
     return Landscape(
         run,
         patents,
-        project.labels().values() if current else None,
+        work.labels_over(run),
         evidence=audit_evidence(project, run, answers, answers.audit) if answers and answers.audit else None,
-        least_confidence=least_confidence(project, published=frozen),
+        least_confidence=work.least_confidence,
         reserved=audited,
         brief=project.brief,
-        owner_merges=None if frozen else project.read(OWNER_MERGES),
+        owner_merges=work.owner_merges,
     )
 
 

@@ -18,8 +18,9 @@ from ..tree.labels import UNSURE, Label
 from ..tree.model import OFF_TOPIC
 from ..wording import counted
 from .history import TREE, Change, Document, History
-from .runs import list_runs, load_run, published_run
+from .runs import list_runs, load_run
 from .runs.past_labels import shape_of
+from .runs.publishing import published_run
 from .store import Project
 
 # With fewer definite answers than this, an audit scores nothing.

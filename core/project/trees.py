@@ -119,6 +119,12 @@ def tree_with_waiting_categories(project: Project) -> Tree:
     return tree.with_paths(path for path in paths if path and not tree.matches(path))
 
 
+def discard_waiting_labels(project: Project) -> None:
+    """Stop looking for a place for the labels that name no category, such as mistyped ones."""
+    with project.change("Discard the labels that have no place in the tree") as change:
+        change.write(WAITING_LABELS, ())
+
+
 def _awaiting(history: History) -> list[str]:
     queued = history.read(TO_REFINE)
     seen = history.labelled_since(TO_REFINE) if queued else set()

@@ -1,7 +1,7 @@
 from click.testing import CliRunner
 
 from core.cli.main import main
-from core.project.runs import publish_run
+from core.project.runs.publishing import publish_run
 from core.training.projects import train_project
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.reports.reported import rows_of, sheets_of
@@ -13,7 +13,7 @@ def run(*arguments):
 
 def test_a_report_is_of_the_published_run_or_else_the_newest(tmp_path):
     project, out = orchard_project(), tmp_path / "Report.XLSX"
-    first = train_project(project, WITHOUT_DOWNLOADS)
+    publish_run(project, train_project(project, WITHOUT_DOWNLOADS))
     with project.change("Forget a label") as change:
         change.unlabel(["XX1000079A1"])
     train_project(project, WITHOUT_DOWNLOADS)
@@ -22,11 +22,11 @@ def test_a_report_is_of_the_published_run_or_else_the_newest(tmp_path):
         with out.open("rb") as file:
             return rows_of(sheets_of(file)["Patents"])["XX1000079A1"]["Placed by"]
 
-    assert "run 2, the newest" in run("report", "orchard", "--out", out).output
-    assert placed_by() == "model"
-    publish_run(project, first)
     assert "Left out: Countries of origin" in run("report", "orchard", "--out", out).output
     assert placed_by() == "person"
+    publish_run(project, None)
+    assert "run 2, the newest" in run("report", "orchard", "--out", out).output
+    assert placed_by() == "model"
 
 
 def test_a_project_goes_out_and_comes_back(tmp_path):

@@ -5,7 +5,8 @@ from core.labelling.suspects import Suspect
 from core.landscape.projects import landscape_of
 from core.patents.record import Patent
 from core.project.audits import audited_patent_ids, start_audit
-from core.project.runs import choose_recipe, least_confidence, list_runs, load_run, publish_run, set_least_confidence
+from core.project.runs import choose_recipe, list_runs, load_run
+from core.project.runs.publishing import least_confidence, publish_run, set_least_confidence
 from core.project.trees import apply_edit
 from core.training.projects import train_project
 from core.tree.edits import describe_node, split_node
@@ -64,7 +65,7 @@ def test_a_random_draw_is_recorded_as_one(open_page, project):
     ("section", "action", "chosen_by"), [("Proposals", "Confirm", "search"), ("Accept several", "Accept", "queue")]
 )
 def test_several_are_confirmed_in_one_step(open_page, project, section, action, chosen_by):
-    app = press(open_page("label", project, section=section), "Tick all")
+    app = press(open_page("label", project, section=section), "Tick these")
     app.checkbox[0].uncheck().run()
     press(app, starting(app, action))
     assert [(label.node, label.chosen_by) for label in project.labels().values()] == [
@@ -160,7 +161,11 @@ def test_a_published_run_keeps_its_confidence_and_says_when_the_project_has_move
     run, patents = load_run(project, run_id), {patent.id: patent for patent in project.patents()}
     assert [landscape_of(project, run, patents, frozen=f).least_confidence for f in (True, False)] == [0.5, 0.9]
 
-    assert "Not the latest" not in words_on(open_page("trends", project))
+    assert "was published: where the model stops at a parent" in words_on(open_page("landscape", project))
+    set_least_confidence(project, 0.5)
+    words = words_on(open_page("trends", project))
+    assert "Not the latest" not in words
+    assert "15 left at a parent, as under 50% sure" in words
     project.add_patents([Patent("XX2000000A1", "Hose", "A drip valve.")])
     assert "Not the latest" in words_on(open_page("trends", project))
     assert "Changed since this run: 1 new patent" in words_on(open_page("landscape", project))

@@ -7,7 +7,7 @@ from core.cli.main import main
 from core.errors import InputError
 from core.project import presenting
 from core.project.history import TREE
-from core.project.runs import publish_run
+from core.project.runs.publishing import publish_run
 from core.training.projects import train_project
 from core.tree.model import OFF_TOPIC
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project

@@ -1,6 +1,6 @@
 from core.patents.record import Patent
 from core.project.audits import AUDITS, start_audit
-from core.project.runs import publish_run
+from core.project.runs.publishing import publish_run
 from core.project.trees import apply_edit
 from core.training.projects import train_project
 from core.tree.edits import merge_nodes, split_node

@@ -10,7 +10,8 @@ from core.encoders.devices import Device
 from core.encoders.errors import EncoderUnavailable
 from core.folders import SOURCE_ROOT
 from core.project import library
-from core.project.runs import Recipe, choose_recipe, chosen_recipe, list_runs, publish_run
+from core.project.runs import Recipe, choose_recipe, chosen_recipe, list_runs
+from core.project.runs.publishing import publish_run
 from core.training.experiments import Design
 from core.training.project_experiments import experiment_job
 from core.training.projects import train_project
@@ -93,6 +94,9 @@ def test_a_published_run_is_not_disturbed_by_later_work(open_page, trained):
     with trained.change("Relabel") as change:
         change.label([Label("XX1000000A1", "pick")])
     assert metrics(open_page("landscape", trained, node="pick"))["Families"] == "16"
+    assert "Changed since this was published: the labels" in words_on(open_page("landscape", trained))
+    assert "Publish again" not in [b.label for b in press(open_page("train", trained), "Publish again").button]
+    assert metrics(open_page("landscape", trained, node="pick"))["Families"] == "17"
     publish_run(trained, None)
     app = open_page("landscape", trained, node="pick")
     assert (metrics(app)["Families"], "Changed since this run: the labels" in words_on(app)) == ("17", True)

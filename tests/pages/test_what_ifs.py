@@ -1,10 +1,13 @@
 import pytest
 
+from core.project.importing import add_labels
 from core.project.library import create_project
-from core.project.runs import Recipe, choose_recipe, list_runs, published_run
+from core.project.runs import Recipe, choose_recipe, list_runs
+from core.project.runs.publishing import published_run
 from core.project.trees import apply_edit, awaiting_refinement
 from core.training.projects import train_project
 from core.tree.edits import add_node, delete_node, describe_node, merge_nodes
+from core.tree.labels import WrittenLabel
 from core.tree.model import OFF_TOPIC, ROOT
 from tests.orchard import TREE_OF_TOOLS as TOOLS
 from tests.orchard import WITHOUT_DOWNLOADS, WORDS, orchard_project
@@ -175,3 +178,12 @@ def test_the_panel_says_what_a_wildcard_teaches(open_page):
     app = press(open_page("tree", orchard_project(), node="pick"), "Add under")
     type_in(type_in(app, "Name of the new category", "Arms"), "Its keywords", "arm; suct*")
     assert "“suct*” is learnt as suction." in words_on(press(app, "Add the category"))
+
+
+def test_mistyped_labels_are_named_and_can_be_discarded(open_page):
+    project = orchard_project()
+    add_labels(project, [WrittenLabel("XX1000000A1", ("Pikcing",))])
+    app = open_page("tree", project)
+    assert "1 label had no single place in this tree: “Pikcing”." in words_on(app)
+    assert "Pikcing" not in words_on(press(app, "Discard them"))
+    assert "Pikcing" in words_on(press(app, "Undo"))

@@ -4,8 +4,9 @@ import pytest
 
 from core.errors import InputError
 from core.project.audits import audited_patent_ids, start_audit
-from core.project.runs import Recipe, choose_recipe, chosen_recipe, list_runs, load_run, name_run, publish_run
+from core.project.runs import Recipe, choose_recipe, chosen_recipe, list_runs, load_run, name_run
 from core.project.runs.pruning import deletable_runs, delete_runs
+from core.project.runs.publishing import publish_run
 from core.project.runs.restoring import preview_restoration, restore_run
 from core.project.trees import apply_edit, awaiting_refinement
 from core.training.projects import sort_new_patents, train_project

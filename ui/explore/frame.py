@@ -5,11 +5,12 @@ import streamlit as st
 from core.landscape.projects import changes_since, shown_run
 from core.landscape.sorted_list import sorted_list
 from core.landscape.view import Landscape
-from core.project.runs import list_runs, published_run
+from core.project.runs import list_runs
+from core.project.runs.publishing import published_run, unpublished_work
 from core.project.store import Project
 from core.sources.tables.writing import table_csv
 from core.tree.model import OFF_TOPIC, ROOT
-from core.wording import counted
+from core.wording import counted, listed
 
 from .. import state
 from ..navigation import link_to, stop_for
@@ -67,6 +68,8 @@ def _moved_on(project: Project, landscape: Landscape) -> str:
         return ""
     if published_run(project) not in (None, list_runs(project)[0].id):
         return "This is the published run. Newer ones exist."
+    if published_run(project) and (waiting := unpublished_work(project, landscape.run)):
+        return f"Changed since this was published: {listed(waiting)}. Publish it again to show that."
     changed = changes_since(project, landscape.run)
     return changed and f"Changed since this run: {changed}."
 
@@ -85,7 +88,7 @@ def _header(project: Project, landscape: Landscape) -> None:
             lambda: table_csv(sorted_list(landscape), for_excel=True),
             "sorted-patents.csv",
             "text/csv",
-            help="Every patent that passes the filters, with its category, as CSV.",
+            help="What passes the filters, as CSV. Its rows are publications, where the charts count families.",
             on_click="ignore",
             icon=":material/download:",
             type="tertiary",
@@ -95,6 +98,7 @@ def _header(project: Project, landscape: Landscape) -> None:
         f" → {whole.counts[ROOT]:,} in the landscape",
         whole.counts[OFF_TOPIC] and f"{whole.counts[OFF_TOPIC]:,} off-topic",
         whole.unsorted and f"{whole.unsorted:,} not sorted",
+        whole.stopped and f"{whole.stopped:,} left at a parent, as under {whole.least_confidence:.0%} sure",
         whole.data_date and f"{'Data as of' if whole.date_is_stated else 'Latest date in the data:'} {whole.data_date}",
         brief.credit,
     ]

@@ -9,7 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 from core.labelling.moves import moves
 from core.landscape.projects import shown_run
 from core.methods.instant import InstantSettings
-from core.project.runs import Recipe, chosen_recipe, least_confidence, list_runs, published_run, set_least_confidence
+from core.project.runs import Recipe, chosen_recipe, list_runs
+from core.project.runs.publishing import least_confidence, published_run, set_least_confidence
 from core.project.store import Project
 from core.training.projects import needs_worker
 from core.wording import counted
@@ -93,10 +94,9 @@ def _stopping_control(project: Project) -> None:
         return
     landscape = state.landscape(project, run_id)
     by_model = ~landscape.families["by_person"]
-    stopped = (landscape.families["model_node"] != landscape.run.predictions.best()) & by_model
     st.caption(
         f"Of the {counted(int(by_model.sum()), 'family', 'families')} that the model places, "
-        f"{int(stopped.sum()):,} stop at a parent. People's labels and the scores are not affected."
+        f"{landscape.stopped:,} stop at a parent. People's labels and the scores are not affected."
     )
     if published_run(project):
         st.caption("The published landscape keeps its own setting until a run is published again.")

@@ -156,7 +156,7 @@ def _tick_list(
             kwargs={"confirm": True},
             disabled=not (ticked and nodes),
         )
-        st.button("Tick all", f"{key}-all", on_click=tick_all)
+        st.button("Tick these", f"{key}-all", on_click=tick_all)
         st.button("Show others", f"{key}-others", on_click=turn_page, kwargs={"confirm": False})
         st.caption(f"{ticked} ticked" + (f" · {counted(len(found), 'family', 'families')} found" if counting else ""))
 

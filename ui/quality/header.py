@@ -5,7 +5,8 @@ import streamlit as st
 from core.landscape.projects import shown_run
 from core.landscape.quality.advice import percent_range
 from core.landscape.view import Landscape
-from core.project.runs import list_runs, published_run
+from core.project.runs import list_runs
+from core.project.runs.publishing import published_run
 from core.project.store import Project
 
 from .. import state

@@ -13,12 +13,13 @@ from core.jobs.job import LossPoint
 from core.landscape.projects import shown_run
 from core.landscape.quality.evidence import Evidence
 from core.progress import duration_in_words
-from core.project.runs import NodeOutcome, Run, RunEntry, publish_run, published_run
+from core.project.runs import NodeOutcome, Run, RunEntry
+from core.project.runs.publishing import publish_run, published_run, unpublished_work
 from core.project.store import Project
 from core.training.experiments import reads_examples
 from core.training.projects import is_training, needs_worker, sort_new_patents, submit_training, training_losses
 from core.tree.model import OFF_TOPIC, Tree
-from core.wording import counted
+from core.wording import counted, listed
 
 from .. import state
 from ..callbacks import guarded
@@ -72,8 +73,11 @@ def run_results(project: Project, entries: list[RunEntry]) -> None:
 def _publishing(project: Project, run_id: int) -> None:
     if published_run(project) == run_id:
         st.button("Unpublish", on_click=guarded(publish_run), args=[project, None], help="Show the newest run again.")
+        if waiting := unpublished_work(project, state.run(project, run_id)):
+            help_text = f"Changed since it was published: {listed(waiting)}."
+            st.button("Publish again", on_click=guarded(publish_run), args=[project, run_id], help=help_text)
     else:
-        help_text = "Make this the landscape that everyone sees, whatever is trained afterwards."
+        help_text = "Everyone then sees this run with today's labels and owners, whatever changes afterwards."
         st.button("Publish", on_click=guarded(publish_run), args=[project, run_id], help=help_text)
     if shown_run(project) == run_id:
         link_to("landscape", "See the landscape")

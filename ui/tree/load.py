@@ -7,12 +7,13 @@ import streamlit as st
 from core.errors import InputError
 from core.project.importing import WAITING_LABELS
 from core.project.store import Project
-from core.project.trees import labels_without_place, load_tree, tree_with_waiting_categories
+from core.project.trees import discard_waiting_labels, labels_without_place, load_tree, tree_with_waiting_categories
 from core.sources.source import Source
 from core.sources.tables.trees import read_pasted_tree, read_tree
-from core.tree.model import Tree
-from core.wording import counted
+from core.tree.model import SEPARATOR, Tree
+from core.wording import counted, listed
 
+from ..callbacks import guarded
 from ..text import plain
 from .overview import outline_table
 
@@ -45,7 +46,10 @@ def waiting_labels_note(project: Project) -> None:
     """Offer to add the categories that imported labels name and the tree lacks."""
     if waiting := project.read(WAITING_LABELS):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f"{counted(len(waiting), 'label')} had no single place in this tree.", width="stretch")
+            names = listed(sorted({f"“{SEPARATOR.join(label.category)}”" for label in waiting}), 3)
+            note = f"{counted(len(waiting), 'label')} had no single place in this tree: {names}."
+            st.markdown(plain(note), width="stretch")
+            st.button("Discard them", on_click=guarded(discard_waiting_labels), args=[project])
             if st.button("Add their categories"):
                 load_tree(project, tree_with_waiting_categories(project))
                 st.rerun()

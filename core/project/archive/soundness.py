@@ -24,7 +24,8 @@ from ..history import TREE
 from ..importing import WAITING_LABELS
 from ..importing.scraping import CODE_TITLES
 from ..predicted_codes import FILLINGS, Filling, fillings
-from ..runs import RECIPE, Run, list_runs, load_run, published_run
+from ..runs import RECIPE, Run, list_runs, load_run
+from ..runs.publishing import HandWork, published_run, published_work
 from ..schema import check_format, create_tables
 from ..store import Project
 from ..trees import CANDIDATES, TO_REFINE
@@ -36,7 +37,7 @@ _DOCUMENT_TYPES: dict[str, object] = {
 _META_TYPES: dict[str, object] = {
     "name": str,
     "brief": Brief,
-    "published_least_confidence": float,
+    "published_work": HandWork,
     "revision": str,
     "patents_revision": str,
     "least_confidence": float,
@@ -68,7 +69,8 @@ def check_soundness(project: Project) -> None:
         run_ids = [entry.id for entry in list_runs(project)]
         _require(published_run(project) in (None, *run_ids), "its published run is missing")
         for run_id in run_ids:
-            _check_run(load_run(project, run_id), patent_ids)
+            work = published_work(project) if run_id == published_run(project) else HandWork()
+            _check_run(load_run(project, run_id), work, patent_ids)
         for filling in fillings(project).values():
             _check_model_key(filling.tagger)
             Exposure.in_folder(project.models_folder / filling.tagger)
@@ -122,10 +124,10 @@ def _check_tree(tree: Tree) -> None:
     _require(all(len(tree.lineage(node)) <= MAX_DEPTH for node in ids), "its tree is too deep")
 
 
-def _check_run(run: Run, patent_ids: set[str]) -> None:
+def _check_run(run: Run, work: HandWork, patent_ids: set[str]) -> None:
     setup, predictions = run.setup, run.predictions
     _check_tree(setup.tree)
-    nodes = {*predictions.columns, *(label.node for label in setup.labels)} - {ROOT, OFF_TOPIC, UNSURE}
+    nodes = {*predictions.columns, *(label.node for label in (*setup.labels, *work.labels))} - {ROOT, OFF_TOPIC, UNSURE}
     _require(
         all(family and patent_ids.issuperset(family) for family in setup.families)
         and all(node in setup.tree for node in nodes)

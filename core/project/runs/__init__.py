@@ -17,7 +17,7 @@ from ...tree.labels import UNSURE, Label, Role
 from ...tree.model import Tree
 from ...tree.predictions import Predictions
 from ..history import Document, as_json
-from ..store import Project, put_meta
+from ..store import Project
 from ..tuned_encoders import relocated, tagger_behind
 
 MAX_NAME_LENGTH = 80
@@ -195,30 +195,6 @@ def name_run(project: Project, run_id: int, name: str) -> None:
     with project.writing() as connection:
         if not connection.execute("UPDATE runs SET name = ? WHERE id = ?", [name, run_id]).rowcount:
             raise InputError(f"This project has no run {run_id}.")
-
-
-def published_run(project: Project) -> int | None:
-    """The number of the run that the project shows as its landscape, if one was chosen."""
-    return project.meta("published_run", int, 0) or None
-
-
-def publish_run(project: Project, run_id: int | None) -> None:
-    """Choose the run that the project shows. With None, it shows the newest."""
-    with project.writing() as connection:
-        if run_id and not connection.execute("SELECT 1 FROM runs WHERE id = ?", [run_id]).fetchone():
-            raise InputError(f"This project has no run {run_id}.")
-        put_meta(connection, "published_run", run_id or 0)
-        put_meta(connection, "published_least_confidence", least_confidence(project))
-
-
-def least_confidence(project: Project, *, published: bool = False) -> float:
-    """How sure the model must be of a class, or else stop at its parent: now, or when a run was last published."""
-    return project.meta("published_least_confidence" if published else "least_confidence", float, 0.0)
-
-
-def set_least_confidence(project: Project, confidence: float) -> None:
-    """Change `least_confidence`. Scores are not affected."""
-    project.set_meta("least_confidence", confidence)
 
 
 def chosen_recipe(project: Project) -> Recipe:

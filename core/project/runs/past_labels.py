@@ -1,7 +1,7 @@
 """Labels in the terms of an earlier tree. Tree edits move labels, so an older run cannot be scored on today's."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -21,17 +21,17 @@ def shape_of(tree: Tree) -> set[tuple[str, str]]:
     return {(node.id, node.parent) for node in tree.nodes}
 
 
-def labels_under(project: Project, tree: Tree) -> dict[str, Label]:
+def labels_under(project: Project, tree: Tree, if_undone: Iterable[Label] = ()) -> dict[str, Label]:
     """The labels as they stood when another tree was last in force. No later edit of the tree changes them.
 
     A label given since is read in the tree that it was given in. It is lifted to the deepest node that is still
-    certain, and left out if there is none.
+    certain, and left out if there is none. `if_undone` stands in for the past of a tree that has left the history.
     """
     present_tree, present = project.tree(), project.labels()
     if shape_of(tree) == shape_of(present_tree):
         return present
     with transaction(project.file) as connection:
-        past, between = _states_since(connection, tree)
+        past, between = _states_since(connection, tree) or ({label.patent_id: label for label in if_undone}, [])
     found = dict(past)
     for later_tree, labels in (*between, (present_tree, present)):
         merged = _merged_nodes(tree, past, later_tree, labels)
@@ -55,7 +55,7 @@ def _lifted(node: str, source: Tree, tree: Tree, merged: Mapping[str, set[str]])
     return place
 
 
-def _states_since(connection: sqlite3.Connection, tree: Tree) -> tuple[Labels, list[tuple[Tree, Labels]]]:
+def _states_since(connection: sqlite3.Connection, tree: Tree) -> tuple[Labels, list[tuple[Tree, Labels]]] | None:
     """The labels when a tree was last in force, and each tree that has come and gone since with its last labels.
 
     Trees under which nobody labelled are passed over.
@@ -72,7 +72,7 @@ def _states_since(connection: sqlite3.Connection, tree: Tree) -> tuple[Labels, l
     # A new name or keyword starts no new period. Each is the change that began it, and its tree; the newest first.
     periods = [list(alike)[-1] for _, alike in groupby(trees, lambda version: shape_of(version[1]))]
     if not any(shape_of(earlier) == shape_of(tree) for _, earlier in periods[1:]):
-        return {}, []
+        return None
     for (end, _), (start, earlier) in pairwise(periods):
         if shape_of(earlier) == shape_of(tree):
             break

@@ -8,7 +8,8 @@ from ...folders import discard
 from ...jobs import queue
 from ..audits import AUDITS
 from ..store import Project
-from . import list_runs, load_run, published_run
+from . import list_runs, load_run
+from .publishing import published_run
 
 
 def deletable_runs(project: Project) -> list[int]:

@@ -23,6 +23,7 @@ from core.project.brief import Brief
 from core.project.history import TREE
 from core.project.importing import add_labels
 from core.project.library import create_project
+from core.project.runs import publishing
 from core.project.trees import apply_edit
 from core.training.experiments import Design
 from core.training.project_experiments import experiment_job
@@ -50,7 +51,7 @@ def build():
     design = Design((runs.Recipe("labellr"),), sizes=(2,), draws=1)
     experiment_job({"project": project.id, "design": msgspec.to_builtins(design)}, silent)
     shutil.rmtree(project.models_folder)  # nothing reads an experiment's models again
-    runs.publish_run(project, train_project(project, WITHOUT_DOWNLOADS))
+    publishing.publish_run(project, train_project(project, WITHOUT_DOWNLOADS))
     runs.name_run(project, train_project(project, runs.Recipe("labellr")), "Codes only")
 
     for family in audits.start_audit(project, run_id=1, size=30, seed=0).frame:
