@@ -10,7 +10,7 @@ from .filters import year_span
 GROWTH_YEARS = 3
 ENTRY_YEARS = 5
 BULK = 0.95
-# Past this many years after the bulk of the patents, the rest may be strays from another export.
+# Past this many years after the bulk of the patents, the rest are taken for strays from another export.
 LONGEST_TAIL = 2
 _DATES = ("priority", "filing", "publication")
 
@@ -23,7 +23,7 @@ class Timeline:
     last_complete: int
     dates: tuple[str, ...]  # the kinds of date that give families their year, the commonest first
     data_date: str
-    thin_after: int | None = None  # the year in which the bulk of the patents ends, if the data goes on long after
+    strays: bool = False  # whether a few patents are much newer than `data_date`
 
     @property
     def incomplete(self) -> range:
@@ -59,13 +59,12 @@ class Timeline:
     def note(self) -> str:
         """The sentences that go with any chart over time."""
         note = f"By each family's earliest {self.basis}."
-        if self.thin_after:
-            note += f" Few patents are newer than {self.thin_after}, so a late fall may only be the end of an export."
         if not self.incomplete:
             return note
         cause = "" if self.dates == ("publication",) else "publication takes 18 months, and "
         verb = "is" if len(self.incomplete) == 1 else "are"
-        return f"{note} {span(self.incomplete)} {verb} incomplete: {cause}the data ends on {self.data_date}."
+        end = f"few patents are newer than {self.data_date}" if self.strays else f"the data ends on {self.data_date}"
+        return f"{note} {span(self.incomplete)} {verb} incomplete: {cause}{end}."
 
     def within(self, first: int, last: int) -> "Timeline":
         """The same timeline, showing only these years."""
@@ -77,16 +76,17 @@ class Timeline:
         return range(stop - min(most, max(0, stop - self.years.start) // 2), stop)
 
 
-def timeline_of(records: Sequence[Patent], data_date: str, bulk_end: str) -> Timeline | None:
-    """The timeline of some families, unless none has a date. `bulk_end` is their patents' `bulk_date`."""
+def timeline_of(records: Sequence[Patent], data_date: str, bulk_end: str = "") -> Timeline | None:
+    """The timeline of some families, unless none has a date. A `bulk_end` long before the data date replaces it."""
     firsts = [first for record in records if (first := _first_date(record))]
     if not firsts:
         return None
     years = [year for year, _ in firsts]
     dates = tuple(_DATES[kind] for kind, _ in Counter(kind for _, kind in firsts).most_common())
+    if strays := bool(bulk_end) and int(data_date[:4]) - int(bulk_end[:4]) > LONGEST_TAIL:
+        data_date = bulk_end
     last_complete = _last_complete_year(data_date, lagged=dates != ("publication",))
-    thin_after = int(bulk_end[:4]) if int(data_date[:4]) - int(bulk_end[:4]) > LONGEST_TAIL else None
-    return Timeline(range(min(years), max(years) + 1), last_complete, dates, data_date, thin_after)
+    return Timeline(range(min(years), max(years) + 1), last_complete, dates, data_date, strays)
 
 
 def latest_date(patents: Sequence[Patent]) -> str:

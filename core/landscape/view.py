@@ -159,7 +159,7 @@ class Landscape:
     def timeline(self) -> Timeline | None:
         """The years of the families in the tree, unless none has a date."""
         records = [self.records[row] for row in self.under(ROOT).index]
-        return timeline_of(records, self.data_date, self._bulk_date)
+        return timeline_of(records, self.data_date, "" if self.date_is_stated else self._bulk_date)
 
     @cached_property
     def publications(self) -> int:

@@ -213,12 +213,12 @@ def test_long_names_wrap_and_stay_text():
     ]
 
 
-def test_a_few_strays_from_a_newer_export_do_not_overrule_the_stated_date():
+def test_a_few_strays_from_a_newer_export_do_not_make_years_complete():
     rows = [*FIELD, *families(1, "pick", year=2027), *families(30, OFF_TOPIC, year=2027)]
     stated, unstated = (sorted_by_hand(rows, Brief(data_date=date)).timeline for date in ("2024-09-01", ""))
-    assert (stated.last_complete, stated.thin_after) == (2022, None)
-    assert unstated.last_complete == 2024
-    assert "Few patents are newer than 2023, so a late fall may only be the end of an export." in unstated.note
+    assert (stated.last_complete, unstated.last_complete) == (2022, 2020)
+    assert stated.note.endswith("the data ends on 2024-09-01.")
+    assert unstated.note.endswith("few patents are newer than 2023-05-01.")
 
 
 def test_no_finding_speaks_of_what_was_left_at_a_parent():

@@ -60,7 +60,7 @@ def audit_evidence(project: Project, run: Run, answers: ScoringSet, audit: Audit
     if answers.unsure:
         statement += f" Left out as unsure: {answers.unsure:,}."
     if at_parents := int((~checked.at_leaf).sum()):
-        statement += f" Answered with a parent only, and so left out of the classes' scores: {at_parents:,}."
+        statement += f" Checked only down to a parent: {at_parents:,}."
     scores = _with_corrected_accuracy(checked.scores(), checked, frame, answers.patent_ids)
     counts = {} if stale else _corrected_counts(frame, drawn_from, labels_under(project, run.setup.tree))
     return Evidence("audit", scores, statement, checked, counts, audit)
