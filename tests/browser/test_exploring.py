@@ -9,6 +9,7 @@ def test_a_filter_holds_across_pages_and_a_refresh_and_a_cell_opens_its_patents(
     visitor.sees("Picking grows fastest")
     chart = page.locator(".sunburstlayer .trace").bounding_box()
     assert chart["height"] > 460
+    assert page.get_by_test_id("stSidebar").bounding_box()["width"] == 210
     for whole in (page.get_by_test_id("stSidebarUserContent"), page.get_by_text("Size is the number of families")):
         expect(whole).to_be_in_viewport(ratio=1)
 

@@ -22,7 +22,7 @@ from ..text import plain
 from .more_like import end_of_trail, forget_trail, more_like_this
 
 _COLUMNS = {
-    "Title": st.column_config.TextColumn(width=255),
+    "Title": st.column_config.TextColumn(width=277),
     "Placed by": st.column_config.TextColumn(width=75),
     "Confidence": st.column_config.ProgressColumn(
         format="%d%%", min_value=0, max_value=100, width=95, help="The model's, where no person has placed the patent."
