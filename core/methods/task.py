@@ -63,7 +63,7 @@ class Category:
     id: str
     name: str
     keywords: tuple[str, ...] = ()  # its own, then its descendants'
-    ancestors: tuple[str, ...] = ()  # names, from the top
+    inherited: tuple[str, ...] = ()  # keywords of its parents within the task, which it shares with other classes
     note: str = ""
     leaves: tuple["Category", ...] = ()
 

@@ -1,6 +1,7 @@
 """The choices that a run must learn, and the task that each of them poses."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -44,24 +45,34 @@ def build_task(corpus: Corpus, setup: Setup, recipe: Recipe, node: str, options:
             if label.node != node:
                 narrowed[row] = tuple(option for option in options if label.node in tree.lineage(option))
     unlabelled = np.union1d(np.setdiff1d(routed, list(labels)), placed_here).astype(np.intp)
-    classes = tuple(_category(corpus, tree, option) for option in options)
+    classes = tuple(_category(corpus, tree, option, _inherited(tree, option, node)) for option in options)
     task = Task(tree.path(node) or tree.name(node), classes, corpus, examples, unlabelled, recipe.seed, narrowed)
     return (
         task if recipe.examples_per_child is None else task.without_examples(_surplus(task, recipe.examples_per_child))
     )
 
 
-def _category(corpus: Corpus, tree: Tree, node: str) -> Category:
+def _category(corpus: Corpus, tree: Tree, node: str, inherited: Sequence[str] = ()) -> Category:
     if node == OFF_TOPIC:
         return Category(OFF_TOPIC, OFF_TOPIC_NAME, written_out(corpus, tree.off_topic_keywords))
     return Category(
         node,
         tree.name(node),
         written_out(corpus, tree.keywords(node)),
-        ancestors=tuple(map(tree.name, tree.lineage(node)[:-1])),
+        inherited=written_out(corpus, inherited),
         note=tree[node].note,
         leaves=tuple(_category(corpus, tree, leaf) for leaf in tree.leaves(node) if leaf != node),
     )
+
+
+def _inherited(tree: Tree, option: str, node: str) -> tuple[str, ...]:
+    """The keywords of the parents that a choice at `node` skips, except any that was given to a category under them."""
+    skipped = [parent for parent in tree.lineage(option)[:-1] if parent not in tree.lineage(node)]
+    inherited = []
+    for parent in skipped:
+        given = {word.casefold() for child in tree.children(parent) for word in tree.keywords(child)}
+        inherited += [word for word in tree[parent].keywords if word.casefold() not in given]
+    return tuple(inherited)
 
 
 def _surplus(task: Task, per_class: int) -> list[int]:

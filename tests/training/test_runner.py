@@ -65,6 +65,27 @@ def test_a_parent_only_example_teaches_above_and_narrows_below():
     assert task(ROOT, "water", "prune", "pick").narrowed == {0: ("water", "prune")}
 
 
+def test_classes_inherit_the_keywords_of_the_parents_that_a_choice_skips():
+    tree = Tree(
+        (
+            Node("growing", "Growing", keywords=("orchard",)),
+            Node("water", "Irrigation", "growing", ("Drip", "moist*")),
+            Node("drip", "Drip lines", "water", ("drip",)),
+            Node("spray", "Sprinklers", "water"),
+            Node("prune", "Pruning", "growing"),
+            Node("pick", "Picking"),
+        )
+    )
+
+    def inherited(node, *options):
+        task = build_task(MATERIAL.corpus, MATERIAL.setup(tree, []), Recipe(), node, options, MATERIAL.corpus.rows)
+        return [category.inherited for category in task.classes]
+
+    both = ("orchard", "moisture")  # "drip" was given to one of the parts
+    assert inherited(ROOT, *tree.leaves(), OFF_TOPIC) == [both, both, ("orchard",), (), ()]
+    assert inherited("water", "drip", "spray") == inherited(ROOT, "growing", "pick") == [(), ()]
+
+
 def test_the_thesis_protocol_gives_each_child_n_examples():
     run = run_of(LABELS, replace(BY_NODE, examples_per_child=3))
     assert [outcome.examples for outcome in run.outcomes] == [9, 6, 6]

@@ -1,6 +1,6 @@
 """From a task to the arrays that Instant learns from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,8 @@ from ..task import CannotTrain, Category, Rows, Task
 from .scatter import Scatter
 from .space import Space
 from .views import WORDS
+
+INHERITED_WEIGHT = 0.5  # of a parent's keyword, over all the classes under it, against a class's own
 
 
 @dataclass(frozen=True)
@@ -74,10 +76,12 @@ def lesson_of(task: Task, space: Space) -> tuple[tuple[Category, ...], Lesson]:
             f"there is no text, code or owner that tells {counted(len(task.corpus), 'patent')} apart.",
             "Import their titles and abstracts, or fetch them from Google Patents.",
         )
-    written = [(category.id, phrase) for category in task.classes for phrase in phrases_of(category)]
-    placed = space.phrases([phrase for _, phrase in written] or [""])
+    own = [(category.id, phrase) for category in task.classes for phrase in phrases_of(category)]
+    inherited = list(dict.fromkeys(phrase for category in task.classes for phrase in category.inherited))
+    placed = space.phrases([*(phrase for _, phrase in own), *inherited] or [""])
     understood = np.flatnonzero(placed.dense.any(axis=1))
-    classes = _learnable(task, {written[index][0] for index in understood} | set(task.examples.values()))
+    described = {own[index][0] for index in understood if index < len(own)}
+    classes = _learnable(task, described | set(task.examples.values()))
     column = {category.id: position for position, category in enumerate(classes)}
 
     pool = np.union1d(task.example_rows, task.unlabelled)
@@ -95,8 +99,17 @@ def lesson_of(task: Task, space: Space) -> tuple[tuple[Category, ...], Lesson]:
         allowed=allowed[pool],
         phrases=placed.dense[understood],
         phrase_terms=placed.terms[understood],
-        phrase_shares=np.eye(len(classes), dtype=np.float32)[[column[written[index][0]] for index in understood]],
+        phrase_shares=_phrase_shares([owner for owner, _ in own], inherited, classes)[understood],
     )
+
+
+def _phrase_shares(owners: Sequence[str], inherited: Sequence[str], classes: Sequence[Category]) -> Vectors:
+    """A row for each class's own phrases, and then for each inherited one, which its heirs share equally."""
+    owned = np.array(owners, str)[:, None] == [category.id for category in classes]
+    heirs = np.array([[phrase in category.inherited for category in classes] for phrase in inherited])
+    heirs = heirs.reshape(len(inherited), len(classes))
+    shared = INHERITED_WEIGHT * heirs / np.maximum(heirs.sum(axis=1, keepdims=True), 1)
+    return np.vstack([owned, shared], dtype=np.float32)
 
 
 def _learnable(task: Task, taught: set[str]) -> tuple[Category, ...]:

@@ -1,10 +1,12 @@
 import random
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 from core.methods.instant import METHOD, InstantSettings, space
+from core.methods.instant.lesson import lesson_of
 from core.methods.instant.model import InstantModel
 from core.methods.shelf import Shelf
 from core.methods.task import CannotTrain, Category, Corpus, Task
@@ -96,6 +98,24 @@ def test_a_parent_is_known_by_its_leaves():
     parent = Category("parent", "Group", leaves=(Category("a", "Batteries"), Category("b", "Sensors")))
     _, found, _ = sort(task_on(PATENTS, [parent, DESCRIBED[2]]))
     assert list(found) == ["parent", "parent", "Coatings"] * 30
+
+
+def test_a_parents_keywords_draw_patents_to_its_classes():
+    turbines = [Patent(f"T{number}", abstract="turbine rotor blade") for number in range(10)]
+
+    def classes_of_turbines(heirs):
+        classes = [replace(c, inherited=("turbine", "rotor", "blade") * (c.id in heirs)) for c in DESCRIBED]
+        return set(sort(task_on([*PATENTS, *turbines], classes))[1][-10:])
+
+    for heirs in combinations(TOPICS, 2):
+        assert classes_of_turbines(heirs) <= set(heirs)
+
+
+def test_a_parents_keyword_counts_half_and_is_shared_among_its_classes():
+    classes = [Category(name, name, inherited=("gas",) * (name != "Coatings")) for name in TOPICS]
+    task = task_on(PATENTS, classes)
+    _, lesson = lesson_of(task, space.Space.of(task.corpus, "none"))
+    assert lesson.phrase_shares.tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.25, 0.25, 0]]
 
 
 def test_labels_at_a_parent_steer_the_guesses():
