@@ -89,7 +89,7 @@ def show_patents(landscape: Path, size: int, folder: Path) -> None:
     """Work out what the Landscape page and its download show."""
     project = project_named(NAME)
     with measured("Open the landscape"):
-        shown = landscape_of(project, load_run(project, 2), {p.id: p for p in project.patents()}, frozen=False)
+        shown = landscape_of(project, load_run(project, 2), {p.id: p for p in project.patents()})
         findings(shown, players_of(shown), None)
     with measured("Sorted list"):
         sorted_list(shown)

@@ -35,7 +35,7 @@ if len(entries) == 1:
     link_to("tree", "Change the tree")
 else:
     before, after = choose_runs(project, entries)
-    comparison, landscape = comparison_of(project, before, after), state.landscape(project, after, frozen=True)
+    comparison, landscape = comparison_of(project, before, after), state.landscape(project, after)
     result_section(project, comparison, landscape)
     moves_section(comparison, landscape, chosen_node(landscape), f"{before}-{after}")
 show_open_dialog()

@@ -1,6 +1,6 @@
 """The families in two dimensions, those that resemble a text, and the clusters that they form."""
 
-from core.landscape.projects import shown_run
+from core.project.runs import shown_run
 from ui import state
 from ui.explore.frame import explore, unsorted_header
 from ui.explore.space import require_space

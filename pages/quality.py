@@ -4,6 +4,7 @@ import streamlit as st
 
 from ui.dialogs import show_open_dialog
 from ui.navigation import require_project
+from ui.publishing import offer_to_publish_again, waiting_note
 from ui.quality.advice import advice_section
 from ui.quality.audit import audit_section, stale_warning
 from ui.quality.checking import blind_check, family_to_check
@@ -22,6 +23,7 @@ if family := family_to_check(project):
 run_id, landscape = chosen_landscape(project)
 headline(landscape)
 stale_warning(project)
+offer_to_publish_again(project, waiting_note(project))
 
 sections = ["Audit", "Counts", "Advice", "Countries"]
 audit, counts, advice, countries = st.tabs(sections, key="quality-section", on_change="rerun")

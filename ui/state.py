@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from core.errors import GroveError
-from core.landscape.projects import landscape_of
+from core.landscape.projects import landscape_of, published_landscape
 from core.landscape.view import Landscape
 from core.patents.record import Patent
 from core.project.cleaning import FAMILY_RULE, OWNER_MERGES
@@ -78,9 +78,14 @@ def run(project: Project, run_id: int) -> Run:
     return _run(project.folder, run_id)
 
 
-def landscape(project: Project, run_id: int, *, frozen: bool = False) -> Landscape:
-    """A stored run with its patents, and with the newest labels unless it is frozen."""
-    return _landscape(project.folder, run_id, frozen, project.revision)
+def landscape(project: Project, run_id: int) -> Landscape:
+    """A stored run with its patents, and the newest labels and audits."""
+    return _landscape(project.folder, run_id, project.revision)
+
+
+def published(project: Project) -> Landscape:
+    """The published run, as it was published."""
+    return _published(project.folder, project.revision)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Opening the project")
@@ -99,6 +104,12 @@ def _run(folder: Path, run_id: int) -> Run:
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _landscape(folder: Path, run_id: int, frozen: bool, revision: str) -> Landscape:
+def _landscape(folder: Path, run_id: int, revision: str) -> Landscape:
     project = Project(folder)
-    return landscape_of(project, run(project, run_id), patents(project), frozen=frozen)
+    return landscape_of(project, run(project, run_id), patents(project))
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _published(folder: Path, revision: str) -> Landscape:
+    project = Project(folder)
+    return published_landscape(project, patents(project))

@@ -15,8 +15,8 @@ from ..landscape.sorted_list import sorted_list
 from ..landscape.view import Landscape
 from ..project.importing import add_labels, add_reading, tree_from_labels
 from ..project.library import create_project, delete_project, find_project, remember_opened
-from ..project.runs import Recipe, load_run
-from ..project.runs.publishing import publish_run, published_run
+from ..project.runs import Recipe, load_run, published_run
+from ..project.runs.publishing import publish_run
 from ..project.store import Project
 from ..project.trees import load_tree
 from ..sources.files import read_patents

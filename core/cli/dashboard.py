@@ -8,8 +8,7 @@ import click
 from ..errors import InputError
 from ..project import presenting
 from ..project.library import clear_leftovers, project_named
-from ..project.runs import list_runs
-from ..project.runs.publishing import published_run
+from ..project.runs import list_runs, published_run
 from ..remote.connection import SCHEDULER_VARIABLE
 from .console import EXISTING_FILE
 from .serving import Server

@@ -7,11 +7,12 @@ import click
 
 from ..errors import InputError
 from ..folders import replacing, write_whole
-from ..landscape.projects import changes_since, landscape_of, shown_run
+from ..landscape.projects import changes_since, landscape_of, published_landscape
 from ..project.archive import SUFFIX, export_project, import_project
 from ..project.library import project_named
-from ..project.runs import load_run
-from ..project.runs.publishing import published_run
+from ..project.runs import load_run, published_run, shown_run
+from ..project.runs.publishing import unpublished_work
+from ..wording import listed
 from .console import EXISTING_FILE, OutputFile, print_some
 
 
@@ -31,11 +32,14 @@ def report(name: str, out: Path) -> None:
         raise InputError(f"“{project.name}” has no run to report on. Train it first.")
     run, published = load_run(project, run_id), run_id == published_run(project)
     patents = {patent.id: patent for patent in project.patents()}
-    contents = gather(project.name, landscape_of(project, run, patents, frozen=published))
+    landscape = published_landscape(project, patents) if published else landscape_of(project, run, patents)
+    contents = gather(project.name, landscape)
     FORMATS[suffix].write(contents, file := BytesIO())
     write_whole(out, file.getvalue())
     click.echo(f"Wrote {out} from run {run_id}, the {'published one' if published else 'newest'}.")
-    if changed := changes_since(project, run):
+    if published and (waiting := unpublished_work(project, run)):
+        click.echo(f"  Changed since it was published: {listed(waiting)}.", err=True)
+    if changed := changes_since(project, run, published=published):
         click.echo(f"  Changed since that run: {changed}.", err=True)
     print_some([f"Left out: {view}. {reason}" for view, reason in contents.left_out.items()])
 

@@ -2,51 +2,76 @@
 
 from collections.abc import Mapping
 
+from ..errors import InputError
 from ..patents.record import Patent
-from ..project.audits import audited_patent_ids
-from ..project.runs import Run, list_runs
-from ..project.runs.publishing import HandWork, published_run, published_work
+from ..project.audits import AUDITS, audited_patent_ids
+from ..project.runs import Run, load_run, published_run
+from ..project.runs.past_labels import labels_under
+from ..project.runs.publishing import Checks, HandWork, patents_as_published, published_checks, published_work
 from ..project.store import Project
+from ..tree.labels import Label
 from ..wording import counted, listed
+from .quality.answers import Reader, audit_answers
 from .quality.audited import audit_evidence
-from .quality.evidence import scoring_set
+from .quality.evidence import Evidence
 from .view import Landscape
 
 
-def shown_run(project: Project) -> int | None:
-    """The published run, or else the newest."""
-    return published_run(project) or next((entry.id for entry in list_runs(project)), None)
+def landscape_of(project: Project, run: Run, patents: Mapping[str, Patent]) -> Landscape:
+    """A run with the project's newest hand work and audits."""
+    return _joined(project, run, patents, HandWork.since(run, project), _present_audit(project, run))
 
 
-def landscape_of(project: Project, run: Run, patents: Mapping[str, Patent], *, frozen: bool) -> Landscape:
-    """A run with the project's newest hand work or, if it is frozen, with what was published.
+def published_landscape(project: Project, patents: Mapping[str, Patent]) -> Landscape:
+    """The published run as it was published. If no audit scored it then, a later one does at once."""
+    if (run_id := published_run(project)) is None:
+        raise InputError("No run is published.")
+    run, work = load_run(project, run_id), published_work(project)
+    labels = {label.patent_id: label for label in work.labels_over(run)}
+    evidence = _audited(project, run, published_checks(project), labels) or _present_audit(project, run)
+    return _joined(project, run, {**patents, **patents_as_published(project)}, work, evidence)
 
-    An audit scores it even when it is frozen: that is how a published run is checked before delivery.
-    """
-    work = published_work(project) if frozen else HandWork.since(run, project)
-    audited = audited_patent_ids(project)
-    answers = scoring_set(project, [run]) if audited else None
+
+def _joined(
+    project: Project, run: Run, patents: Mapping[str, Patent], work: HandWork, evidence: Evidence | None
+) -> Landscape:
     return Landscape(
         run,
         patents,
         work.labels_over(run),
-        evidence=audit_evidence(project, run, answers, answers.audit) if answers and answers.audit else None,
+        evidence=evidence,
         least_confidence=work.least_confidence,
-        reserved=audited,
+        reserved=audited_patent_ids(project),
         brief=project.brief,
         owner_merges=work.owner_merges,
     )
 
 
-def changes_since(project: Project, run: Run) -> str:
-    """What has changed since a run was trained, as a phrase; empty if nothing has."""
+def _present_audit(project: Project, run: Run) -> Evidence | None:
+    if not project.read(AUDITS):
+        return None
+    return _audited(project, run, Checks.of(project), labels_under(project, run.setup.tree))
+
+
+def _audited(project: Project, run: Run, checks: Checks, labels: Mapping[str, Label]) -> Evidence | None:
+    answers = audit_answers(project, checks, [Reader(run, labels)]) if checks.audits else None
+    return audit_evidence(project, run, answers, answers.audit, labels) if answers and answers.audit else None
+
+
+def changes_since(project: Project, run: Run, *, published: bool = False) -> str:
+    """What has changed since a run was trained, as a phrase; empty if nothing has.
+
+    For the `published` run, only what it cannot show without training. `unpublished_work` has the rest.
+    """
     setup, changed = run.setup, []
     if added := len(project.patent_ids()) - sum(map(len, setup.families)):
         changed.append(counted(added, "new patent"))
-    elif project.patents_revision != setup.patents_revision:
+    elif not published and project.patents_revision != setup.patents_revision:
         changed.append("the patents' details")
     if project.tree() != setup.tree:
         changed.append("the tree")
+    if published:
+        return listed(changed)
     audited = audited_patent_ids(project)  # no model learns from these, so their answers call for no training
     if any(label.patent_id not in audited for label in set(project.labels().values()) ^ set(setup.labels)):
         changed.append("the labels")

@@ -18,9 +18,8 @@ from ..tree.labels import UNSURE, Label
 from ..tree.model import OFF_TOPIC
 from ..wording import counted
 from .history import TREE, Change, Document, History
-from .runs import list_runs, load_run
+from .runs import list_runs, load_run, shown_run
 from .runs.past_labels import shape_of
-from .runs.publishing import published_run
 from .store import Project
 
 # With fewer definite answers than this, an audit scores nothing.
@@ -144,7 +143,7 @@ def start_audit(project: Project, run_id: int, size: int, seed: int | None = Non
 
 def extend_audit(project: Project, checks: int) -> Audit:
     """Add the next families in the order of the draw to the newest audit."""
-    shown = published_run(project) or next((entry.id for entry in list_runs(project)), None)
+    shown = shown_run(project)
     exposed = set(load_run(project, shown).setup.exposed if shown else ())
     with project.change(f"Add {counted(checks, 'check')} to the audit") as change:
         audit = _newest(change)

@@ -9,8 +9,7 @@ import msgspec
 
 from ..evaluation.exposure import FILE_NAME, Exposure
 from ..patents.record import SCHEMES, Patent, Scheme
-from .history import as_json
-from .store import Project, put_meta
+from .store import Project, put_meta, replace_patent
 
 FILLINGS = "code-fillings"
 
@@ -68,7 +67,7 @@ def set_predicted_codes(project: Project, scheme: Scheme, codes: Mapping[str, tu
                 coded = Patent(patent.id, cpc=guessed) if scheme == "cpc" else Patent(patent.id, ipc=guessed)
                 record = record.filled_from(coded, "predicted")
             if record != patent:
-                connection.execute("UPDATE patents SET record = ? WHERE id = ?", [as_json(record), patent.id])
+                replace_patent(connection, record)
         put_meta(connection, FILLINGS, others | ({scheme: Filling(tagger, tuple(codes))} if codes else {}))
         put_meta(connection, "patents_revision", uuid.uuid4().hex)
 

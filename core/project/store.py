@@ -22,6 +22,9 @@ from .schema import check_format
 
 T = TypeVar("T")
 FILE_NAME = "project.sqlite"
+PUBLISHED_RUN = "published_run"
+# With a patent's id, the key of its record as it was when a run was published. Only those changed since have one.
+AS_PUBLISHED = "published_patent:"
 
 
 @dataclass(frozen=True)
@@ -187,6 +190,14 @@ def put_meta(connection: sqlite3.Connection, key: str, value: object) -> None:
     connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, as_json(value)])
 
 
+def replace_patent(connection: sqlite3.Connection, record: Patent) -> None:
+    """Change a known patent. A published landscape keeps the record that it was published with."""
+    if get_meta(connection, PUBLISHED_RUN, int, 0):
+        keep = "INSERT OR IGNORE INTO meta SELECT ? || id, record FROM patents WHERE id = ?"
+        connection.execute(keep, [AS_PUBLISHED, record.id])
+    connection.execute("UPDATE patents SET record = ? WHERE id = ?", [as_json(record), record.id])
+
+
 def merge_patents(connection: sqlite3.Connection, patents: Iterable[Patent], origin: Origin = "user") -> Additions:
     """`Project.add_patents` within a transaction."""
     additions = Additions([], [])
@@ -199,7 +210,7 @@ def merge_patents(connection: sqlite3.Connection, patents: Iterable[Patent], ori
             continue
         known = msgspec.json.decode(row["record"], type=Patent)
         if (record := known.filled_from(patent, origin)) != known:
-            connection.execute("UPDATE patents SET record = ? WHERE id = ?", [as_json(record), patent.id])
+            replace_patent(connection, record)
             additions.filled.append(patent.id)
     if additions.new or additions.filled:
         put_meta(connection, "patents_revision", uuid.uuid4().hex)

@@ -10,11 +10,10 @@ import pytest
 from PIL import Image
 
 from core.labelling.decisions import Decision, record
-from core.landscape.projects import landscape_of
+from core.landscape.projects import published_landscape
 from core.project import audits, cleaning, figures, library, runs
 from core.project.archive import export_project, import_project
 from core.project.importing import WAITING_LABELS
-from core.project.runs import publishing
 from core.project.store import FILE_NAME
 from core.training.project_experiments import list_experiments, load_experiment
 from core.training.projects import sort_new_patents, train_project
@@ -59,11 +58,11 @@ def test_the_undone_label_stays_undone_and_undo_goes_on_from_there(project):
 
 def test_runs_audit_and_experiment_give_their_figures(project):
     listed = [(entry.id, entry.name, entry.summary.recipe.method) for entry in runs.list_runs(project)]
-    assert (listed, publishing.published_run(project)) == ([(2, "Codes only", "labellr"), (1, "", "instant")], 1)
+    assert (listed, runs.published_run(project)) == ([(2, "Codes only", "labellr"), (1, "", "instant")], 1)
     (audit,) = project.read(audits.AUDITS)
     assert len(audit.sample(project.labels())) == 30
     patents = {patent.id: patent for patent in project.patents()}
-    landscape = landscape_of(project, runs.load_run(project, 1), patents, frozen=True)
+    landscape = published_landscape(project, patents)
     assert [landscape.counts[node] for node in ("growing", "pick", "off-topic")] == [22, 11, 11]
     assert "audit" in landscape.evidence.statement
     (trial,) = load_experiment(project, *list_experiments(project)).trials

@@ -6,9 +6,10 @@ import pytest
 from core.errors import InputError
 from core.landscape.projects import changes_since, landscape_of
 from core.landscape.quality.advice import accuracy_by_origin, confused_pairs
+from core.landscape.quality.answers import scoring_set
 from core.landscape.quality.audited import runs_scored
 from core.landscape.quality.comparison import compare_runs
-from core.landscape.quality.evidence import Checked, scoring_set
+from core.landscape.quality.evidence import Checked
 from core.patents.record import Patent
 from core.project.audits import (
     audited_patent_ids,
@@ -33,7 +34,7 @@ from tests.orchard.audited import TRUTH, check, project_to_audit
 
 def evidence(project, run_id):
     patents = {patent.id: patent for patent in project.patents()}
-    return landscape_of(project, load_run(project, run_id), patents, frozen=False).evidence
+    return landscape_of(project, load_run(project, run_id), patents).evidence
 
 
 def test_a_half_finished_audit_scores_and_a_census_counts_exactly():
@@ -148,6 +149,31 @@ def test_a_replaced_audit_keeps_its_answers_and_releases_the_rest():
     second = start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=2)
     assert audited_patent_ids(project) == {id_ for family in first.frame[:30] + second.frame[:30] for id_ in family}
     assert evidence(project, run_id).scores == scored
+
+
+def test_an_audit_under_way_takes_over_once_it_is_as_large_as_the_last_or_finished():
+    project, run_id = project_to_audit(per_class=32)
+    first = start_audit(project, run_id, 40, seed=0)
+    check(project, 40, lambda _: "water")
+    second = start_audit(project, run_id, 45, seed=1)
+    check(project, 39, lambda _: "water")
+    assert evidence(project, run_id).audit == first
+    check(project, 1, lambda _: "water")
+    assert evidence(project, run_id).audit == second
+    third = start_audit(project, run_id, 30, seed=2)
+    check(project, 30, lambda _: "water")
+    assert evidence(project, run_id).audit == third
+
+
+def test_a_run_keeps_its_own_audit_when_a_newer_one_is_stale_for_it():
+    project, run_id = project_to_audit(per_class=32)
+    own = start_audit(project, run_id, 30, seed=0)
+    check(project, 30, lambda _: "water")
+    project.add_patents([Patent("XX2000000A1", "Hose", "A drip valve.")])
+    later_run = train_project(project, WITHOUT_DOWNLOADS)
+    later = start_audit(project, later_run, 40, seed=1)
+    check(project, 40, lambda _: "water")
+    assert [evidence(project, run).audit for run in (run_id, later_run)] == [own, later]
 
 
 def test_one_answer_is_corrected_and_the_later_ones_stay():

@@ -6,6 +6,7 @@ import pytest
 from core.charts.hierarchy.difference_colours import difference_colouring
 from core.landscape.quality.comparison import compare_runs
 from core.landscape.quality.differences import setup_differences, tree_differences
+from core.landscape.quality.evidence import evidence_for
 from core.project.runs import Recipe, Run, RunSummary, Setup
 from core.project.trees import apply_edit
 from core.tree.edits import add_node, delete_node, describe_node, merge_nodes, move_node, split_node
@@ -35,6 +36,14 @@ def run_that(project, confuses=None, ids=TRUTH):
 @pytest.fixture
 def project():
     return orchard_project()
+
+
+def test_off_topic_counts_as_a_class_wherever_a_run_predicts_it(project):
+    with project.change("Keep few answers") as change:
+        change.unlabel(id_ for n, (id_, node) in enumerate(TRUTH.items()) if n >= 35 or node == OFF_TOPIC)
+    run = run_that(project, confuses={"water": OFF_TOPIC})
+    withheld = evidence_for(run).scores.leaves.macro_withheld
+    assert compare_runs(project, run, run).macro_withheld == withheld == "only 4 of 5 classes checked"
 
 
 def test_a_gain_is_traced_to_its_nodes_and_its_patents(project):

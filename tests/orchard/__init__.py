@@ -60,8 +60,8 @@ def labels_for(truth, examples_per_class=4):
     return [Label(id_, node, "example" if n < examples else "reference") for n, (id_, node) in enumerate(truth.items())]
 
 
-def orchard_project(name="Orchard", labelled=True):
-    patents, truth = orchard()
+def orchard_project(name="Orchard", labelled=True, per_class=16):
+    patents, truth = orchard(per_class)
     project = create_project(name)
     project.add_patents(patents)
     with project.change("Set up") as change:

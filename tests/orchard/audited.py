@@ -7,8 +7,8 @@ from tests.orchard import WITHOUT_DOWNLOADS, labels_for, orchard, orchard_projec
 TRUTH = orchard()[1]
 
 
-def project_to_audit():
-    project = orchard_project(labelled=False)
+def project_to_audit(per_class=16):
+    project = orchard_project(labelled=False, per_class=per_class)
     with project.change("Label") as change:
         change.label(label for label in labels_for(TRUTH) if label.role == "example")
     return project, train_project(project, WITHOUT_DOWNLOADS)

@@ -2,7 +2,7 @@ import pytest
 
 from core.labelling.learner import Learner
 from core.labelling.suspects import Suspect
-from core.landscape.projects import landscape_of
+from core.landscape.projects import landscape_of, published_landscape
 from core.patents.record import Patent
 from core.project.audits import audited_patent_ids, start_audit
 from core.project.runs import choose_recipe, list_runs, load_run
@@ -159,7 +159,8 @@ def test_a_published_run_keeps_its_confidence_and_says_when_the_project_has_move
     publish_run(project, run_id)
     set_least_confidence(project, 0.9)
     run, patents = load_run(project, run_id), {patent.id: patent for patent in project.patents()}
-    assert [landscape_of(project, run, patents, frozen=f).least_confidence for f in (True, False)] == [0.5, 0.9]
+    both = published_landscape(project, patents), landscape_of(project, run, patents)
+    assert [landscape.least_confidence for landscape in both] == [0.5, 0.9]
 
     assert "was published: where the model stops at a parent" in words_on(open_page("landscape", project))
     set_least_confidence(project, 0.5)

@@ -94,9 +94,10 @@ def test_a_published_run_is_not_disturbed_by_later_work(open_page, trained):
     with trained.change("Relabel") as change:
         change.label([Label("XX1000000A1", "pick")])
     assert metrics(open_page("landscape", trained, node="pick"))["Families"] == "16"
-    assert "Changed since this was published: the labels" in words_on(open_page("landscape", trained))
+    assert "Changed since Run 1 was published: the labels" in words_on(open_page("landscape", trained))
     assert "Publish again" not in [b.label for b in press(open_page("train", trained), "Publish again").button]
-    assert metrics(open_page("landscape", trained, node="pick"))["Families"] == "17"
+    app = open_page("landscape", trained, node="pick")
+    assert (metrics(app)["Families"], "Not the latest" in words_on(app)) == ("17", False)
     publish_run(trained, None)
     app = open_page("landscape", trained, node="pick")
     assert (metrics(app)["Families"], "Changed since this run: the labels" in words_on(app)) == ("17", True)

@@ -2,12 +2,12 @@ import pytest
 
 from core.project.importing import add_labels
 from core.project.library import create_project
-from core.project.runs import Recipe, choose_recipe, list_runs
-from core.project.runs.publishing import published_run
+from core.project.runs import Recipe, choose_recipe, list_runs, published_run
+from core.project.runs.publishing import publish_run, published_work
 from core.project.trees import apply_edit, awaiting_refinement
 from core.training.projects import train_project
 from core.tree.edits import add_node, delete_node, describe_node, merge_nodes
-from core.tree.labels import WrittenLabel
+from core.tree.labels import Label, WrittenLabel
 from core.tree.model import OFF_TOPIC, ROOT
 from tests.orchard import TREE_OF_TOOLS as TOOLS
 from tests.orchard import WITHOUT_DOWNLOADS, WORDS, orchard_project
@@ -147,6 +147,27 @@ def test_a_run_is_named_published_and_restored_and_the_rest_deleted(open_page):
     press(app, "Delete runs").multiselect[0].select(2).run()
     press(app, "Delete 1 run for good")
     assert [entry.id for entry in list_runs(project)] == [1]
+
+
+def test_published_corrections_stay_out_of_a_what_if_on_another_tree(open_page):
+    project = trained_project()
+    with project.change("Correct") as change:
+        change.label([Label("XX1000000A1", "prune")])
+    publish_run(project, 1)
+    apply_edit(project, merge_nodes(TOOLS, ["water", "prune"], "Care"))
+    train_project(project, WITHOUT_DOWNLOADS)
+    assert "count as one class in both runs" in words_on(open_page("compare", project))
+
+
+def test_publish_again_is_offered_beside_newer_runs(open_page):
+    project = trained_project()
+    publish_run(project, 1)
+    for page, node in (("train", "prune"), ("landscape", "pick"), ("quality", "store")):
+        with project.change("Correct") as change:
+            change.label([Label("XX1000000A1", node)])
+        train_project(project, WITHOUT_DOWNLOADS)
+        press(open_page(page, project), "Publish again")
+        assert (published_run(project), published_work(project).labels) == (1, (Label("XX1000000A1", node),))
 
 
 def test_a_pasted_tree_says_how_many_labels_it_has_no_place_for(open_page):

@@ -15,8 +15,8 @@ from core.project import archive
 from core.project.archive import export_project, import_project
 from core.project.audits import AUDITS, start_audit
 from core.project.library import create_project, list_projects
-from core.project.runs import load_run
-from core.project.runs.publishing import publish_run, published_run
+from core.project.runs import load_run, published_run
+from core.project.runs.publishing import publish_run
 from core.training.projects import sort_new_patents, train_project
 from tests.orchard import WITHOUT_DOWNLOADS, orchard, orchard_project
 

@@ -1,9 +1,15 @@
+from io import BytesIO
+
 import pytest
 
-from core.landscape.projects import landscape_of
-from core.project.audits import audited_patent_ids, start_audit
+from core.landscape.projects import landscape_of, published_landscape
+from core.patents.record import Patent
+from core.project.archive import export_project, import_project
+from core.project.audits import audited_patent_ids, correct_answer, start_audit
 from core.project.cleaning import group_owners
+from core.project.predicted_codes import set_predicted_codes
 from core.project.runs import load_run
+from core.project.runs.pruning import deletable_runs
 from core.project.runs.publishing import publish_run, unpublished_work
 from core.project.trees import apply_edit
 from core.training.projects import train_project
@@ -16,9 +22,21 @@ from tests.orchard.audited import check, project_to_audit
 CORRECTED, FORGOTTEN = "XX1000000A1", "XX1000001A1"
 
 
-def shown(project, run_id, frozen):
-    patents = {patent.id: patent for patent in project.patents()}
-    return landscape_of(project, load_run(project, run_id), patents, frozen=frozen).families.set_index("id")
+def patents_of(project):
+    return {patent.id: patent for patent in project.patents()}
+
+
+def shown(project, run_id):
+    return landscape_of(project, load_run(project, run_id), patents_of(project)).families.set_index("id")
+
+
+def published(project):
+    return published_landscape(project, patents_of(project))
+
+
+def figures(project):
+    evidence = published(project).evidence
+    return evidence.statement, evidence.scores, evidence.counts
 
 
 @pytest.fixture
@@ -36,7 +54,7 @@ def worked_on():
 
 def test_what_is_published_is_what_was_on_show_and_outlasts_an_undo(worked_on):
     project, run_id = worked_on
-    before = shown(project, run_id, frozen=False)
+    before = shown(project, run_id)
     assert set(before["node"][list(audited_patent_ids(project))]) == {OFF_TOPIC}
     assert (before["node"][CORRECTED], before["by_person"][FORGOTTEN], set(before["owners"])) == (
         "pick",
@@ -47,21 +65,67 @@ def test_what_is_published_is_what_was_on_show_and_outlasts_an_undo(worked_on):
     assert unpublished_work(project, load_run(project, run_id)) == []
     for _ in range(2):
         project.undo(project.last_change()[0])
-    assert shown(project, run_id, frozen=True).equals(before)
+    assert published(project).families.set_index("id").equals(before)
     assert unpublished_work(project, load_run(project, run_id)) == ["the labels", "the owners"]
 
 
 def test_an_edit_of_the_tree_takes_no_hand_work_from_an_earlier_run(worked_on):
     project, run_id = worked_on
-    before = shown(project, run_id, frozen=False)
+    before = shown(project, run_id)
     apply_edit(project, merge_nodes(project.tree(), ["pick", "water"], "Both"))
-    assert shown(project, run_id, frozen=False).equals(before)
+    assert shown(project, run_id).equals(before)
 
 
 def test_a_run_on_an_undone_edit_keeps_its_own_labels(worked_on):
     project, _ = worked_on
     apply_edit(project, merge_nodes(project.tree(), ["pick", "water"], "Both"))
     what_if = train_project(project, WITHOUT_DOWNLOADS)
-    before = shown(project, what_if, frozen=False)
+    before = shown(project, what_if)
     project.undo(project.last_change()[0])
-    assert shown(project, what_if, frozen=False).equals(before)
+    assert shown(project, what_if).equals(before)
+
+
+def test_published_scores_wait_for_later_answers_to_be_published(worked_on):
+    project, run_id = worked_on
+    publish_run(project, run_id)
+    before = figures(project)
+    correct_answer(project, min(audited_patent_ids(project)), "pick")
+    assert unpublished_work(project, load_run(project, run_id)) == ["the audit's answers"]
+    assert figures(project) == before
+    publish_run(project, run_id)
+    assert figures(project) != before
+
+
+def test_a_published_audit_outlasts_its_undoing_and_keeps_the_run_that_it_was_drawn_from():
+    project, audited = project_to_audit()
+    start_audit(project, audited, 30, seed=0)
+    check(project, 30)
+    publish_run(project, train_project(project, WITHOUT_DOWNLOADS))
+    before = figures(project)
+    while audited_patent_ids(project):
+        project.undo(project.last_change()[0])
+    assert (figures(project), deletable_runs(project)) == (before, [])
+
+
+def test_a_run_that_was_published_unchecked_is_scored_by_an_audit_at_once():
+    project, run_id = project_to_audit()
+    publish_run(project, run_id)
+    start_audit(project, run_id, 30, seed=0)
+    check(project, 30)
+    assert published(project).evidence.headline == "Scores from a blind audit of 30 families"
+
+
+def test_later_details_of_a_patent_wait_to_be_published_even_in_a_copy():
+    project, _ = project_to_audit()
+    project.add_patents([bare := Patent("XX2000000A1", "Hose", "A drip valve.")])
+    publish_run(project, run_id := train_project(project, WITHOUT_DOWNLOADS))
+    set_predicted_codes(project, "cpc", {bare.id: ("A01G25/02",)}, "tagger")
+    set_predicted_codes(project, "cpc", {}, "")
+    project.add_patents([Patent(bare.id, assignee=("Pomona",), priority_date="2019-05-01")])
+    assert unpublished_work(project, load_run(project, run_id)) == ["the patents' details"]
+    export_project(project, file := BytesIO())
+    assert [published(either).patents[bare.id] for either in (project, import_project(file))] == [bare, bare]
+
+    publish_run(project, run_id)
+    assert published(project).families.set_index("id").loc[bare.id, ["owners", "year"]].tolist() == [("Pomona",), 2019]
+    assert unpublished_work(project, load_run(project, run_id)) == []

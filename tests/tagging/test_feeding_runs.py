@@ -8,8 +8,9 @@ import pytest
 
 from core.errors import InputError
 from core.evaluation.exposure import AlreadySeen, Exposure
+from core.landscape.quality.answers import scoring_set
 from core.landscape.quality.differences import setup_differences
-from core.landscape.quality.evidence import evidence_for, scoring_set
+from core.landscape.quality.evidence import evidence_for
 from core.patents.families import family_record
 from core.patents.record import Patent
 from core.project.archive import export_project, import_project

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from core.landscape.quality.differences import setup_differences, tree_differences
-from core.project.runs import RunEntry, chosen_recipe, list_runs, name_run
+from core.project.runs import RunEntry, chosen_recipe, list_runs, name_run, published_run
 from core.project.runs.pruning import deletable_runs, delete_runs
-from core.project.runs.publishing import publish_run, published_run
+from core.project.runs.publishing import publish_run
 from core.project.runs.restoring import preview_restoration, restore_run
 from core.project.store import Project
 from core.wording import counted

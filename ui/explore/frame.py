@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from core.landscape.projects import changes_since, shown_run
+from core.landscape.projects import changes_since
 from core.landscape.sorted_list import sorted_list
 from core.landscape.view import Landscape
-from core.project.runs import list_runs
-from core.project.runs.publishing import published_run, unpublished_work
+from core.project.runs import list_runs, published_run, shown_run
 from core.project.store import Project
 from core.sources.tables.writing import table_csv
 from core.tree.model import OFF_TOPIC, ROOT
-from core.wording import counted, listed
+from core.wording import counted
 
 from .. import state
 from ..navigation import link_to, stop_for
+from ..publishing import offer_to_publish_again, waiting_note
 from ..text import plain
 from .filter_bar import filter_bar
 from .filter_state import current_filters
@@ -42,7 +42,7 @@ def require_landscape(project: Project) -> Landscape:
         if not project.tree().nodes:
             stop_for("This project has no tree yet.", "tree", "Add the tree")
         stop_for("The patents have not been sorted yet.", "train", "Train")
-    return state.landscape(project, run_id, frozen=run_id == published_run(project))
+    return state.published(project) if published_run(project) else state.landscape(project, run_id)
 
 
 def unsorted_header(project: Project) -> None:
@@ -57,6 +57,9 @@ def unsorted_header(project: Project) -> None:
 
 def freshness_note(project: Project, landscape: Landscape) -> None:
     """Say so when the project has moved on from the run on show."""
+    if project.read_only:
+        return
+    offer_to_publish_again(project, waiting_note(project))
     if note := _moved_on(project, landscape):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f":material/history: {plain(note)}", width="content")
@@ -64,13 +67,10 @@ def freshness_note(project: Project, landscape: Landscape) -> None:
 
 
 def _moved_on(project: Project, landscape: Landscape) -> str:
-    if project.read_only:
-        return ""
-    if published_run(project) not in (None, list_runs(project)[0].id):
+    published = published_run(project)
+    if published not in (None, list_runs(project)[0].id):
         return "This is the published run. Newer ones exist."
-    if published_run(project) and (waiting := unpublished_work(project, landscape.run)):
-        return f"Changed since this was published: {listed(waiting)}. Publish it again to show that."
-    changed = changes_since(project, landscape.run)
+    changed = changes_since(project, landscape.run, published=published is not None)
     return changed and f"Changed since this run: {changed}."
 
 
@@ -80,7 +80,7 @@ def _header(project: Project, landscape: Landscape) -> None:
         st.title(plain(project.name), width="content", anchor=False)
         if brief.fictional:
             st.badge("Fictional data", color="orange", help="Model-written patents. Real ones score lower.")
-        if note := _moved_on(project, landscape):
+        if not project.read_only and (note := waiting_note(project) or _moved_on(project, landscape)):
             st.badge("Not the latest", icon=":material/history:", color="gray", help=plain(note))
         st.space("stretch")
         st.download_button(

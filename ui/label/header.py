@@ -7,10 +7,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.labelling.moves import moves
-from core.landscape.projects import shown_run
 from core.methods.instant import InstantSettings
-from core.project.runs import Recipe, chosen_recipe, list_runs
-from core.project.runs.publishing import least_confidence, published_run, set_least_confidence
+from core.project.runs import Recipe, chosen_recipe, list_runs, published_run, shown_run
+from core.project.runs.publishing import least_confidence, set_least_confidence
 from core.project.store import Project
 from core.training.projects import needs_worker
 from core.wording import counted

@@ -12,7 +12,8 @@ from core.evaluation.planning import (
     planning_variance,
     reading_time,
 )
-from core.landscape.quality.audited import fitting_run, outdated_by, runs_scored
+from core.landscape.quality.answers import outdated_by
+from core.landscape.quality.audited import fitting_run, runs_scored
 from core.landscape.view import Landscape
 from core.project.audits import (
     AUDITS,
@@ -73,6 +74,8 @@ def _status(project: Project, audit: Audit, landscape: Landscape) -> None:
     unsure = sum(label.node == UNSURE for label in as_they_stood.values())
     if len(as_they_stood) - unsure < LEAST_CHECKS:
         st.markdown(f"Its scores appear after {LEAST_CHECKS} definite answers.")
+    elif landscape.evidence.audit not in (None, audit):
+        st.markdown("The scores above are an earlier audit's, which says more about this run so far.")
     elif (runs := runs_scored(project, audit)) == 1:
         st.markdown("It has scored 1 run.")
     else:

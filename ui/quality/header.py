@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from core.landscape.projects import shown_run
 from core.landscape.quality.advice import percent_range
 from core.landscape.view import Landscape
-from core.project.runs import list_runs
-from core.project.runs.publishing import published_run
+from core.project.runs import list_runs, shown_run
 from core.project.store import Project
 
 from .. import state
@@ -45,7 +43,7 @@ def chosen_landscape(project: Project) -> tuple[int, Landscape]:
         label_visibility="collapsed",
         width=440,
     )
-    return run_id, state.landscape(project, run_id, frozen=run_id == published_run(project))
+    return run_id, state.landscape(project, run_id)
 
 
 def headline(landscape: Landscape) -> None:

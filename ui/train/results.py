@@ -10,22 +10,22 @@ from core.charts.curves import loss_chart
 from core.evaluation.metrics import ChoiceScore, Estimate
 from core.evaluation.scores import MIN_SUPPORT, Scores
 from core.jobs.job import LossPoint
-from core.landscape.projects import shown_run
 from core.landscape.quality.evidence import Evidence
 from core.progress import duration_in_words
-from core.project.runs import NodeOutcome, Run, RunEntry
-from core.project.runs.publishing import publish_run, published_run, unpublished_work
+from core.project.runs import NodeOutcome, Run, RunEntry, published_run, shown_run
+from core.project.runs.publishing import publish_run
 from core.project.store import Project
 from core.training.experiments import reads_examples
 from core.training.projects import is_training, needs_worker, sort_new_patents, submit_training, training_losses
 from core.tree.model import OFF_TOPIC, Tree
-from core.wording import counted, listed
+from core.wording import counted
 
 from .. import state
 from ..callbacks import guarded
 from ..charts import show_chart
 from ..navigation import link_to
 from ..progress import progress_bar
+from ..publishing import offer_to_publish_again, waiting_note
 from ..text import plain
 from .device import device
 from .start import recipe_in_words
@@ -50,6 +50,7 @@ def run_results(project: Project, entries: list[RunEntry]) -> None:
         run_id = st.selectbox("Run", titles, format_func=titles.__getitem__, key=f"run-{entries[0].id}",
                               label_visibility="collapsed")  # fmt: skip
         _publishing(project, run_id)
+    offer_to_publish_again(project, waiting_note(project))
     landscape = state.landscape(project, run_id)
     run, evidence = landscape.run, landscape.evidence
     _offer_to_sort_new_patents(project, run_id, run)
@@ -73,11 +74,8 @@ def run_results(project: Project, entries: list[RunEntry]) -> None:
 def _publishing(project: Project, run_id: int) -> None:
     if published_run(project) == run_id:
         st.button("Unpublish", on_click=guarded(publish_run), args=[project, None], help="Show the newest run again.")
-        if waiting := unpublished_work(project, state.run(project, run_id)):
-            help_text = f"Changed since it was published: {listed(waiting)}."
-            st.button("Publish again", on_click=guarded(publish_run), args=[project, run_id], help=help_text)
     else:
-        help_text = "Everyone then sees this run with today's labels and owners, whatever changes afterwards."
+        help_text = "Everyone then sees this run with today's labels, audit and owners, whatever changes afterwards."
         st.button("Publish", on_click=guarded(publish_run), args=[project, run_id], help=help_text)
     if shown_run(project) == run_id:
         link_to("landscape", "See the landscape")

@@ -6,8 +6,8 @@ from typing import get_args
 import streamlit as st
 
 from core.errors import InputError
-from core.landscape.projects import shown_run
 from core.methods.keywords import keyword_advice, keyword_hits
+from core.project.runs import shown_run
 from core.project.store import Project
 from core.project.trees import label_effect
 from core.tree.edits import Edit, add_node, delete_node, heirs_on_deletion, merge_nodes, move_node, split_node

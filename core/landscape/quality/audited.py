@@ -12,28 +12,15 @@ from ...evaluation.scores import Scores
 from ...evaluation.splits import Families, label_of_each_family
 from ...project.audits import Audit
 from ...project.runs import Run, list_runs, load_run
-from ...project.runs.past_labels import labels_under, shape_of
 from ...project.store import Project
 from ...tree.labels import UNSURE, Label
 from ...tree.model import OFF_TOPIC, ROOT, Tree
 from ...tree.predictions import Predictions
-from ...wording import counted, listed
-from .evidence import Checked, Evidence, ScoringSet
+from .answers import ScoringSet, outdated_by
+from .evidence import Checked, Evidence
 
 # A run to audit is sought among this many.
 RECENT_RUNS = 4
-
-
-def outdated_by(run: Run, tree: Tree, families: Families) -> str:
-    """How the data or the tree differ from a run's, as a phrase; empty if they do not. Keywords and names may."""
-    changed = []
-    if (added := sum(map(len, families)) - sum(map(len, run.setup.families))) > 0:
-        changed.append(counted(added, "new patent"))
-    elif families != run.setup.families and set(map(frozenset, families)) != set(map(frozenset, run.setup.families)):
-        changed.append("the grouping into families" if added == 0 else "the set of patents")
-    if shape_of(tree) != shape_of(run.setup.tree):
-        changed.append("the tree")
-    return listed(changed)
 
 
 def fitting_run(project: Project, families: Families) -> int | None:
@@ -47,7 +34,9 @@ def runs_scored(project: Project, audit: Audit) -> int:
     return 1 + sum(entry.id > audit.newest_run_id for entry in list_runs(project))
 
 
-def audit_evidence(project: Project, run: Run, answers: ScoringSet, audit: Audit) -> Evidence:
+def audit_evidence(
+    project: Project, run: Run, answers: ScoringSet, audit: Audit, labels: Mapping[str, Label]
+) -> Evidence:
     """Score a run on an audit's answers. A stale audit still scores, and says so, but corrects no counts."""
     drawn_from, rows, truth = load_run(project, audit.run_id), answers.rows[0], answers.truths[0]
     checked = Checked(rows, truth, run.predictions.take(rows), answers.weights)
@@ -62,7 +51,7 @@ def audit_evidence(project: Project, run: Run, answers: ScoringSet, audit: Audit
     if at_parents := int((~checked.at_leaf).sum()):
         statement += f" Checked only down to a parent: {at_parents:,}."
     scores = _with_corrected_accuracy(checked.scores(), checked, frame, answers.patent_ids)
-    counts = {} if stale else _corrected_counts(frame, drawn_from, labels_under(project, run.setup.tree))
+    counts = {} if stale else _corrected_counts(frame, drawn_from, labels)
     return Evidence("audit", scores, statement, checked, counts, audit)
 
 

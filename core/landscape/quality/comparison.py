@@ -14,7 +14,7 @@ from ...tree.labels import UNSURE
 from ...tree.model import OFF_TOPIC, ROOT, Tree
 from ...tree.shared import SharedClasses, shared_classes
 from ...wording import counted
-from .evidence import scoring_set
+from .answers import scoring_set
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,12 @@ def compare_runs(project: Project, before: Run, after: Run) -> Comparison:
     )
     if len(set(truth)) < 2:
         return comparison
-    all_classes = {*truth, *(shared.members(tree).keys() - {OFF_TOPIC})}
+    old_best, new_best = _best_shared(before, old_rows, shared), _best_shared(after, new_rows, shared)
+    all_classes = {*truth, *(shared.members(tree).keys() - {OFF_TOPIC}), *({OFF_TOPIC} & {*old_best, *new_best})}
     scores = paired_scores(
         truth,
-        _best_shared(before, old_rows, shared),
-        _best_shared(after, new_rows, shared),
+        old_best,
+        new_best,
         answers.weights[list(known)],
         {node: shared.under(tree, node) for node in tree.walk()},
     )

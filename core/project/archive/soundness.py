@@ -24,10 +24,10 @@ from ..history import TREE
 from ..importing import WAITING_LABELS
 from ..importing.scraping import CODE_TITLES
 from ..predicted_codes import FILLINGS, Filling, fillings
-from ..runs import RECIPE, Run, list_runs, load_run
-from ..runs.publishing import HandWork, published_run, published_work
+from ..runs import RECIPE, Run, list_runs, load_run, published_run
+from ..runs.publishing import Checks, HandWork, published_checks, published_work
 from ..schema import check_format, create_tables
-from ..store import Project
+from ..store import AS_PUBLISHED, Project
 from ..trees import CANDIDATES, TO_REFINE
 
 _DOCUMENT_TYPES: dict[str, object] = {
@@ -38,6 +38,7 @@ _META_TYPES: dict[str, object] = {
     "name": str,
     "brief": Brief,
     "published_work": HandWork,
+    "published_checks": Checks,
     "revision": str,
     "patents_revision": str,
     "least_confidence": float,
@@ -68,6 +69,8 @@ def check_soundness(project: Project) -> None:
             patent_ids = _check_values(connection)
         run_ids = [entry.id for entry in list_runs(project)]
         _require(published_run(project) in (None, *run_ids), "its published run is missing")
+        audited = {audit.run_id for audit in published_checks(project).audits}
+        _require(audited.issubset(run_ids), "the run behind its published audit is missing")
         for run_id in run_ids:
             work = published_work(project) if run_id == published_run(project) else HandWork()
             _check_run(load_run(project, run_id), work, patent_ids)
@@ -95,7 +98,7 @@ def _check_layout(connection: sqlite3.Connection) -> None:
 def _check_values(connection: sqlite3.Connection) -> set[str]:
     """Decode what is stored outside the runs, and return the patents' ids."""
     for key, value in connection.execute("SELECT key, value FROM meta"):
-        msgspec.json.decode(value, type=_META_TYPES.get(key, object))
+        msgspec.json.decode(value, type=Patent if key.startswith(AS_PUBLISHED) else _META_TYPES.get(key, object))
     for kind, body in connection.execute("SELECT kind, body FROM documents"):
         if isinstance(document := msgspec.json.decode(body, type=_DOCUMENT_TYPES.get(kind, object)), Tree):
             _check_tree(document)

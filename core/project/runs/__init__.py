@@ -17,7 +17,7 @@ from ...tree.labels import UNSURE, Label, Role
 from ...tree.model import Tree
 from ...tree.predictions import Predictions
 from ..history import Document, as_json
-from ..store import Project
+from ..store import PUBLISHED_RUN, Project
 from ..tuned_encoders import relocated, tagger_behind
 
 MAX_NAME_LENGTH = 80
@@ -176,6 +176,16 @@ def list_runs(project: Project) -> list[RunEntry]:
     with transaction(project.file) as connection:
         rows = connection.execute("SELECT id, name, summary FROM runs ORDER BY id DESC").fetchall()
     return [RunEntry(row["id"], row["name"], _summary(row["summary"], project)) for row in rows]
+
+
+def published_run(project: Project) -> int | None:
+    """The number of the run that the project shows as its landscape, if one was chosen."""
+    return project.meta(PUBLISHED_RUN, int, 0) or None
+
+
+def shown_run(project: Project) -> int | None:
+    """The published run, or else the newest."""
+    return published_run(project) or next((entry.id for entry in list_runs(project)), None)
 
 
 def _summary(stored: str, project: Project) -> RunSummary:
