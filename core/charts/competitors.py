@@ -17,7 +17,7 @@ _OUTLINE = "rgba(128,140,138,0.6)"
 
 def portfolio_chart(breakdown: Breakdown, matrix: pd.DataFrame, client: str = "", height: int = 420) -> go.Figure:
     """A bar for each owner in a `count_matrix`, stacked by category."""
-    colours, owners = branch_colours(breakdown.landscape.tree), list(matrix.index)
+    colours, owners = branch_colours(breakdown.landscape.tree, breakdown.general), list(matrix.index)
     positions, totals = list(range(len(owners))), matrix.sum(axis=1).tolist()
     stacks = [
         go.Bar(
@@ -55,7 +55,10 @@ def matrix_chart(
     height: int = 420,
 ) -> go.Figure:
     """A `count_matrix` with the categories down, where long names fit. Sparse cells are outlined."""
-    colours, most = branch_colours(breakdown.landscape.tree), max(1, int(matrix.to_numpy().max(initial=0)))
+    colours, most = (
+        branch_colours(breakdown.landscape.tree, breakdown.general),
+        max(1, int(matrix.to_numpy().max(initial=0))),
+    )
     expected = {(cell.row, cell.category): cell.expected for cell in sparse}
     cells = [(owner, node) for owner in matrix.index for node in breakdown.names]
     counts = matrix.to_numpy().ravel().tolist()

@@ -3,7 +3,7 @@
 import html
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb, unlabel_rgb
@@ -24,14 +24,16 @@ CLIENT = "#e8590c"
 FAINT = "rgba(128,140,138,0.18)"
 
 _HUES = (-310, 50)
+_PALE = (0.9, 0.04)  # lightness and chroma
 _LIGHTNESS = (0.56, 0.74, 0.65)
 
 
-def branch_colours(tree: Tree) -> dict[str, str]:
+def branch_colours(tree: Tree, pale: Container[str] = ()) -> dict[str, str]:
     """A hex colour for every node, which depends on the tree alone.
 
     Each branch has a range of hues and shares it out among its children (Tennekes and de Jonge, "Tree Colors", 2014).
-    Neighbours also differ in lightness, for readers who cannot tell their hues apart.
+    Neighbours also differ in lightness, for readers who cannot tell their hues apart. A parent that stands beside
+    its children, and so could pass for one of them, is to be named in `pale`.
     """
     colours = {ROOT: "#e3e8e7", OFF_TOPIC: GREY}
     hues: dict[str, tuple[float, float]] = {ROOT: _HUES}
@@ -44,7 +46,8 @@ def branch_colours(tree: Tree) -> dict[str, str]:
             width = (stop - hues[parent][0]) * weight / sum(weights)
             hues[child] = start + 0.06 * width, start + 0.94 * width
             painted[depth] = painted.get(depth, -1) + 1
-            colours[child] = _from_oklch(_LIGHTNESS[painted[depth] % 3], 0.115, -start - width / 2)
+            shade = _PALE if child in pale else (_LIGHTNESS[painted[depth] % 3], 0.115)
+            colours[child] = _from_oklch(*shade, -start - width / 2)
             start += width
     return colours
 

@@ -25,7 +25,7 @@ def years_chart(counts: Mapping[int, int], timeline: Timeline, colour: str = ACC
 
 def filings_chart(breakdown: Breakdown, filings: pd.DataFrame, timeline: Timeline, height: int = 420) -> go.Figure:
     """Families by year, stacked by category. `customdata` is the year and the category."""
-    colours = branch_colours(breakdown.landscape.tree)
+    colours = branch_colours(breakdown.landscape.tree, breakdown.general)
     stacks = [
         _year_bars(dict(zip(timeline.years, filings[node], strict=True)), timeline, colours[node]).update(
             name=short_label(name, 40),
@@ -43,7 +43,7 @@ def size_growth_chart(
     breakdown: Breakdown, growth: Mapping[str, Growth], timeline: Timeline, height: int = 420
 ) -> go.Figure:
     """A bubble for each category that is large enough to have a growth. `customdata` is the category."""
-    colours, sizes = branch_colours(breakdown.landscape.tree), breakdown.counts
+    colours, sizes = branch_colours(breakdown.landscape.tree, breakdown.general), breakdown.counts
     nodes = [node for node in breakdown.names if not growth[node].thin]
     largest = max((sizes[node] for node in nodes), default=1)
     places = [(sizes[node], doublings(growth[node])) for node in nodes]

@@ -12,6 +12,7 @@ from ..landscape.similarity.index import Index
 from ..methods.instant.space import Space
 from ..methods.keywords import rows_with, written_out
 from ..methods.task import Corpus, Rows
+from ..methods.wildcards import has_wildcard, pattern_of
 from ..tree.model import Tree
 from ..tree.predictions import Predictions
 from .desk import Desk
@@ -48,8 +49,14 @@ def surest(desk: Desk, predictions: Predictions) -> list[int]:
 
 
 def rows_matching(corpus: Corpus, query: str) -> Rows:
-    """The families with every word and quoted phrase in their text or owner."""
-    hits = [_rows_naming(corpus, phrase or word) for phrase, word in _PHRASE_OR_WORD.findall(query)]
+    """The families with every word and quoted phrase in their text or owner. Of two joined by OR, either will do."""
+    hits: list[Rows] = []
+    either = False
+    for phrase, word in _PHRASE_OR_WORD.findall(query):
+        if word not in ("AND", "OR"):
+            rows = _rows_naming(corpus, phrase or word)
+            hits.append(np.union1d(hits.pop(), rows) if either and hits else rows)
+        either = word == "OR"
     return reduce(np.intersect1d, hits) if hits else np.zeros(0, np.intp)
 
 
@@ -88,8 +95,10 @@ def _rows_naming(corpus: Corpus, phrase: str) -> Rows:
     def owners() -> Sequence[str]:
         return [_spaced(" ".join(patent.assignee)) for patent in corpus.patents]
 
-    name = _spaced(phrase)
-    owned = np.flatnonzero([bool(name.strip()) and name in names for names in corpus.shared(_rows_naming, owners)])
+    name = pattern_of(phrase) if has_wildcard(phrase) else re.compile(re.escape(_spaced(phrase)))
+    owned = np.flatnonzero(
+        [bool(names.strip() and name.search(names)) for names in corpus.shared(_rows_naming, owners)]
+    )
     return np.union1d(rows_with(corpus, phrase), owned)
 
 

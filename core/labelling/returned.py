@@ -131,7 +131,12 @@ class _Reader:
         return Disagreement(members[0], _in_words(tree, present), _in_words(tree, theirs), label, decision)
 
     def _edited(self, place: Place, edits: dict[int, str]) -> Place:
-        first, second = (self._categories.node(edits[at]) if at in edits else node for at, node in enumerate(place))
+        first, second = place
+        if 0 in edits:
+            named = self._categories.nodes(edits[0])
+            first, second = next(iter(named), None), next(iter(named[1:]), second)
+        if 1 in edits:
+            second = self._categories.node(edits[1])
         if first is None and second and 0 not in edits:
             raise InputError("It has a second category but no first.")
         return first, first and second_beside(self._desk.tree, first, second)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from functools import partial
 
+from ..errors import InputError
 from ..sources.tables.categories import written_path
 from ..sources.tables.cells import tidy, unguard
 from ..sources.tables.table import Table
-from ..tree.labels import UNSURE
+from ..tree.labels import UNSURE, nodes_named
 from ..tree.model import OFF_TOPIC, CategoryPath, Tree, fold, split_path
 from .decisions import place_in_words
 from .workbook import NODE_KEY, hidden_cell
@@ -28,11 +29,17 @@ class SentCategories:
         self._today = {fold(tidy(in_words(node))): node for node in (UNSURE, OFF_TOPIC, *tree.walk())}
 
     def node(self, cell: str) -> str | None:
-        """The node that a cell names, or None if it is empty. An unknown name is an `InputError`."""
+        """The one node that a cell names, or None if it is empty."""
+        if len(nodes := self.nodes(cell)) > 1:
+            raise InputError(f"“{cell}” names two categories, where there is room for one.")
+        return next(iter(nodes), None)
+
+    def nodes(self, cell: str) -> list[str]:
+        """The nodes that a cell names: none, one, or a first and a second. An unknown name is an `InputError`."""
         words, path = fold(unguard(cell)), written_path(unguard(cell))
         if node := self._sent.get(words) or self._typed(path) or self._today.get(words):
-            return node
-        return self._tree.find(path) if path else None
+            return [node]
+        return nodes_named(self._tree, path) if path else []
 
     def _typed(self, path: CategoryPath) -> str | None:
         """People also type the end of a path."""

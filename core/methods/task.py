@@ -66,6 +66,12 @@ class Category:
     inherited: tuple[str, ...] = ()  # keywords of its parents within the task, which it shares with other classes
     note: str = ""
     leaves: tuple["Category", ...] = ()
+    distinct_name: str = ""  # its path, where another category has the same name
+
+    @property
+    def quoted(self) -> str:
+        """For a message."""
+        return f"“{self.distinct_name or self.name}”"
 
 
 @dataclass(frozen=True)

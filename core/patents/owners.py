@@ -56,6 +56,10 @@ class OwnerMerges:
         reopened = set(map(tuple, name_sets))
         return replace(self, rejected=tuple(names for names in self.rejected if names not in reopened))
 
+    def usual_name(self, owners: Sequence[str]) -> str:
+        """What to call a group that was given no name: after a group among its members, or else the first of them."""
+        return next(iter([*(owner for owner in owners if owner in self.parents.values()), *owners]), "")
+
     def with_group(self, name: str, owners: Iterable[str]) -> "OwnerMerges":
         """Count owners under a parent, which may be one of them, an existing group or a new name."""
         if not (name := " ".join(name.split())):

@@ -57,7 +57,7 @@ class _Maker:
         self.shown = shown_categories(breakdown, findings)
         hidden = len(self.names) - len(self.shown)
         self.cut = f"Not shown: {counted(hidden, 'small category', 'smaller categories')}. " * bool(hidden)
-        colours = branch_colours(self.landscape.tree)
+        colours = branch_colours(self.landscape.tree, self.breakdown.general)
         self.colours = {self.names[node]: colours[node] for node in self.shown}
 
     def sizes(self) -> View:

@@ -62,6 +62,7 @@ def _category(corpus: Corpus, tree: Tree, node: str, inherited: Sequence[str] = 
         inherited=written_out(corpus, inherited),
         note=tree[node].note,
         leaves=tuple(_category(corpus, tree, leaf) for leaf in tree.leaves(node) if leaf != node),
+        distinct_name=tree.distinct_name(node),
     )
 
 

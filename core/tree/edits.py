@@ -92,7 +92,7 @@ def split_node(tree: Tree, node: str, parts: Sequence[tuple[str, Iterable[str]]]
     split = tree
     for name, keywords in parts:
         split = add_node(split, node, name, keywords).tree
-    return Edit(tree, split, f"Split “{tree.name(node)}” into {counted(len(parts), 'part')}", node)
+    return Edit(tree, split, f"Split {tree.quoted([node])} into {counted(len(parts), 'part')}", node)
 
 
 def merge_nodes(tree: Tree, nodes: Sequence[str], name: str) -> Edit:
@@ -132,7 +132,7 @@ def delete_node(tree: Tree, node: str, heir: str | None = None) -> Edit:
     else:
         heirs = {former: place for former, place in tree.heirs.items() if place not in moves}
     after = replace(tree, nodes=kept, heirs=heirs)
-    return Edit(tree, after, f"Delete “{tree.name(node)}”", tree[node].parent, moves)
+    return Edit(tree, after, f"Delete {tree.quoted([node])}", tree[node].parent, moves)
 
 
 def _merge(tree: Tree, nodes: list[str], name: str) -> tuple[Tree, str]:

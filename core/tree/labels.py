@@ -98,12 +98,12 @@ def respelt(written: Sequence[WrittenLabel], patent_ids: Collection[str]) -> lis
 def _look_up(tree: Tree, category: CategoryPath, second: CategoryPath) -> tuple[list[str], str]:
     """A label's nodes, the main one first; or none, and the reason."""
     try:
-        return _nodes_named(tree, category) + ([tree.find(second)] if second else []), ""
+        return nodes_named(tree, category) + ([tree.find(second)] if second else []), ""
     except InputError as error:
         return [], str(error)
 
 
-def _nodes_named(tree: Tree, category: CategoryPath) -> list[str]:
+def nodes_named(tree: Tree, category: CategoryPath) -> list[str]:
     """Only the tree can tell whether “Oil/gas” is a name or a path, and “Fuel; Waste” one category or two."""
     if not tree.matches(category):
         written = SEPARATOR.join(category)

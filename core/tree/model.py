@@ -104,9 +104,14 @@ class Tree:
         """`ROOT` and every node that has children, each before its descendants."""
         return [ROOT, *(node_id for node_id in self.walk() if self.children(node_id))]
 
+    def distinct_name(self, node_id: str) -> str:
+        """A node's name, or its path where the name is used twice."""
+        repeated = len(self._by_path_ending.get((fold(self.name(node_id)),), ())) > 1
+        return self.path(node_id) if repeated else self.name(node_id)
+
     def quoted(self, node_ids: Iterable[str], most: int = 5) -> str:
         """Some nodes' names for a sentence: `“A”, “B” and “C”`."""
-        return listed([f"“{self.name(node_id)}”" for node_id in node_ids], most)
+        return listed([f"“{self.distinct_name(node_id)}”" for node_id in node_ids], most)
 
     def lineage(self, node_id: str) -> tuple[str, ...]:
         """The ids from the top of the tree down to a node, itself included."""

@@ -4,10 +4,12 @@ import pytest
 
 from core.errors import InputError
 from core.labelling.decisions import Decision, record
-from core.labelling.finding import nearest_examples, proposals, search_similar, search_words, surest
+from core.labelling.finding import nearest_examples, proposals, rows_matching, search_similar, search_words, surest
 from core.labelling.learner import Learner
 from core.labelling.queue import Question, Queue
 from core.labelling.suspects import find_suspects, unresolved, uphold
+from core.methods.task import Corpus
+from core.patents.record import Patent
 from core.project.audits import audited_patent_ids, start_audit
 from core.project.history import TREE
 from core.project.trees import TO_REFINE, apply_edit
@@ -53,6 +55,22 @@ def test_search_by_words_owner_number_and_similarity(project):
     assert search_words(desk, space, "zeppelin") == search_words(desk, space, '" (') == []
     assert TRUTH[desk.patent(search_similar(desk, space, "fridge pallet")[0]).id] == "store"
     assert nearest_examples(desk, space, desk.row_of(IDS[10]), 1) == [desk.row_of(IDS[0])]
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("Westingh*", [0, 1]),
+        ("rod OR cask", [0, 1, 2]),
+        ('toshib* AND rod OR "lead cask"', [2]),
+        ("OR grid", [3]),
+        ("rod or cask", []),
+    ],
+)
+def test_a_search_reads_wildcards_in_owners_and_a_capital_or(query, rows):
+    titles = [("Fuel rod", "Westinghouse"), ("Cask", "Westinghouse"), ("Lead cask", "Toshiba"), ("Grid", "Toshiba")]
+    corpus = Corpus([Patent(title, title, assignee=(owner,)) for title, owner in titles])
+    assert rows_matching(corpus, query).tolist() == rows
 
 
 def test_audited_families_are_never_offered_and_cannot_be_labelled(project):

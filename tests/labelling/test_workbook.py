@@ -61,6 +61,15 @@ def at_odds(returned):
     return [(disagreement.patent, disagreement.mine, disagreement.theirs) for disagreement in returned.disagreements]
 
 
+def test_a_colleague_may_spell_categories_as_a_labels_file_does(project):
+    workbook = sent(project, *IDS[:4])
+    rows = answered(workbook, "Not relevant", "Growing / Pruning", "Picking; Irrigation", "Picking")
+    rows[IDS[3]]["Second category"] = "Pruning; Irrigation"
+    (refused,) = bring_back(project, rows, workbook).refused
+    assert places(project) == {IDS[0]: ("off-topic", None), IDS[1]: ("prune", None), IDS[2]: ("pick", "water")}
+    assert "names two categories" in refused.reason
+
+
 def test_only_edited_cells_change_labels(project):
     kept, corrected = Label(IDS[0], "water", "reference", "random", "pick"), Label(IDS[1], "pick", chosen_by="search")
     give(project, kept, corrected, Label(IDS[2], "pick"), Label(IDS[3], "water"), Label(IDS[9], "water", "audit"))

@@ -175,6 +175,23 @@ def test_citations_are_set_against_the_familys_year(field):
     assert key_patents(sorted_by_hand(families(3, "pick"))).empty
 
 
+@pytest.mark.parametrize(
+    ("node", "verdicts", "leads"), [("water", ["gap", "strength"], 2), ("growing", ["strength"], 1)]
+)
+def test_what_stops_at_a_parent_is_no_gap_strength_or_lead(node, verdicts, leads):
+    breakdown = break_down(sorted_by_hand(families(20, node, "Them") + families(20, "pick", "Us")))
+    assert [standing.verdict for standing in standings(breakdown, "Us", ["Them"]) if standing.verdict] == verdicts
+    assert len(sparse_cells(breakdown, count_matrix(breakdown, "owners", ["Us", "Them"]))) == leads
+
+
+def test_a_parent_beside_its_only_child_has_a_colour_of_its_own():
+    tree = Tree.from_paths([("A", "Only"), ("B", "Only")])
+    landscape = sorted_by_hand([row for node in tree.walk() for row in families(1, node, year=2020)], tree=tree)
+    breakdown, timeline = break_down(landscape), landscape.timeline
+    chart = filings_chart(breakdown, filings_by_year(breakdown, timeline), timeline)
+    assert len({bars.marker.color for bars in chart.data}) == 4
+
+
 def test_a_breakdown_keeps_families_placed_in_a_parent_and_tells_names_apart():
     tree = Tree.from_paths([("A", "Other"), ("B", "Other")])
     breakdown = break_down(sorted_by_hand(families(2, tree.find(("A",))), tree=tree))

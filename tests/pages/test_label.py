@@ -142,7 +142,7 @@ def test_updating_shows_what_moved_and_stopping_at_a_parent_is_counted(open_page
     train_project(project, WITHOUT_DOWNLOADS)
     app = open_page("label", project)
     app.session_state["stopping"] = True
-    app.run().slider[0].set_value(95)
+    labelled(app.run().selectbox, "Confidence needed for a class").set_value(95)
     app.session_state["stopping"] = True
     assert "Of the 80 families that the model places" in words_on(app.run())
     assert least_confidence(project) == 0.95

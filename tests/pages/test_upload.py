@@ -46,6 +46,12 @@ def test_settings_answer_the_notices(open_page, project):
     assert [(patent.id, patent.filing_date) for patent in project.patents()] == [("US7000001", "2004-02-01")]
 
 
+def test_filled_columns_that_are_not_used_are_named(open_page, project):
+    words = upload(open_page("data", project), "own.csv", b"id,title,Innehavare,Blank\nUS7000001B1,Rod,Atom AB,\n")
+    assert "not used: “Innehavare”" in words
+    assert "“Blank”" not in words
+
+
 def test_an_unknown_column_can_be_named(open_page, project):
     app = open_page("data", project)
     assert "no column of publication numbers" in upload(app, "own.csv", b"Gist,Colour\nA rod.,red\n")

@@ -124,6 +124,15 @@ def test_a_group_takes_in_spellings_and_other_groups_and_lets_go():
     assert merges.without_subsidiaries(["Spin-off"]).merged("SPIN-OFF") == "Spin-off"
 
 
+def test_an_unnamed_group_is_called_after_a_group_among_its_members():
+    merges = NONE.with_group("Holding", ["Lab"])
+    assert [merges.usual_name(owners) for owners in (["Shop", "Holding"], ["Shop", "Mill"], [])] == [
+        "Holding",
+        "Shop",
+        "",
+    ]
+
+
 @pytest.mark.parametrize(("name", "owners"), [(" ", ["a"]), ("a", []), ("a", ["a"])])
 def test_a_group_needs_a_name_and_a_subsidiary(name, owners):
     with pytest.raises(InputError):

@@ -86,6 +86,14 @@ def test_classes_inherit_the_keywords_of_the_parents_that_a_choice_skips():
     assert inherited("water", "drip", "spray") == inherited(ROOT, "growing", "pick") == [(), ()]
 
 
+def test_messages_tell_classes_of_one_name_apart():
+    others = Node("a", "Other", "growing"), Node("b", "Other", "harvest", ("zeppelin", "drip"))
+    tree = Tree((*TREE_OF_TOOLS.nodes, *others, Node("c", "Valve", "growing")))
+    assert tree.quoted(["a", "c"]) == "“Growing > Other” and “Valve”"
+    (outcome,) = run_of(EXAMPLES, tree=tree).outcomes
+    assert "There is no example of “Harvest > Other”" in " ".join(outcome.report.warnings)
+
+
 def test_the_thesis_protocol_gives_each_child_n_examples():
     run = run_of(LABELS, replace(BY_NODE, examples_per_child=3))
     assert [outcome.examples for outcome in run.outcomes] == [9, 6, 6]

@@ -64,7 +64,4 @@ def _patents(move: Move, old: Tree, landscape: Landscape) -> None:
 
 
 def _name(tree: Tree, node: str) -> str:
-    """A node's name, or its path where the name is used twice."""
-    if node == ROOT:
-        return NOT_SORTED
-    return tree.name(node) if tree.matches((tree.name(node),)) == [node] else tree.path(node)
+    return NOT_SORTED if node == ROOT else tree.distinct_name(node)

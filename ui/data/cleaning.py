@@ -210,10 +210,10 @@ def _group_form(project: Project, survey: OwnerSurvey, merges: OwnerMerges) -> N
             placeholder="Type part of a name",
             filter_mode="contains",
         )
-        name = st.text_input("Group name", placeholder="The first owner's name", width=240)
+        name = st.text_input("Group name", placeholder="The chosen group, or first owner", width=240)
         if st.form_submit_button("Group", type="primary"):
             try:
-                cleaning.group_owners(project, name.strip() or next(iter(members), ""), members)
+                cleaning.group_owners(project, name.strip() or merges.usual_name(members), members)
             except InputError as error:
                 st.toast(plain(error))
             else:

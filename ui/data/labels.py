@@ -13,12 +13,12 @@ from core.sources.tables.labels import read_labels
 from core.training.projects import hold_out_references
 from core.training.samples import EXAMPLES_PER_CLASS
 from core.tree.labels import UNSURE, disagreements
-from core.tree.model import SEPARATOR
-from core.wording import counted, listed
+from core.wording import counted
 
 from .. import state
 from ..navigation import link_to
 from ..text import plain
+from ..tree.load import waiting_labels_note
 from ..undo import undo_button
 from .cleaning import families
 
@@ -39,9 +39,8 @@ def labels_section(project: Project) -> None:
         )
         st.metric("Unlabelled", f"{len(grouped) - roles.total():,}", help="Families with no label.")
         undo_button(project)
-    if waiting := project.read(WAITING_LABELS):
-        names = sorted({SEPARATOR.join(label.category) for label in waiting})
-        st.warning(plain(f"{counted(len(waiting), 'label')} had no single place in the tree: {listed(names)}."))
+    if project.read(WAITING_LABELS):
+        waiting_labels_note(project)
         link_to("tree", "Load a tree that has these categories")
     if at_odds := disagreements(labels, grouped):
         _show_disagreements(project, at_odds)
@@ -96,4 +95,7 @@ def _import_labels(project: Project) -> None:
         st.success(f"Added {counted(used, 'label')}." + (f" {len(unmatched):,} could not be used:" * bool(unmatched)))
         if unmatched:
             rows = [{"Patent": entry.label.patent_id, "Reason": entry.reason} for entry in unmatched]
-            st.dataframe(rows, hide_index=True, alt="Labels that could not be used")
+            columns = {"Patent": st.column_config.TextColumn(width=130)}
+            st.dataframe(
+                rows, hide_index=True, column_config=columns, row_height=52, alt="Labels that could not be used"
+            )

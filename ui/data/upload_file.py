@@ -82,7 +82,14 @@ def _description(source: Source, tables: list[Table], reading: Reading) -> str:
         parts.append(f"{len(used)} of {len(tables)} sheets")
     if encoding := used[0].sheet.encoding:
         parts.append(ENCODINGS.get(encoding, encoding))
+    if left_out := list(dict.fromkeys(heading for table in used for heading in _unused_columns(table))):
+        parts.append(f"not used: {listed([f'“{heading}”' for heading in left_out], 4)}")
     return " · ".join(parts)
+
+
+def _unused_columns(table: Table) -> list[str]:
+    columns = enumerate(table.meanings.items())
+    return [heading for at, (heading, meaning) in columns if not meaning and any(row[at] for row in table.rows)]
 
 
 def _settings(source: Source, key: str) -> tuple[Source, list[Table]]:

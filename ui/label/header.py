@@ -84,9 +84,14 @@ def _stopping_control(project: Project) -> None:
         set_least_confidence(project, st.session_state["least-confidence"] / 100)
 
     st.markdown("Where the model is unsure between classes, it can count a family under their parent instead.")
-    least = least_confidence(project)
-    st.slider(
-        "Confidence needed for a class", 0, 95, round(100 * least), 5, "%d%%", "least-confidence", on_change=store
+    # Not a slider, whose steps follow each other so fast that an earlier one can be stored last.
+    least = st.session_state["least-confidence"] = round(100 * least_confidence(project))
+    st.selectbox(
+        "Confidence needed for a class",
+        sorted({least, *range(0, 100, 5)}),
+        format_func=lambda percent: f"{percent}%" if percent else "None: always choose a class",
+        key="least-confidence",
+        on_change=store,
     )
     if (run_id := shown_run(project)) is None:
         st.caption("This takes effect once there is a landscape.")

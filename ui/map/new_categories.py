@@ -43,9 +43,9 @@ def offer_categories(atlas: Atlas, clustering: Clustering, themes: list[Theme], 
             wanted = st.button("Add more…")
             link_to("label", "Confirm the examples", section="Proposals")
     else:
-        wanted = st.button(f"{action}…", type="primary", icon=":material/account_tree:")
-        if accepted and accepted == project.last_undone():
-            with st.container(horizontal=True, gap="xsmall"):
+        with st.container(horizontal=True, gap="xsmall"):
+            wanted = st.button(f"{action}…", type="primary", icon=":material/account_tree:")
+            if accepted and accepted == project.last_undone():
                 undo_button(project)
     if wanted:
         proposed = clustering.in_branches(themes) if first_tree else themes

@@ -104,8 +104,8 @@ def _more_checks(project: Project, audit: Audit, landscape: Landscape) -> None:
     if needed <= done:
         st.markdown("Every family has been checked.")
         return
-    present = f"It is ±{100 * margin_of(accuracy):.1f} now. " if accuracy else ""
-    st.markdown(present + plan_in_words(needed, done, drawn))
+    present = f" The margin is ±{100 * margin_of(accuracy):.1f} now." if accuracy else ""
+    st.markdown(plan_in_words(needed, done, drawn) + present)
     if needed > drawn and st.button(f"Add {counted(needed - drawn, 'check')}"):
         extend_audit(project, needed - drawn)
         set_checking(True)

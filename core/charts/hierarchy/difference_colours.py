@@ -27,12 +27,13 @@ def difference_colouring(tree: Tree, scores: PairedScores, source: str) -> Colou
         values[node] = found.change
         verdict = "More than chance" if found.clear else "No clear difference"
         chance = "too few answers differ" if found.at_margin else f"chance gives up to ±{found.margin:.3f}"
+        chance = chance if found.margin or found.change else "both runs score the same"
         hover[node] = (
             f"F1 {found.before:.3f} → {found.after:.3f} ({signed(found.change)})<br>"
             f"{verdict}: {chance}<br>"
             f"From {found.support:,} checked families"
         )
     grey_reason = f"Grey: under {MIN_SUPPORT} checked, or only in this run"
-    return Colouring(
-        "Change in F1", values, hover, grey_reason, source, -LARGEST_CHANGE, LARGEST_CHANGE, DIFFERENCE_SCALE, "+.1f"
-    )
+    low, high = -LARGEST_CHANGE, LARGEST_CHANGE
+    ticks = {low: f"−{high}", 0: "0", high: f"+{high}"}
+    return Colouring("Change in F1", values, hover, grey_reason, source, low, high, DIFFERENCE_SCALE, ticks=ticks)

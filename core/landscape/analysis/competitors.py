@@ -43,10 +43,13 @@ class Standing:
     peer_mean: float
     best_peer: str
     best: int
+    general: bool = False  # the category holds only what was placed no deeper, which is no field to lead or trail in
 
     @property
     def verdict(self) -> Literal["strength", "gap", ""]:
         """A strength where no peer has more; a gap where the client has under half of the peers' mean."""
+        if self.general:
+            return ""
         if self.client >= max(self.best, MIN_FAMILIES):
             return "strength"
         return "gap" if self.best >= MIN_FAMILIES and 2 * self.client < self.peer_mean else ""
@@ -92,7 +95,14 @@ def standings(breakdown: Breakdown, client: str, peers: Sequence[str]) -> list[S
     matrix = count_matrix(breakdown, "owners", [client, *peers])
     ours, theirs = matrix.iloc[0], matrix.iloc[1:]
     return [
-        Standing(node, int(ours[node]), float(theirs[node].mean()), str(theirs[node].idxmax()), int(theirs[node].max()))
+        Standing(
+            node,
+            int(ours[node]),
+            float(theirs[node].mean()),
+            str(theirs[node].idxmax()),
+            int(theirs[node].max()),
+            node in breakdown.general,
+        )
         for node in breakdown.names
     ]
 
@@ -104,7 +114,7 @@ def sparse_cells(breakdown: Breakdown, matrix: pd.DataFrame) -> list[SparseCell]
         SparseCell(str(row), category, int(counts[category]), counts.sum() * size / total)
         for row, counts in matrix.iterrows()
         for category, size in sizes.items()
-        if size
+        if size and category not in breakdown.general
     ]
     sparse = [c for c in cells if c.expected >= MIN_FAMILIES and c.families <= SPARSE_SHARE * c.expected]
     return sorted(sparse, key=lambda cell: cell.families - cell.expected)

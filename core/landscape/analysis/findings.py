@@ -129,7 +129,7 @@ def _position(breakdown: Breakdown, players: Players) -> Iterator[Finding]:
     # An owner that the filters hide would seem to own nothing.
     if not client or not players.peers or (wanted and not {client, *players.peers} <= set(wanted)):
         return
-    found = [entry for entry in standings(breakdown, client, players.peers) if entry.category not in breakdown.general]
+    found = standings(breakdown, client, players.peers)
     if ahead := [standing for standing in found if standing.verdict == "strength" and standing.client > standing.best]:
         top = max(ahead, key=lambda standing: standing.client - standing.best)
         counts = f"{top.client:,} families against {top.best:,} for the nearest"

@@ -45,7 +45,7 @@ def _weak_classes(task: Task, learnt: Sequence[Category]) -> Iterator[str]:
 
 
 def _names(classes: Sequence[Category]) -> str:
-    return listed([f"“{category.name}”" for category in classes])
+    return listed([category.quoted for category in classes])
 
 
 def _unreadable(corpus: Corpus) -> Iterator[str]:

@@ -64,7 +64,7 @@ def _only_matched_classes(
 
     def listed(below: int, at_least: int = 0) -> list[str]:
         counts = zip(task.classes, map(len, matches), strict=True)
-        return [f"“{category.name}” ({count})" for category, count in counts if at_least <= count < below]
+        return [f"{category.quoted} ({count})" for category, count in counts if at_least <= count < below]
 
     if short := listed(below=fewest):
         problem = f"too few matches for {', '.join(short)}. Each class needs {fewest} patents."

@@ -59,6 +59,6 @@ def collapse_warnings(task: Task, probabilities: Probabilities) -> list[str]:
         return []
     return [
         f"Predictions may have collapsed: {shares.max():.0%} of {len(probabilities)} patents checked went to "
-        f"“{task.classes[shares.argmax()].name}”. Unless that class really is so large, give the others more "
+        f"{task.classes[shares.argmax()].quoted}. Unless that class really is so large, give the others more "
         "examples or keywords, or lower the learning rates."
     ]
