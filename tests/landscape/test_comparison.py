@@ -151,6 +151,8 @@ def test_a_change_of_method_or_setting_is_told_by_its_title(project):
 
     brief, long = (with_recipe(Recipe("mixtext"), steps=steps) for steps in (5, 50))
     assert setup_differences(brief, long) == ["Training steps: 50 instead of 5."]
+    extended = replace(brief, summary=replace(brief.summary, extends=7))
+    assert setup_differences(extended, brief) == ["Models: newly trained instead of kept from Run 7."]
     assert setup_differences(brief, with_recipe(Recipe(mode="tree"))) == [
         "Method: Instant instead of MixText.",
         "Sorting: node by node instead of all classes at once.",

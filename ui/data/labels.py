@@ -12,7 +12,7 @@ from core.sources.source import Source
 from core.sources.tables.labels import read_labels
 from core.training.projects import hold_out_references
 from core.training.samples import EXAMPLES_PER_CLASS
-from core.tree.labels import UNSURE, disagreements
+from core.tree.labels import UNSURE, Unmatched, disagreements
 from core.wording import counted
 
 from .. import state
@@ -47,9 +47,12 @@ def labels_section(project: Project) -> None:
 
     left, right = st.columns(2)
     with left, st.card("Import labels", caption="A table with the columns id and category, and optionally role."):
-        _import_labels(project)
+        unmatched = _import_labels(project)
     with right, st.card("Hold labels back", caption="Train on a few a class, drawn at random, and score on the rest."):
         _hold_out(project, "labels")
+    if unmatched:
+        rows = [{"Patent": entry.label.patent_id, "Reason": entry.reason} for entry in unmatched]
+        st.dataframe(rows, hide_index=True, alt="Labels that could not be used")
 
 
 def proposal_to_hold_out(project: Project) -> None:
@@ -78,10 +81,11 @@ def _hold_out(project: Project, key: str) -> None:
             st.rerun()
 
 
-def _import_labels(project: Project) -> None:
+def _import_labels(project: Project) -> list[Unmatched]:
+    """Gives the labels that could not be used, whose reasons need the page's whole width."""
     upload = st.file_uploader("Labels file", label_visibility="collapsed")
     if not upload:
-        return
+        return []
     outcome = f"labels-added-{upload.file_id}"
     if st.button("Add these labels", type="primary"):
         try:
@@ -90,12 +94,8 @@ def _import_labels(project: Project) -> None:
             st.error(plain(error))
         else:
             st.rerun()
-    if outcome in st.session_state:
-        used, unmatched = st.session_state[outcome]
-        st.success(f"Added {counted(used, 'label')}." + (f" {len(unmatched):,} could not be used:" * bool(unmatched)))
-        if unmatched:
-            rows = [{"Patent": entry.label.patent_id, "Reason": entry.reason} for entry in unmatched]
-            columns = {"Patent": st.column_config.TextColumn(width=130)}
-            st.dataframe(
-                rows, hide_index=True, column_config=columns, row_height=52, alt="Labels that could not be used"
-            )
+    if outcome not in st.session_state:
+        return []
+    used, unmatched = st.session_state[outcome]
+    st.success(f"Added {counted(used, 'label')}." + (f" {len(unmatched):,} could not be used:" * bool(unmatched)))
+    return list(unmatched)

@@ -106,6 +106,7 @@ def hierarchy_chart(
                 "y": 0,
                 "yref": "container",
                 "yanchor": "bottom",
+                "xpad": 16,  # room for the last tick's label
                 "ypad": 0,
                 "outlinewidth": 0,
             },

@@ -111,6 +111,7 @@ def _method_differences(old: RunSummary, new: RunSummary) -> Iterator[str]:
         "Method": (method_named(then.method).label, method_named(now.method).label),
         "Effort": (then.preset.capitalize(), now.preset.capitalize()),
         "Sorting": (_MODES[then.mode], _MODES[now.mode]),
+        "Models": tuple(f"kept from Run {run.extends}" if run.extends else "newly trained" for run in (old, new)),
         "Random seed": (then.seed, now.seed),
         "Patent Grove version": (old.versions.get("patentgrove"), new.versions.get("patentgrove")),
     }
