@@ -67,6 +67,16 @@ def test_a_filter_in_use_is_not_sent_its_own_value_back_but_follows_a_reset(open
     assert (years.value, years.proto.set_value) == ((2012, 2023), True)
 
 
+def test_a_quick_change_is_not_overruled_by_the_address_that_the_browser_still_has(open_page):
+    app = open_page("landscape", project_by_hand(), years="2014-2021")
+    labelled(app.slider, "Years").set_range(2016, 2021).run()
+    app.query_params["years"] = "2014-2021"
+    labelled(app.slider, "Years").set_range(2018, 2021).run()
+    assert labelled(app.metric, "Families").value == "20"
+    app.query_params["years"] = "2014-2021"
+    assert labelled(press(app, "Reset").metric, "Families").value == "50"
+
+
 def test_a_count_that_labels_have_corrected_is_set_beside_the_models(open_page):
     project = project_by_hand()
     assert "model alone" not in words_on(open_page("landscape", project, node="pick"))

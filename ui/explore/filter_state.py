@@ -12,6 +12,7 @@ from core.tree.model import ROOT
 
 _FILTERS = "filters"
 _WRITTEN = "filters-in-address"
+_JUST_CHANGED = "filters-just-changed"
 _PARAMETERS = ("branch", "years", "owner", "origin", "country", "confidence")
 
 Address = dict[str, list[str]]
@@ -21,7 +22,8 @@ def current_filters(whole: Landscape) -> Filters:
     """The filters of a link that was just opened, or else this tab's."""
     address = {name: values for name in _PARAMETERS if (values := st.query_params.get_all(name))}
     # A change of page empties the address, and that is no wish to drop the filters.
-    if address and address != st.session_state.get(_WRITTEN):
+    # A quick click comes with the address of the click before last, and that is no link.
+    if not st.session_state.pop(_JUST_CHANGED, False) and address and address != st.session_state.get(_WRITTEN):
         st.session_state[_FILTERS] = _from_address(address)
     filters = st.session_state[_FILTERS] = _fitted(st.session_state.get(_FILTERS, Filters()), whole)
     wanted = st.session_state[_WRITTEN] = _to_address(filters)
@@ -34,12 +36,16 @@ def current_filters(whole: Landscape) -> Filters:
 
 def change_filters(**changes: Any) -> None:
     """Set some of the fields of `Filters`, from a widget's callback."""
-    st.session_state[_FILTERS] = replace(st.session_state.get(_FILTERS, Filters()), **changes)
+    _choose(replace(st.session_state.get(_FILTERS, Filters()), **changes))
 
 
 def reset_filters() -> None:
     """Drop every filter."""
-    st.session_state[_FILTERS] = Filters()
+    _choose(Filters())
+
+
+def _choose(filters: Filters) -> None:
+    st.session_state.update({_FILTERS: filters, _JUST_CHANGED: True})
 
 
 def _to_address(filters: Filters) -> Address:
