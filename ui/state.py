@@ -62,14 +62,14 @@ def material(project: Project) -> Material:
     return _material(project.folder, project.patents_revision, repr(cleaning))
 
 
-def material_of_run(project: Project, run: Run) -> Material:
-    """Material whose rows are a run's, even if patents have been added or regrouped since."""
-    present, setup = material(project), run.setup
-    if present.families == setup.families:
+def material_of(project: Project, landscape: Landscape) -> Material:
+    """Material with a landscape's rows, records and owners, whatever has been added or changed since."""
+    present, setup, merges = material(project), landscape.run.setup, landscape.owner_merges
+    if (present.families, present.owner_merges) == (setup.families, merges) and not landscape.changed_patents:
         return present
     return present.corpus.shared(
-        (Material, setup.families),
-        lambda: Material.of_families(setup.families, patents(project), setup.owner_merges, setup.withheld_codes),
+        (Material, setup.families, repr(merges), landscape.changed_patents),
+        lambda: Material.of_families(setup.families, landscape.patents, merges, setup.withheld_codes),
     )
 
 

@@ -42,9 +42,12 @@ def filings_chart(breakdown: Breakdown, filings: pd.DataFrame, timeline: Timelin
 def size_growth_chart(
     breakdown: Breakdown, growth: Mapping[str, Growth], timeline: Timeline, height: int = 420
 ) -> go.Figure:
-    """A bubble for each category that is large enough to have a growth. `customdata` is the category."""
+    """A bubble for each category that is large enough to have a growth, and no mere parent.
+
+    `customdata` is the category.
+    """
     colours, sizes = branch_colours(breakdown.landscape.tree, breakdown.general), breakdown.counts
-    nodes = [node for node in breakdown.names if not growth[node].thin]
+    nodes = [node for node in breakdown.names if not growth[node].thin and node not in breakdown.general]
     largest = max((sizes[node] for node in nodes), default=1)
     places = [(sizes[node], doublings(growth[node])) for node in nodes]
     low, high = min(0, *(y for _, y in places), 0) - 0.5, max(0, *(y for _, y in places), 0) + 0.5

@@ -49,14 +49,20 @@ def surest(desk: Desk, predictions: Predictions) -> list[int]:
 
 
 def rows_matching(corpus: Corpus, query: str) -> Rows:
-    """The families with every word and quoted phrase in their text or owner. Of two joined by OR, either will do."""
+    """The families with every word and quoted phrase in their text or owner.
+
+    Of two joined by OR, either will do. A family must lack what follows NOT.
+    """
     hits: list[Rows] = []
-    either = False
+    operator = ""
     for phrase, word in _PHRASE_OR_WORD.findall(query):
-        if word not in ("AND", "OR"):
-            rows = _rows_naming(corpus, phrase or word)
-            hits.append(np.union1d(hits.pop(), rows) if either and hits else rows)
-        either = word == "OR"
+        if word in ("AND", "OR", "NOT"):
+            operator += word
+            continue
+        rows = _rows_naming(corpus, phrase or word)
+        rows = np.setdiff1d(corpus.rows, rows) if "NOT" in operator else rows
+        hits.append(np.union1d(hits.pop(), rows) if "OR" in operator and hits else rows)
+        operator = ""
     return reduce(np.intersect1d, hits) if hits else np.zeros(0, np.intp)
 
 

@@ -54,6 +54,7 @@ def labels_workbook(desk: Desk, predictions: Predictions, to_label: Sequence[int
         for heading, choices in (("Category", len(categories)), ("Second category", len(desk.tree.nodes))):
             column = list(COLUMNS).index(heading)
             drop_down = {"validate": "list", "source": f"=Categories!$A$2:$A${choices + 1}"}
+            drop_down["error_type"] = "warning"  # other spellings are understood too, so Excel must let them through
             sheet.data_validation(1, column, max(1, len(rows)), column, drop_down)
     return file.getvalue()
 

@@ -29,11 +29,16 @@ def published_landscape(project: Project, patents: Mapping[str, Patent]) -> Land
     run, work = load_run(project, run_id), published_work(project)
     labels = {label.patent_id: label for label in work.labels_over(run)}
     evidence = _audited(project, run, published_checks(project), labels) or _present_audit(project, run)
-    return _joined(project, run, {**patents, **patents_as_published(project)}, work, evidence)
+    return _joined(project, run, patents, work, evidence, patents_as_published(project))
 
 
 def _joined(
-    project: Project, run: Run, patents: Mapping[str, Patent], work: HandWork, evidence: Evidence | None
+    project: Project,
+    run: Run,
+    patents: Mapping[str, Patent],
+    work: HandWork,
+    evidence: Evidence | None,
+    as_published: Mapping[str, Patent] | None = None,
 ) -> Landscape:
     return Landscape(
         run,
@@ -44,6 +49,7 @@ def _joined(
         reserved=audited_patent_ids(project),
         brief=project.brief,
         owner_merges=work.owner_merges,
+        as_published=as_published,
     )
 
 

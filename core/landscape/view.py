@@ -42,16 +42,19 @@ class Landscape:
         reserved: Container[str] = (),
         brief: Brief | None = None,
         owner_merges: OwnerMerges | None = None,
+        as_published: Mapping[str, Patent] | None = None,
     ) -> None:
         """`labels`, `evidence` and `owner_merges` are the run's own unless newer ones, on the same tree, are given.
 
         The model stops at a parent below `least_confidence`. `reserved` patents are kept out of the review queue.
+        The records in `as_published` stand in for today's.
         """
         families = run.setup.families
         self.run = run
         self.tree = run.setup.tree
-        self.patents = patents
-        self.records = [family_record([patents[member] for member in family]) for family in families]
+        self.patents = {**patents, **as_published} if as_published else patents
+        self.changed_patents = frozenset(as_published or ())
+        self.records = [family_record([self.patents[member] for member in family]) for family in families]
         self.labels = run.setup.family_labels if labels is None else label_of_each_family(labels, families)
         self.evidence = evidence or evidence_for(run)
         self.least_confidence = least_confidence

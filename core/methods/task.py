@@ -66,7 +66,7 @@ class Category:
     inherited: tuple[str, ...] = ()  # keywords of its parents within the task, which it shares with other classes
     note: str = ""
     leaves: tuple["Category", ...] = ()
-    distinct_name: str = ""  # its path, where another category has the same name
+    distinct_name: str = ""  # with its parent, where another category has the same name
 
     @property
     def quoted(self) -> str:

@@ -92,15 +92,16 @@ class _Maker:
         if not (timeline := self.timeline) or not timeline.recent:
             return trends.NO_GROWTH if timeline else trends.NO_DATES
         growth = trends.growth_by_category(self.breakdown, timeline)
+        shown = [node for node in self.shown if node not in self.breakdown.general]
         rows = {
             self.names[node]: (self.counts[node], growth[node].ratio - 1)
-            for node in self.shown
+            for node in shown
             if not growth[node].thin and growth[node].earlier
         }
         if len(rows) < 2:
             return "Fewer than two categories have enough families in those years to measure growth."
-        new = [self.names[node] for node in self.shown if not growth[node].thin and not growth[node].earlier]
-        thin = [self.names[node] for node in self.shown if growth[node].thin]
+        new = [self.names[node] for node in shown if not growth[node].thin and not growth[node].earlier]
+        thin = [self.names[node] for node in shown if growth[node].thin]
         caveat = (
             f"{self.cut}Growth is by {timeline.basis}, without incomplete years. In a small category it can be chance."
         )

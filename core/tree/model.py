@@ -105,9 +105,11 @@ class Tree:
         return [ROOT, *(node_id for node_id in self.walk() if self.children(node_id))]
 
     def distinct_name(self, node_id: str) -> str:
-        """A node's name, or its path where the name is used twice."""
-        repeated = len(self._by_path_ending.get((fold(self.name(node_id)),), ())) > 1
-        return self.path(node_id) if repeated else self.name(node_id)
+        """A node's name, with as many of its parents' as tell it from its namesakes."""
+        names = [self.name(step) for step in self.lineage(node_id)] or [self.name(node_id)]
+        endings = (names[-length:] for length in range(1, len(names)))
+        unique = (end for end in endings if len(self._by_path_ending[tuple(map(fold, end))]) == 1)
+        return SEPARATOR.join(next(unique, names))
 
     def quoted(self, node_ids: Iterable[str], most: int = 5) -> str:
         """Some nodes' names for a sentence: `“A”, “B” and “C”`."""

@@ -64,10 +64,12 @@ def test_search_by_words_owner_number_and_similarity(project):
         ("rod OR cask", [0, 1, 2]),
         ('toshib* AND rod OR "lead cask"', [2]),
         ("OR grid", [3]),
+        ("cask NOT lead", [1]),
+        ("toshiba AND NOT cask", [3]),
         ("rod or cask", []),
     ],
 )
-def test_a_search_reads_wildcards_in_owners_and_a_capital_or(query, rows):
+def test_a_search_reads_wildcards_in_owners_and_operators_in_capitals(query, rows):
     titles = [("Fuel rod", "Westinghouse"), ("Cask", "Westinghouse"), ("Lead cask", "Toshiba"), ("Grid", "Toshiba")]
     corpus = Corpus([Patent(title, title, assignee=(owner,)) for title, owner in titles])
     assert rows_matching(corpus, query).tolist() == rows

@@ -2,11 +2,18 @@ import pytest
 
 from core.charts.hierarchy.landscape_colours import growth_colouring, share_colouring
 from core.charts.style import GREY, branch_colours, name_axis
-from core.charts.trends import filings_chart
+from core.charts.trends import filings_chart, size_growth_chart
 from core.landscape.analysis.breakdown import break_down
 from core.landscape.analysis.competitors import Players, count_matrix, key_patents, players_of, sparse_cells, standings
 from core.landscape.analysis.findings import findings
-from core.landscape.analysis.trends import Entrant, Growth, filings_by_year, growth_by_node, new_entrants
+from core.landscape.analysis.trends import (
+    Entrant,
+    Growth,
+    filings_by_year,
+    growth_by_category,
+    growth_by_node,
+    new_entrants,
+)
 from core.landscape.filters import Filters
 from core.landscape.sorted_list import sorted_list
 from core.landscape.view import Landscape
@@ -182,6 +189,14 @@ def test_what_stops_at_a_parent_is_no_gap_strength_or_lead(node, verdicts, leads
     breakdown = break_down(sorted_by_hand(families(20, node, "Them") + families(20, "pick", "Us")))
     assert [standing.verdict for standing in standings(breakdown, "Us", ["Them"]) if standing.verdict] == verdicts
     assert len(sparse_cells(breakdown, count_matrix(breakdown, "owners", ["Us", "Them"]))) == leads
+
+
+def test_what_stops_at_a_parent_has_no_bubble_of_growth():
+    rows = [row for node in ("growing", "pick") for year in range(2014, 2024) for row in families(3, node, year=year)]
+    landscape = sorted_by_hand(rows)
+    breakdown, timeline = break_down(landscape), landscape.timeline
+    (bubbles,) = size_growth_chart(breakdown, growth_by_category(breakdown, timeline), timeline).data
+    assert [list(point) for point in bubbles.customdata] == [["pick"]]
 
 
 def test_a_parent_beside_its_only_child_has_a_colour_of_its_own():

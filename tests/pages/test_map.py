@@ -3,13 +3,16 @@ import sys
 import pytest
 
 from core.landscape.clusters.themes import Clustering
+from core.patents.record import Patent
 from core.project import presenting
+from core.project.cleaning import group_owners
 from core.project.library import create_project
 from core.project.runs import choose_recipe
+from core.project.runs.publishing import publish_run
 from core.project.trees import candidates_of
 from core.training.projects import train_project
 from core.tree.model import OFF_TOPIC
-from tests.orchard import WITHOUT_DOWNLOADS, WORDS, orchard, orchard_project
+from tests.orchard import OWNERS, WITHOUT_DOWNLOADS, WORDS, orchard, orchard_project
 from tests.pages.screen import chart, labelled, press, words_on
 
 PATENTS, TRUTH = orchard()
@@ -37,6 +40,20 @@ def find_similar(app, text):
 def add_after_editing(app, edits):
     app.session_state[app.dataframe[-1].key] = {"edited_rows": edits, "added_rows": [], "deleted_rows": []}
     return press(app, "Add the ticked")
+
+
+def test_a_published_map_is_not_redrawn_by_later_details_or_groups_of_owners(open_page, trained):
+    def dots():
+        return [(trace["x"], trace["y"]) for trace in chart(open_page("map", trained))["data"]]
+
+    publish_run(trained, 1)
+    before = dots()
+    group_owners(trained, "All", OWNERS[:2])
+    assert dots() == before
+    trained.add_patents(Patent(patent.id, inventors=(f"Inventor {n % 4}",)) for n, patent in enumerate(PATENTS))
+    assert dots() == before
+    publish_run(trained, 1)
+    assert dots() != before
 
 
 def test_a_project_without_a_tree_gets_one_from_its_clusters_and_can_undo_it(open_page):

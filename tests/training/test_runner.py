@@ -90,6 +90,8 @@ def test_messages_tell_classes_of_one_name_apart():
     others = Node("a", "Other", "growing"), Node("b", "Other", "harvest", ("zeppelin", "drip"))
     tree = Tree((*TREE_OF_TOOLS.nodes, *others, Node("c", "Valve", "growing")))
     assert tree.quoted(["a", "c"]) == "“Growing > Other” and “Valve”"
+    deeper = Tree((*tree.nodes, Node("d", "Other", "water")))
+    assert [deeper.distinct_name(node) for node in ("d", OFF_TOPIC)] == ["Irrigation > Other", "Off-topic"]
     (outcome,) = run_of(EXAMPLES, tree=tree).outcomes
     assert "There is no example of “Harvest > Other”" in " ".join(outcome.report.warnings)
 

@@ -51,7 +51,7 @@ def result_section(project: Project, comparison: Comparison, landscape: Landscap
             link_to("quality", "Start an audit")
     with right:
         if scores:
-            _verdict(scores.macro_f1)
+            _verdict(scores.macro_f1, "F1 over the checked classes" if comparison.macro_withheld else "Average F1")
             _figures(scores, comparison)
         differences = setup_differences(comparison.before, comparison.after)
         sentence_list("What was changed", differences or ["Nothing: the two runs have the same set-up."])
@@ -67,12 +67,12 @@ def sentence_list(title: str, sentences: Sequence[str]) -> None:
         st.expander(f"{len(rest):,} more", type="compact").markdown("\n".join(rest))
 
 
-def _verdict(f1: Difference) -> None:
+def _verdict(f1: Difference, measure: str) -> None:
     chance = f"Chance alone gives up to ±{f1.margin:.3f} on these {f1.support:,} known answers."
     if f1.at_margin:
         chance = f"The runs differ on too few of the {f1.support:,} known answers to rule out chance."
     if not f1.clear:
-        detail = f"Average F1 changed by {signed(f1.change)}. {chance}" if f1.margin else "Both runs score the same."
+        detail = f"{measure} changed by {signed(f1.change)}. {chance}" if f1.margin else "Both runs score the same."
         st.info(f"**No clear difference.** {detail}", icon=":material/balance:")
     elif f1.change > 0:
         st.success(f"**The what-if is better**, by {f1.change:.3f} of F1. {chance}", icon=":material/trending_up:")
@@ -93,7 +93,8 @@ def _figures(scores: PairedScores, comparison: Comparison) -> None:
     if comparison.audited:
         st.caption(
             "These are plain shares of the weighted answers. Quality corrects the share by the model's confidence "
-            "in the unchecked families, so its figure can differ by a few points."
+            "in the unchecked families, so its figure can differ by a few points, or by more where the baseline "
+            "has an audit of its own."
         )
 
 

@@ -30,7 +30,7 @@ class Prepared:
 
 def require_space(project: Project, landscape: Landscape | None) -> Prepared:
     """The features, made with a progress bar if need be. The page ends here if the encoder cannot be had."""
-    material = state.material_of_run(project, landscape.run) if landscape else state.material(project)
+    material = state.material_of(project, landscape) if landscape else state.material(project)
     usual = working_settings(project)
 
     def prepare(recipe: Recipe, progress: Progress) -> Prepared:

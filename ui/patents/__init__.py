@@ -157,7 +157,7 @@ def _publications(patent: Patent, family: Sequence[str]) -> None:
 def _more_like_this(landscape: Landscape, row: int) -> None:
     if (project := state.current_project()) is None:
         return
-    material, places = state.material_of_run(project, landscape.run), landscape.whole.families["node"]
+    material, places = state.material_of(project, landscape), landscape.whole.families["node"]
 
     def space() -> Space:
         return Space.of(material.corpus, encoder_at_hand(project, landscape.run), shelf=project.models_folder)

@@ -47,8 +47,9 @@ def growth_view(breakdown: Breakdown, timeline: Timeline) -> None:
         st.info(f"{NO_GROWTH} {timeline.note}")
         return
     growth = growth_by_category(breakdown, timeline)
-    thin = [name for category, name in breakdown.names.items() if growth[category].thin]
-    if len(thin) == len(growth):
+    names = {category: name for category, name in breakdown.names.items() if category not in breakdown.general}
+    thin = [name for category, name in names.items() if growth[category].thin]
+    if len(thin) == len(names):
         st.info(f"No category has the {MIN_FOR_GROWTH} families that it takes to compare {timeline.comparison}.")
         return
     marked_chart(
@@ -59,6 +60,7 @@ def growth_view(breakdown: Breakdown, timeline: Timeline) -> None:
         lambda category: Marked(breakdown.names[category], breakdown.under(category)),
     )
     left_out = f" Too few families to judge: {listed(thin)}." * bool(thin)
+    left_out += " Families that stop at a parent are left out." * bool(breakdown.general)
     st.caption(plain(f"Growth uses complete years only. {timeline.note}{left_out} Click a bubble for its patents."))
 
 
