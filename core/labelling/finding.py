@@ -19,6 +19,7 @@ from .desk import Desk
 from .learner import WorkingModel
 
 _PHRASE_OR_WORD = re.compile(r'["“”]([^"“”]+)["“”]|([^\s"“”]*\w[^\s"“”]*)')
+_EXCLUDED = re.compile(rf"\bNOT\s+(?:{_PHRASE_OR_WORD.pattern})")
 
 
 def proposals(desk: Desk, model: WorkingModel, node: str) -> list[int]:
@@ -75,7 +76,7 @@ def search_words(desk: Desk, space: Space, query: str) -> list[int]:
     if numbered is not None:
         return _unaudited(desk, [numbered])
     index = Index.of(corpus, space)
-    closeness = index.similarities(index.place(query), rows_matching(corpus, query))
+    closeness = index.similarities(index.place(_EXCLUDED.sub("", query) or query), rows_matching(corpus, query))
     return _unaudited(desk, closeness.sort_values(ascending=False, kind="stable").index)
 
 

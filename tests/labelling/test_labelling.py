@@ -51,6 +51,8 @@ def test_search_by_words_owner_number_and_similarity(project):
     space = model_of(desk).instant.space
     found = [desk.patent(row) for row in search_words(desk, space, "Valves medlar")]
     assert {(TRUTH[patent.id], *patent.assignee) for patent in found} == {("water", "Medlar AB")}
+    unlike_pruning = search_words(desk, space, 'fruit NOT "blade shears saw zeppelin"')
+    assert unlike_pruning == search_words(desk, space, "fruit")
     assert search_words(desk, space, IDS[7]) == [desk.row_of(IDS[7])]
     assert search_words(desk, space, "zeppelin") == search_words(desk, space, '" (') == []
     assert TRUTH[desk.patent(search_similar(desk, space, "fridge pallet")[0]).id] == "store"
