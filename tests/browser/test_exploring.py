@@ -29,7 +29,10 @@ def test_a_filter_holds_across_pages_and_a_refresh_and_a_cell_opens_its_patents(
     expect(dialog.get_by_text("4 families")).to_be_visible()
     dialog.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 50}, delay=50)
     expect(dialog.get_by_text("best guesses")).to_be_visible()
+    visitor.settle()
     page.keyboard.press("Escape")
+    expect(dialog).to_have_count(0)
+    visitor.settle()
 
     visitor.press("Pomona")
     page.get_by_role("combobox", name="Owned by").wait_for()

@@ -34,6 +34,7 @@ def test_a_split_from_the_tree_to_a_moved_patent_and_back(start_server, visitor)
     visitor.settle()  # the table learns late that the page has scrolled
     patents.click(position={"x": 60, "y": 50}, delay=50)
     expect(page.get_by_role("dialog").get_by_text("best guesses")).to_be_visible()
+    visitor.settle()
     page.keyboard.press("Escape")
 
     visitor.press("Actions")
