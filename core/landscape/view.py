@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..evaluation.splits import label_of_each_family
+from ..methods.terms import sections_of
 from ..patents.countries import offices_of, origins_of
 from ..patents.families import family_record
 from ..patents.owner_names import parse_owner
@@ -20,6 +21,7 @@ from ..project.brief import Brief
 from ..project.runs import Run
 from ..tree.labels import UNSURE, Label
 from ..tree.model import OFF_TOPIC, ROOT
+from ..wording import counted
 from .filters import Filters
 from .quality.evidence import Evidence, evidence_for
 from .timeline import Timeline, bulk_date, latest_date, timeline_of
@@ -181,6 +183,23 @@ class Landscape:
     def unsorted(self) -> int:
         """How many families the model had nothing to go on for."""
         return len(self.families) - self.counts[ROOT] - self.counts[OFF_TOPIC]
+
+    @property
+    def unsorted_advice(self) -> str:
+        """Why some families are not sorted, and what would help. Empty if all are."""
+        records = [self.records[row] for row in self.families.index[self.families["node"] == ROOT]]
+        if not records:
+            return ""
+        without_text = sum(not sections_of(record) for record in records)
+        remedies = [
+            without_text and f"import or fetch titles and abstracts ({without_text:,} of them lack both)",
+            without_text < len(records) and "add keywords in their own words and language",
+            "label a few of them",
+        ]
+        return (
+            f"Not sorted: {counted(len(records), 'family', 'families')} that nothing links to a category. "
+            f"To sort them, {' or '.join(remedy for remedy in remedies if remedy)}, and train again."
+        )
 
 
 def tally(families: pd.DataFrame, column: Listed) -> dict[str, int]:

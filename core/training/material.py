@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 
 from ..bulk import collector_paused
 from ..methods.task import Corpus
@@ -39,8 +40,11 @@ class Material:
         withheld_codes: tuple[str, ...] = (),
         provenance: Provenance | None = None,
     ) -> "Material":
-        """Group patents, merge their owners' names and remove the withheld codes."""
-        families = tuple(group_families(patents, rule or FamilyRule()))
+        """Group patents, merge their owners' names and remove the withheld codes.
+
+        Families are in the order of their numbers, so that no result depends on the order of a file's rows.
+        """
+        families = tuple(group_families(sorted(patents, key=attrgetter("id")), rule or FamilyRule()))
         by_id = {patent.id: patent for patent in patents}
         material = cls.of_families(families, by_id, owner_merges or OwnerMerges(), withheld_codes)
         return replace(material, exposed=(provenance or Provenance()).exposed(patents))
