@@ -57,8 +57,9 @@ CHECKS = (
     ),
     Check(
         "No CPC codes",
-        lambda patent: not patent.cpc,
-        "LabelLR and Instant use CPC codes beside the text, and have less to go on without them.",
+        lambda patent: not patent.given_codes("cpc"),
+        "LabelLR and Instant use CPC codes beside the text, and have less to go on without a patent office's. "
+        "Predicted codes do not count here.",
         "Fetch the codes from Google Patents, or " + _ADD_AN_EXPORT.format("a CPC column"),
     ),
     Check(

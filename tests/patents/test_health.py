@@ -18,6 +18,8 @@ WHOLE = Patent("a", "Kettle", TEXT, cpc=("A47J27/21",), assignee=("Teapot",), fi
         ({"title": "", "abstract": "-"}, ["No text"]),
         ({"abstract": "Abstract not available for EP1000001"}, ["Short text"]),
         ({"abstract": "本发明公开了一种水壶。" * 20}, ["Not in English"]),
+        ({"origins": {"cpc": "predicted"}}, ["No CPC codes"]),
+        ({"origins": {"cpc": "scraped"}}, []),
         ({"cpc": (), "filing_date": "", "assignee": ()}, ["No CPC codes", "No date", "No owner"]),
     ],
 )
