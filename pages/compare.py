@@ -25,7 +25,7 @@ with header:
     deleting = ["Delete runs", delete_form, project]
     disabled = not deletable_runs(project)
     st.button("Delete runs", icon=":material/delete:", disabled=disabled, on_click=open_dialog, args=deleting)
-    undo_button(project)
+    undo_button(project, "restore")
 train_and_compare(project, header)
 training_jobs(project)
 

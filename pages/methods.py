@@ -9,11 +9,13 @@ from ui.train.cards import method_cards
 from ui.train.device import device_if_known
 from ui.train.settings import mode_and_preset, settings_form
 from ui.train.start import require_setup
+from ui.undo import undo_button
 
 project = require_project()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Methods", width="content")
     st.caption("Start with Instant. The others take longer, and are there to compare it with.", width="stretch")
+    undo_button(project, "recipe")
     link_to("train", "Next: train")
 
 setup, recipe, device = require_setup(project), chosen_recipe(project), device_if_known()

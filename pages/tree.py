@@ -25,7 +25,7 @@ with header:
     st.caption(counted(len(tree.leaves()), "class", "classes"), width="stretch")
     adding = ["Add a category", add_form, project, ROOT]
     st.button("Add a category", icon=":material/add:", on_click=open_dialog, args=adding)
-    undo_button(project)
+    undo_button(project, "tree")
 
 waiting_labels_note(project)
 if tree.nodes:

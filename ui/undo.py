@@ -1,36 +1,54 @@
 """The undo and redo buttons."""
 
+from collections.abc import Collection
+
 import streamlit as st
 
+from core.project.history import Subject
 from core.project.store import Project
 
 from .callbacks import guarded
 from .text import plain
 
+_PLACES: dict[Subject, str] = {
+    "import": "on the Data page, under Labels",
+    "families": "on the Data page, under Families",
+    "owners": "on the Data page, under Owners",
+    "tree": "on the Tree page",
+    "labels": "on the Label page",
+    "recipe": "on the Methods page",
+    "restore": "on the Compare page",
+    "audit": "on the Quality page",
+    "figures": "on the Drawings page",
+}
 
-def undo_button(project: Project, shortcut: str | None = None) -> None:
-    """Takes back the last change to the tree, the labels or the cleaning. Redo stands beside it."""
-    last, undone = project.last_change(), project.last_undone()
-    st.button(
-        "Undo",
-        key="undo",
-        icon=":material/undo:",
-        help=plain(f"Undo: {last[1]}") if last else "There is nothing to undo.",
-        disabled=last is None,
-        shortcut=shortcut,
-        on_click=_undo,
-        args=[project, last],
-    )
-    # Always drawn: if it came and went, it would slide under a pointer that is pressing Undo.
-    st.button(
-        "Redo",
-        key="redo",
-        icon=":material/redo:",
-        help=plain(f"Redo: {undone[1]}") if undone else "There is nothing to redo.",
-        disabled=undone is None,
-        on_click=_redo,
-        args=[project, undone],
-    )
+
+def undo_button(
+    project: Project, subject: Subject, shortcut: str | None = None, only: Collection[object] | None = None
+) -> None:
+    """Undo and Redo for the changes of the subject that the page shows.
+
+    A page that shows just its own share of a subject names those changes in `only`, as `Project.last_change` gave them.
+    """
+    # Redo is always drawn: if it came and went, it would slide under a pointer that is pressing Undo.
+    for name, change, act, key in (
+        ("Undo", project.last_change(subject), _undo, shortcut),
+        ("Redo", project.last_undone(subject), _redo, None),
+    ):
+        allowed, hint = False, f"There is nothing to {name.lower()} here."
+        if change and (about := project.subject_of(change[0])):
+            allowed = about == subject and (only is None or change in only)
+            hint = f"{name}: {change[1]}" if allowed else f"{hint} The next step is {_PLACES[about]}: {change[1]}"
+        st.button(
+            name,
+            key=name.lower(),
+            icon=f":material/{name.lower()}:",
+            help=plain(hint),
+            disabled=not allowed,
+            shortcut=key,
+            on_click=act,
+            args=[project, change],
+        )
 
 
 @guarded

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 import msgspec
 
@@ -27,6 +27,27 @@ TREE = Document("tree", Tree, Tree())
 
 # Values of `changes.undone`. Every query that reads the present state takes both for "undone".
 _FOR_GOOD, _REDOABLE = 1, 2
+
+# What a change is about. Each Undo button takes back the changes of one subject.
+Subject = Literal["import", "restore", "tree", "audit", "labels", "families", "owners", "recipe", "figures"]
+# These rest on each other, as a label does on its category, so they are undone in one order. The others stand alone.
+_INTERDEPENDENT: tuple[Subject, ...] = ("import", "restore", "tree", "audit", "labels")
+# No column holds the subject, so it is read from what the change wrote. Only its summary tells an import from
+# labelling by hand. A change that wrote nothing has no subject.
+_SUBJECT = """CASE
+    WHEN summary LIKE 'Import labels%' OR summary LIKE 'Take labels from%' OR summary LIKE 'Keep % examples a class%'
+        THEN 'import'
+    WHEN id IN (SELECT change FROM documents WHERE kind = 'recipe')
+        THEN iif(id IN (SELECT change FROM documents WHERE kind = 'tree'), 'restore', 'recipe')
+    WHEN id IN (SELECT change FROM documents WHERE kind IN ('tree', 'waiting-labels')) THEN 'tree'
+    WHEN id IN (SELECT change FROM documents WHERE kind = 'family-rule') THEN 'families'
+    WHEN id IN (SELECT change FROM documents WHERE kind = 'owner-merges') THEN 'owners'
+    WHEN id IN (SELECT change FROM figure_labels UNION SELECT change FROM figure_edits) THEN 'figures'
+    WHEN id IN (SELECT change FROM documents WHERE kind = 'audits')
+        OR id IN (SELECT change FROM labels WHERE instr(label, '"role":"audit"')) THEN 'audit'
+    WHEN id IN (SELECT change FROM labels) OR id IN (SELECT change FROM documents WHERE kind NOT LIKE 'figure%')
+        THEN 'labels'
+END"""
 
 
 class History:
@@ -91,30 +112,42 @@ class History:
         )
         return {patent_id for (patent_id,) in rows}
 
-    def last_change(self) -> tuple[int, str] | None:
-        """The number and summary of the change that undo would take back."""
-        row = self.connection.execute("SELECT id, summary FROM changes WHERE NOT undone ORDER BY id DESC").fetchone()
-        return (row["id"], row["summary"]) if row else None
+    def last_change(self, subject: Subject | None = None) -> tuple[int, str] | None:
+        """The number and summary of the newest change, or of the next to be undone on the way back in a subject.
 
-    def last_undone(self) -> tuple[int, str] | None:
-        """The number and summary of the change that redo would bring back."""
-        last, _ = self.last_change() or (0, "")
-        row = self.connection.execute(
-            "SELECT id, summary FROM changes WHERE undone = ? AND id > ? ORDER BY id", [_REDOABLE, last]
-        ).fetchone()
-        return (row["id"], row["summary"]) if row else None
+        That may be a change of another subject, which rests on this one's.
+        """
+        return self._first("NOT undone", "DESC", subject)
+
+    def last_undone(self, subject: Subject | None = None) -> tuple[int, str] | None:
+        """Likewise, the change that is next to be redone."""
+        return self._first(f"undone = {_REDOABLE}", "ASC", subject)
+
+    def subject_of(self, change: int) -> Subject | None:
+        """What a change is about."""
+        row = self.connection.execute(f"SELECT {_SUBJECT} FROM changes WHERE id = ?", [change]).fetchone()
+        return row[0] if row else None
 
     def undo(self, change: int) -> bool:
-        """Take back a change, if it is the last."""
-        return self._mark(change, self.last_change(), _REDOABLE)
+        """Take back a change, unless a later one may rest on it."""
+        return self._mark(change, self.last_change(self.subject_of(change)), _REDOABLE)
 
     def redo(self, change: int) -> bool:
-        """Bring back a change, if it is the last that was undone."""
-        return self._mark(change, self.last_undone(), 0)
+        """Bring back a change, unless it may rest on one that is still undone."""
+        return self._mark(change, self.last_undone(self.subject_of(change)), 0)
 
     def end_redo(self) -> None:
         """Leave whatever is undone as it is, for good."""
         self.connection.execute("UPDATE changes SET undone = ? WHERE undone = ?", [_FOR_GOOD, _REDOABLE])
+
+    def _first(self, state: str, order: str, subject: Subject | None) -> tuple[int, str] | None:
+        related = _INTERDEPENDENT if subject in _INTERDEPENDENT else [subject]
+        row = self.connection.execute(
+            f"SELECT id, summary FROM changes WHERE {state}"
+            f" AND (? IS NULL OR {_SUBJECT} IN (SELECT value FROM json_each(?))) ORDER BY id {order} LIMIT 1",
+            [subject, as_json(related)],
+        ).fetchone()
+        return (row["id"], row["summary"]) if row else None
 
     def _mark(self, change: int, due: tuple[int, str] | None, undone: int) -> bool:
         if due is None or due[0] != change:

@@ -17,7 +17,7 @@ from ..tree.labels import Label
 from ..tree.model import Tree
 from .brief import Brief
 from .conflicts import refuse_stale
-from .history import TREE, Change, Document, History, as_json
+from .history import TREE, Change, Document, History, Subject, as_json
 from .schema import check_format
 
 T = TypeVar("T")
@@ -131,20 +131,25 @@ class Project:
         with self.writing() as connection:
             yield Change(connection, summary)
 
-    def last_change(self) -> tuple[int, str] | None:
-        """The number and summary of the change that `undo` would take back."""
+    def last_change(self, subject: Subject | None = None) -> tuple[int, str] | None:
+        """The number and summary of the change that is next to be undone: of all, or on the way back in a subject."""
         with transaction(self.file) as connection:
-            return History(connection).last_change()
+            return History(connection).last_change(subject)
+
+    def subject_of(self, change: int) -> Subject | None:
+        """What a change is about."""
+        with transaction(self.file) as connection:
+            return History(connection).subject_of(change)
 
     def undo(self, change: int) -> bool:
-        """Take back a change, unless another tab has made a later one."""
+        """Take back a change, unless a later one may rest on it."""
         with self._revising() as connection:
             return History(connection).undo(change)
 
-    def last_undone(self) -> tuple[int, str] | None:
-        """The number and summary of the change that `redo` would bring back."""
+    def last_undone(self, subject: Subject | None = None) -> tuple[int, str] | None:
+        """The number and summary of the change that is next to be redone."""
         with transaction(self.file) as connection:
-            return History(connection).last_undone()
+            return History(connection).last_undone(subject)
 
     def redo(self, change: int) -> bool:
         """Bring back the change that was undone last, unless anything has been saved since."""

@@ -193,12 +193,10 @@ def test_the_count_of_unsure_families_follows_the_branch(open_page, project):
     )
 
 
-def test_work_from_another_page_that_was_undone_is_redone(open_page, project):
+def test_undo_stops_at_work_from_another_page(open_page, project):
     apply_edit(project, describe_node(project.tree(), "water", note="Not rain"))
-    app = press(open_page("label", project), "Undo")
-    assert project.tree()["water"].note == ""
-    assert labelled(press(app, "Redo").button, "Redo").disabled
-    assert project.tree()["water"].note == "Not rain"
+    undo = labelled(open_page("label", project).button, "Undo")
+    assert (undo.disabled, "on the Tree page" in undo.help) == (True, True)
 
 
 def test_search_says_that_a_number_is_in_an_audit_and_that_a_short_wildcard_is_ignored(open_page, project):

@@ -57,7 +57,7 @@ def families_section(project: Project) -> None:
         st.metric("Publications", f"{publications:,}")
         st.metric("Families", f"{len(grouped):,}", help="Labels, scores and charts all count families.")
         st.metric("Largest family", f"{max(map(len, grouped)):,}")
-        undo_button(project)
+        undo_button(project, "families")
     st.write(plain(rule.definition))
     with st.container(horizontal=True, gap="medium"):
         for ground, (label, explanation) in _GROUNDS.items():
@@ -89,7 +89,7 @@ def owners_section(project: Project) -> None:
         st.metric("Names as written", f"{len(survey.families_of):,}")
         st.metric("Owners", f"{len(set(map(merges.merged, survey.families_of))):,}", help="After merges and groups.")
         st.metric("Merges to decide", f"{len(proposals):,}")
-        undo_button(project)
+        undo_button(project, "owners")
     proposed, merged, rejected, groups = st.tabs(["Proposed merges", "Merged", "Kept apart", "Groups"])
     with proposed:
         _proposed(project, proposals)

@@ -38,7 +38,7 @@ def labels_section(project: Project) -> None:
             "References", f"{roles['reference']:,}", help="Labelled families that are held back to score the result."
         )
         st.metric("Unlabelled", f"{len(grouped) - roles.total():,}", help="Families with no label.")
-        undo_button(project)
+        undo_button(project, "import")
     if project.read(WAITING_LABELS):
         waiting_labels_note(project)
         link_to("tree", "Load a tree that has these categories")

@@ -84,7 +84,7 @@ def tickable_grid(
         labelled = any(figure.id in album.labels for figure in ticked)
         st.button("Unlabel", disabled=not labelled, on_click=_label, args=[album, key, ticked, ""])
         offer_removal(album.project, "Delete", ticked)
-        undo_button(album.project)
+        undo_button(album.project, "figures")
 
     def below(figure: Figure) -> None:
         st.checkbox(name_of(figure), key=_box(key, figure), wrap=False, persist_state="page")

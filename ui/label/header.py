@@ -35,7 +35,7 @@ def label_header(bench: Bench, row: DeltaGenerator) -> None:
             f"with {ENOUGH_EXAMPLES} or more",
             wrap=False,
         )
-        undo_button(project, shortcut="Z")
+        undo_button(project, "labels", shortcut="Z")
         stopping = st.popover("Stop at a parent", key="stopping", on_change="rerun")
         clicked = st.button("Update the landscape", type="primary", help="Sort every patent again with these labels.")
     if stopping.open:

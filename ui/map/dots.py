@@ -71,5 +71,6 @@ def _label_form(project: Project, landscape: Landscape, chosen: pd.DataFrame) ->
             wanted = st.form_submit_button(f"Label {counted(len(rows), 'family', 'families')}", disabled=not rows)
             families = landscape.run.setup.families
             if wanted and node and save(project, [Decision(families[row], node, "search") for row in rows]):
+                st.session_state.setdefault("map-changes", []).append(project.last_change())
                 st.rerun()
-        undo_button(project)
+        undo_button(project, "labels", only=st.session_state.get("map-changes", []))

@@ -39,14 +39,14 @@ def offer_categories(atlas: Atlas, clustering: Clustering, themes: list[Theme], 
     if last and (accepted, shown) == (last, themes):
         st.markdown(f":green[:material/check_circle:] Done: {plain(last[1])}.")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            undo_button(project)
+            undo_button(project, "tree", only=[accepted])
             wanted = st.button("Add more…")
             link_to("label", "Confirm the examples", section="Proposals")
     else:
         with st.container(horizontal=True, gap="xsmall"):
             wanted = st.button(f"{action}…", type="primary", icon=":material/account_tree:")
             if accepted and accepted == project.last_undone():
-                undo_button(project)
+                undo_button(project, "tree", only=[accepted])
     if wanted:
         proposed = clustering.in_branches(themes) if first_tree else themes
         open_dialog(action, _form, project, atlas.material, themes, proposed, leaf, width="large")

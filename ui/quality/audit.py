@@ -56,6 +56,9 @@ def audit_section(project: Project, run_id: int, landscape: Landscape) -> None:
                 "landscape and correct its counts, and no model ever learns from them."
             )
             _start(project, run_id, landscape, "Start the audit")
+        if project.last_undone("audit"):
+            with st.container(horizontal=True):
+                undo_button(project, "audit")
         return
     present, precision, fresh = st.columns(3)
     with present, st.card("This audit"):
@@ -87,7 +90,7 @@ def _status(project: Project, audit: Audit, landscape: Landscape) -> None:
             st.button("Go on checking", type="primary", on_click=set_checking, args=[True])
         if answers:
             st.button("Correct an answer", on_click=set_correcting, args=[True])
-        undo_button(project)
+        undo_button(project, "audit")
 
 
 def _more_checks(project: Project, audit: Audit, landscape: Landscape) -> None:

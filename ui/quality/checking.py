@@ -49,7 +49,7 @@ def blind_check(project: Project, family: Family) -> None:
         st.title("Blind audit", width="content", anchor=False)
         st.space("stretch")
         st.button("Correct an answer", disabled=not done, on_click=set_correcting, args=[True])
-        undo_button(project)
+        undo_button(project, "audit")
         st.button("Pause", icon=":material/pause:", on_click=set_checking, args=[False])
     st.progress(done / total, f"{done:,} of {total:,} checked · {reading_time(total - done)} left")
     blind_question(project, family, partial(answer_audit, project, family[0]))

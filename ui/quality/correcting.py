@@ -29,7 +29,7 @@ def correction(project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Correct an answer", width="content", anchor=False)
         st.space("stretch")
-        undo_button(project)
+        undo_button(project, "audit")
         st.button("Done", type="primary", on_click=set_correcting, args=[False])
     titles = {
         place: f"{number}. {label.patent_id} {patents[label.patent_id].title}"
