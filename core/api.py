@@ -155,7 +155,7 @@ def _against(landscape: Landscape, answers: Labels) -> tuple[Scores, str]:
     setup, written = landscape.run.setup, read_labels(_source(answers, "answers", "id", "category"))
     labels, passed_over = usable_labels(written, setup.tree, landscape.patents.keys(), strict=True)
     _warn(passed_over)
-    taught, known = setup.labelled("example"), label_of_each_family(labels, setup.families)
+    taught, known = setup.taught_rows, label_of_each_family(labels, setup.families)
     truth = {row: label.node for row, label in known.items() if row not in taught and label.node != UNSURE}
     if not truth:
         raise InputError("The model learnt from every one of these answers, so none can score it.")

@@ -57,7 +57,11 @@ class Exposure:
 
     def covers(self, patent: Patent) -> bool:
         """Whether the model has learnt from this patent or one of its family."""
-        return bool(self.marks) and not self.marks.isdisjoint(map(key_of, family_marks(patent)))
+        if not self.marks:
+            return False
+        # The model may have learnt from a family id that was stored without its database.
+        marks = (*family_marks(patent), *family_marks(Patent(patent.id, family_id=patent.family_id)))
+        return not self.marks.isdisjoint(map(key_of, marks))
 
     def __or__(self, other: "Exposure") -> "Exposure":
         return Exposure(self.marks | other.marks)

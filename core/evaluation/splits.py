@@ -27,12 +27,23 @@ def label_of_each_family(labels: Iterable[Label], families: Families) -> dict[in
     return dict(sorted(chosen.items()))
 
 
-def draw_examples(labels: Sequence[Label], families: Families, per_class: int, seed: int = 0) -> list[Label]:
-    """Make `per_class` random families of each class its examples, and all the others references."""
+def split_groups(families: Families, twins: Families) -> list[tuple[str, ...]]:
+    """The sets of patents that stay on one side of any split: each family, together with its twins."""
+    group_of = {patent_id: group for group in twins for patent_id in group}
+    return list(dict.fromkeys(group_of.get(family[0], family) for family in families))
+
+
+def with_twins(patent_ids: set[str], twins: Families) -> set[str]:
+    """Some patents, and those that must stay on their side of a split because they are their twins."""
+    return patent_ids.union(*(group for group in twins if not patent_ids.isdisjoint(group)))
+
+
+def draw_examples(labels: Sequence[Label], groups: Families, per_class: int, seed: int = 0) -> list[Label]:
+    """Make `per_class` random `split_groups` of each class its examples, and all the others references."""
     usable = [label for label in labels if label.node != UNSURE and label.role != "audit"]
-    by_row = label_of_each_family((replace(label, role="example") for label in usable), families)
+    by_row = label_of_each_family((replace(label, role="example") for label in usable), groups)
     drawn = [row for rows in _shuffled_classes(by_row, seed) for row in rows[:per_class]]
-    teaching = {patent_id for row in drawn for patent_id in families[row]}
+    teaching = {patent_id for row in drawn for patent_id in groups[row]}
     return [replace(label, role="example" if label.patent_id in teaching else "reference") for label in usable]
 
 
@@ -44,9 +55,9 @@ class Split:
     draws: tuple[Mapping[str, int], ...]
 
     @classmethod
-    def stratified(cls, labels: Sequence[Label], families: Families, draws: int, seed: int = 0) -> "Split":
-        """Hold out a quarter of each class's families, as in thesis 4.6."""
-        by_row = label_of_each_family((label for label in labels if label.node != UNSURE), families)
+    def stratified(cls, labels: Sequence[Label], groups: Families, draws: int, seed: int = 0) -> "Split":
+        """Hold out a quarter of each class's `split_groups`, as in thesis 4.6."""
+        by_row = label_of_each_family((label for label in labels if label.node != UNSURE), groups)
         test_rows = {row for rows in _shuffled_classes(by_row, seed) for row in rows[: round(len(rows) * TEST_SHARE)]}
         training = {row: label for row, label in by_row.items() if row not in test_rows}
         orders = tuple(

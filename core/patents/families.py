@@ -1,8 +1,8 @@
 """Families: the publications of one invention, which are labelled, split and counted as one."""
 
 import re
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -39,7 +39,7 @@ class FamilyRule:
             (True, "are stages of one number (such as A1 and B1)"),
             (self.family_ids, "share a family id"),
             (self.listed_members, "are listed as members of one family"),
-            (self.identical_text, "have the same title and abstract"),
+            (self.identical_text, "have the same title and abstract, unless a database keeps them apart"),
         )
         chosen = ", or ".join(words for is_on, words in grounds if is_on)
         return f"Publications count as one family when they {chosen}."
@@ -50,23 +50,19 @@ EVERY_LINK = FamilyRule()
 
 def group_families(patents: Sequence[Patent], rule: FamilyRule = EVERY_LINK) -> list[tuple[str, ...]]:
     """Every patent's id in exactly one family, in order of first appearance. The member with the best text leads."""
-    earlier = list(range(len(patents)))
+    families = [[patents[index] for index in group] for group in _connected(len(patents), _links(patents, rule))]
+    if rule.identical_text:
+        apart, families = families, []
+        for group in _sharing_text(apart):
+            parts = [apart[index] for index in group]
+            families += parts if _kept_apart(parts, rule) else [[member for part in parts for member in part]]
+    return [tuple(patent.id for patent in _best_text_first(members)) for members in families]
 
-    def first_member(index: int) -> int:
-        while earlier[index] != index:
-            earlier[index] = earlier[earlier[index]]
-            index = earlier[index]
-        return index
 
-    holders: dict[Hashable, int] = {}
-    for index, link in _links(patents, rule):
-        if (holder := holders.setdefault(link, index)) != index:
-            first, second = sorted((first_member(holder), first_member(index)))
-            earlier[second] = first
-    families: dict[int, list[Patent]] = defaultdict(list)
-    for index, patent in enumerate(patents):
-        families[first_member(index)].append(patent)
-    return [tuple(patent.id for patent in _best_text_first(members)) for members in families.values()]
+def find_twins(families: Sequence[Sequence[Patent]]) -> tuple[tuple[str, ...], ...]:
+    """The patents of each set of twins: separate families that have the same text, so that none may score another."""
+    groups = (group for group in _sharing_text(families) if len(group) > 1)
+    return tuple(tuple(member.id for index in group for member in families[index]) for group in groups)
 
 
 def grounds_of(members: Sequence[Patent], rule: FamilyRule) -> list[str]:
@@ -107,22 +103,74 @@ def has_family_data(patent: Patent) -> bool:
 def family_marks(patent: Patent) -> list[str]:
     """Whatever could join a publication to its family in any other collection, under the widest rule."""
     marks = [f"number {_number_of_all_stages(number)}" for number in (patent.id, *_listed_members(patent))]
-    if family_id := _family_id(patent):
-        marks.append(f"family {family_id}")
+    marks += [f"family {key}" for key in patent.database_families or filter(None, [_family_id(patent)])]
     if len(text := patent.abstract or patent.claims or patent.description) >= MIN_IDENTICAL_LENGTH:
         marks.append(f"text {_folded(patent.title)} {_folded(text[:_MARKED_LENGTH])}")
     return marks
 
 
+def in_database(patent: Patent, database: str) -> Patent:
+    """The patent, with a record of the database whose numbering its family id belongs to."""
+    family_id = _family_id(patent)
+    return replace(patent, database_families=(f"{database}: {family_id}",)) if family_id else patent
+
+
+def _connected(count: int, links: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
+    """The positions under `count`, in groups that chains of shared links join, in order of first appearance."""
+    earlier = list(range(count))
+
+    def first_member(index: int) -> int:
+        while earlier[index] != index:
+            earlier[index] = earlier[earlier[index]]
+            index = earlier[index]
+        return index
+
+    holders: dict[Hashable, int] = {}
+    for index, link in links:
+        if (holder := holders.setdefault(link, index)) != index:
+            first, second = sorted((first_member(holder), first_member(index)))
+            earlier[second] = first
+    groups: dict[int, list[int]] = defaultdict(list)
+    for index in range(count):
+        groups[first_member(index)].append(index)
+    return list(groups.values())
+
+
 def _links(patents: Sequence[Patent], rule: FamilyRule) -> Iterator[tuple[int, Hashable]]:
-    """Each patent's position with the things that it may share with its relatives."""
+    """Each patent's position with the numbers and family ids that it may share with its relatives."""
+    # A family id that was stored without its database could be from any of them.
+    of_any_database = {_family_id(patent) for patent in patents if not patent.database_families} - {""}
     for index, patent in enumerate(patents):
         for number in (patent.id, *(_listed_members(patent) if rule.listed_members else ())):
             yield index, ("number", _number_of_all_stages(number))
-        if rule.family_ids and (family_id := _family_id(patent)):
-            yield index, ("family", family_id)
-    if rule.identical_text:
-        yield from _text_links(patents)
+        if rule.family_ids:
+            for key in (*patent.database_families, *of_any_database.intersection([_family_id(patent)])):
+                yield index, ("family", key)
+
+
+def _sharing_text(families: Sequence[Sequence[Patent]]) -> list[list[int]]:
+    """The families' positions, in groups that identical text joins."""
+    positions = [index for index, members in enumerate(families) for _ in members]
+    links = _text_links([member for members in families for member in members])
+    return _connected(len(families), ((positions[index], link) for index, link in links))
+
+
+def _kept_apart(families: Sequence[Sequence[Patent]], rule: FamilyRule) -> bool:
+    """Whether one source of family data knows two of these families, and so has chosen not to join them."""
+    if len(families) == 1:
+        return False
+    known = Counter(
+        source for members in families for source in {name for m in members for name in _family_sources(m, rule)}
+    )
+    return any(count > 1 for count in known.values())
+
+
+def _family_sources(patent: Patent, rule: FamilyRule) -> list[str]:
+    has_list = _listed_members(patent) or patent.family_size == 1
+    sources = ["listed members"] if rule.listed_members and has_list else []
+    if rule.family_ids and _family_id(patent):
+        sources += [key.partition(": ")[0] for key in patent.database_families] or ["unknown database"]
+    return sources
 
 
 def _text_links(patents: Sequence[Patent]) -> Iterator[tuple[int, Hashable]]:
@@ -164,11 +212,13 @@ def _best_text_first(members: list[Patent]) -> list[Patent]:
     return members if len(members) == 1 else sorted(members, key=_text_quality, reverse=True)
 
 
-def _text_quality(patent: Patent) -> tuple[bool, ...]:
+def _text_quality(patent: Patent) -> tuple[int, ...]:
     has_abstract = not is_placeholder(patent.abstract)
     has_text = has_abstract or bool(patent.claims or patent.description)
     is_english = not is_foreign(f"{patent.title} {patent.abstract or patent.claims or patent.description}")
-    return has_text, is_english, has_abstract, bool(patent.title), bool(patent.claims), bool(patent.description)
+    sections = bool(patent.title), bool(patent.claims), bool(patent.description)
+    # Among equals the most cited leads, because lists show the leader's number beside the family's highest count.
+    return has_text, is_english, has_abstract, *sections, patent.times_cited or 0
 
 
 def _fill_gaps(record: Patent, relative: Patent) -> Patent:

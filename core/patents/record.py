@@ -34,6 +34,8 @@ class Patent:
     citations: tuple[str, ...] = ()
     times_cited: int | None = None
     figure_links: tuple[str, ...] = ()
+    # Its family in each database that it was read from, such as "DOCDB: 38352912".
+    database_families: tuple[str, ...] = ()
     # Lists only the fields that did not come from the user.
     origins: dict[str, Origin] = field(default_factory=dict)
 
@@ -69,6 +71,7 @@ class Patent:
             and (not _known(getattr(self, name)) or _TRUST[offered.get(name, origin)] > _TRUST[self.origin_of(name)])
         }
         origins = {**self.origins, **{name: offered.get(name, origin) for name in taken}}
+        taken["database_families"] = distinct((*self.database_families, *other.database_families))
         return replace(self, **taken, origins={name: was for name, was in origins.items() if was != "user"})
 
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from ..database import now
 from ..errors import InputError
 from ..evaluation.exposure import Exposure
-from ..evaluation.splits import shuffle_key
+from ..evaluation.splits import shuffle_key, with_twins
+from ..patents.families import find_twins
 from ..patents.record import Patent
 from ..progress import Progress, silent, within_part
 from ..wording import counted
@@ -75,4 +76,5 @@ def _split(lesson: Lesson, inherited: Exposure) -> tuple[Lesson, Lesson]:
         )
     size = min(MOST_HELD_OUT, max(LEAST_HELD_OUT, round(HELD_OUT_SHARE * len(rows))))
     held_out = sorted(unseen, key=lambda row: shuffle_key(lesson.patents[row].id, lesson.seed))[:size]
-    return lesson.part(sorted(set(rows).difference(held_out))), lesson.part(held_out)
+    barred = with_twins({lesson.patents[row].id for row in held_out}, find_twins([[p] for p in lesson.patents]))
+    return lesson.part([row for row in rows if lesson.patents[row].id not in barred]), lesson.part(held_out)

@@ -60,7 +60,7 @@ def sort_patents(
     if scheduler:
         encode_for(recipe, material.corpus, scheduler, progress)
     if per_class is not None:
-        labels = draw_examples(labels, material.families, per_class, recipe.seed)
+        labels = draw_examples(labels, material.groups, per_class, recipe.seed)
     run = train(material.corpus, material.setup(tree, labels), recipe, progress=progress)
     run = with_review_plan(run, material.corpus, progress)
     run = with_cross_validation(run, material.corpus, progress)

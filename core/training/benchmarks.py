@@ -55,7 +55,7 @@ def read_benchmarks(folder: Path, draws: int) -> list[Benchmark]:
     if (folder / "splits.csv").is_file():
         split = _fixed_split(_table(folder / "splits.csv", "id", "test"))
     else:
-        split = Split.stratified(truth, material.families, draws)
+        split = Split.stratified(truth, material.groups, draws)
     return [Benchmark(folder.resolve().name, material, tree, truth, split)]
 
 

@@ -6,9 +6,10 @@ from functools import cached_property
 from operator import attrgetter
 
 from ..bulk import collector_paused
+from ..evaluation.splits import split_groups
 from ..methods.task import Corpus
 from ..patents.codes import code_parts
-from ..patents.families import FamilyRule, family_record, group_families
+from ..patents.families import FamilyRule, family_record, find_twins, group_families
 from ..patents.numbers import looks_like_number, patent_id, spellings_of
 from ..patents.owners import OwnerMerges
 from ..patents.record import Patent
@@ -30,6 +31,7 @@ class Material:
     withheld_codes: tuple[str, ...]
     patents_revision: str = ""
     exposed: tuple[str, ...] = ()  # the patents that taught the taggers of any predicted codes
+    twins: tuple[tuple[str, ...], ...] = ()  # the patents of separate families that have the same text
 
     @classmethod
     def of(
@@ -47,7 +49,8 @@ class Material:
         families = tuple(group_families(sorted(patents, key=attrgetter("id")), rule or FamilyRule()))
         by_id = {patent.id: patent for patent in patents}
         material = cls.of_families(families, by_id, owner_merges or OwnerMerges(), withheld_codes)
-        return replace(material, exposed=(provenance or Provenance()).exposed(patents))
+        twins = find_twins([[by_id[member] for member in family] for family in families])
+        return replace(material, exposed=(provenance or Provenance()).exposed(patents), twins=twins)
 
     @classmethod
     def of_families(
@@ -72,6 +75,11 @@ class Material:
         return replace(material, patents_revision=revision)
 
     @cached_property
+    def groups(self) -> list[tuple[str, ...]]:
+        """The sets of patents that stay on one side of any split."""
+        return split_groups(self.families, self.twins)
+
+    @cached_property
     def rows_by_id(self) -> dict[str, int]:
         """The family that holds each patent."""
         return {member: row for row, family in enumerate(self.families) for member in family}
@@ -86,7 +94,9 @@ class Material:
     def setup(self, tree: Tree, labels: Iterable[Label]) -> Setup:
         """A snapshot of this material with a tree and labels."""
         cleaning = self.owner_merges, self.withheld_codes
-        return Setup(tree, tuple(labels), self.families, *cleaning, self.patents_revision, self.exposed)
+        return Setup(
+            tree, tuple(labels), self.families, *cleaning, self.patents_revision, self.exposed, twins=self.twins
+        )
 
 
 def _cleaned(patent: Patent, owner_merges: OwnerMerges, withheld: frozenset[str]) -> Patent:

@@ -58,7 +58,7 @@ def experiment_job(payload: dict[str, Any], progress: Progress) -> None:
     """The worker's side of `submit_experiment`. When it is resumed, finished trainings come off the shelf."""
     project, design = open_project(payload["project"]), msgspec.convert(payload["design"], Design)
     material, tree, truth = Material.of_project(project), project.tree(), labels_for_experiments(project)
-    split = Split.stratified(truth, material.families, design.draws)
+    split = Split.stratified(truth, material.groups, design.draws)
     run = partial(run_experiment_on, payload["scheduler"]) if payload.get("scheduler") else run_experiment
     trials = run(material, tree, truth, split, design, Shelf(project.models_folder), progress)
     counts = tree.totals(label.node for label in truth if label.patent_id in split.test)

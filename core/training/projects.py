@@ -32,7 +32,7 @@ def hold_out_references(project: Project, material: Material, per_class: int, se
     with project.change(f"Keep {per_class} examples a class and score on the rest") as change:
         audited = with_relatives(drawn_patent_ids(change.read(AUDITS)), material.families)
         labels = [label for label in change.labels().values() if label.patent_id not in audited]
-        change.label(draw_examples(labels, material.families, per_class, seed))
+        change.label(draw_examples(labels, material.groups, per_class, seed))
 
 
 def present_setup(project: Project, material: Material) -> Setup:

@@ -80,18 +80,21 @@ def with_cross_validation(run: Run, corpus: Corpus, progress: Progress = silent)
 
     # Dealt out class by class, so that each fold hides a fifth of every class.
     rows = sorted(fair, key=lambda row: (fair[row].node, shuffle_key(fair[row].patent_id, recipe.seed)))
+    group_of = {patent_id: group for group in setup.groups for patent_id in group}
+    groups = list(dict.fromkeys(group_of[fair[row].patent_id] for row in rows))
     held_out: dict[str, Probabilities] = defaultdict(lambda: np.zeros(len(rows), np.float32))
-    for fold in range(FOLDS):
+    for fold in range(min(FOLDS, len(groups))):
         progress(Step("Checking the examples against each other", fold, FOLDS))
-        hidden = rows[fold::FOLDS]
-        hidden_ids = {patent_id for row in hidden for patent_id in setup.families[row]}
+        hidden_ids = {patent_id for group in groups[fold::FOLDS] for patent_id in group}
+        places = [place for place, row in enumerate(rows) if fair[row].patent_id in hidden_ids]
+        hidden = [rows[place] for place in places]
         rest = replace(setup, labels=tuple(label for label in setup.labels if label.patent_id not in hidden_ids))
         try:
             predictions = train(corpus, rest, recipe).predictions.take(hidden)
         except GroveError:  # too few examples are left, so this fold counts as not sorted
             predictions = Predictions(setup.tree, (ROOT,), np.ones((len(hidden), 1), np.float32))
         for column, values in zip(predictions.columns, predictions.probabilities.T, strict=True):
-            held_out[column][fold::FOLDS] = values
+            held_out[column][places] = values
     predictions = Predictions(setup.tree, tuple(held_out), np.column_stack(list(held_out.values())))
     return replace(run, cross_validated=(tuple(rows), predictions))
 

@@ -2,8 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.patents.families import FamilyRule, family_record, grounds_of, group_families
+from core.patents.families import FamilyRule, family_record, find_twins, grounds_of, group_families
 from core.patents.record import Patent
+from core.sources.files import read_patents
+from core.sources.tables.writing import patents_csv
+from tests.sources.tables.spreadsheets import read, source
 
 ABSTRACT = "A kettle has a whistle whose pitch rises with the temperature of the water, so that it is heard to boil."
 GERMAN = "Ein Kessel mit einer Pfeife, deren Ton mit der Temperatur des Wassers steigt, und ein Verfahren zum Kochen."
@@ -112,3 +115,47 @@ def test_the_grounds_of_a_family_are_those_that_it_needs():
     assert grounds_of([first, relative], FamilyRule()) == ["family_ids"]
     assert grounds_of([first, relative], FamilyRule(family_ids=False)) == ["identical_text"]
     assert grounds_of([first, relative, copy], FamilyRule()) == ["family_ids", "identical_text"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "joined"),
+    [
+        ({"family_id": "1"}, {"family_id": "2"}, False),
+        ({"family_members": ("EP1000001A1",)}, {"family_members": ("EP1000002A1",)}, False),
+        ({"family_id": "1"}, {}, True),
+        (
+            {"family_id": "1", "database_families": ("Lens: 1",)},
+            {"family_id": "2", "database_families": ("DOCDB: 2",)},
+            True,
+        ),
+    ],
+)
+def test_identical_text_joins_only_what_no_database_keeps_apart(one, other, joined):
+    patents = {"a": Patent("a", "Kettle", ABSTRACT, **one), "b": Patent("b", "Kettle", ABSTRACT, **other)}
+    families = group_families(list(patents.values()))
+    assert families == ([("a", "b")] if joined else [("a",), ("b",)])
+    assert find_twins([[patents[id] for id in family] for family in families]) == (() if joined else (("a", "b"),))
+
+
+def test_the_most_cited_of_equal_members_leads():
+    members = [Patent(id, "Kettle", ABSTRACT, family_id="1", times_cited=n) for id, n in (("a", 2), ("b", 9))]
+    assert group_families(members) == [("b", "a")]
+
+
+def test_family_ids_are_compared_within_one_database():
+    files = [
+        "Publication number,Earliest priority,Family number\nEP1000001A1,,006000001\n",
+        "Veröffentlichungsnummer;Früheste Priorität;Familiennummer\nEP1000002A1;;6000001\n",
+        "Publication numbers,Questel unique family ID (FAN)\nEP1000003A1,6000001\nEP1000002A1,77\nEP1000004A1,77\n",
+        "id,family id\nEP1000005A1,6000001\n",
+        "Family ID,ID\n6000001,EP1000006A1\n",
+        "id,title,family id\nEP1000007A1,,6000001\n",
+    ]
+    patents = read_patents([source(text) for text in files]).patents
+    for collection in (patents, read(patents_csv(patents)).patents):
+        assert ["".join(id[8] for id in family) for family in group_families(collection)] == ["124", "3", "56", "7"]
+
+
+def test_a_family_id_stored_without_its_database_still_finds_its_relatives():
+    later = read("Publication number,Earliest priority,Family number\nEP1000001A1,,006000001\n").patents
+    assert len(group_families([Patent("US7000001B2", family_id="6000001"), *later])) == 1

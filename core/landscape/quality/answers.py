@@ -36,7 +36,7 @@ class Reader:
     """Reads answers as one run would: by its rows, and with `labels` that are in its tree."""
 
     def __init__(self, run: Run, labels: Mapping[str, Label]) -> None:
-        taught = {*run.setup.labelled("example"), *run.setup.exposed_rows}
+        taught = run.setup.taught_rows | run.setup.exposed_rows
         self.setup = run.setup
         self.exposed = {id_ for row in run.setup.exposed_rows for id_ in run.setup.families[row]}
         self.labels = labels

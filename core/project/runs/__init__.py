@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from ...database import transaction
 from ...errors import InputError
-from ...evaluation.splits import label_of_each_family
+from ...evaluation.splits import label_of_each_family, split_groups, with_twins
 from ...methods.contract import Preset, Report
 from ...patents.owners import OwnerMerges
 from ...tree.labels import UNSURE, Label, Role
@@ -55,10 +55,21 @@ class Setup:
     # Patents whose families taught a code tagger or an encoder that feeds the run. They never score it.
     exposed: tuple[str, ...] = ()
     reserved: tuple[str, ...] = ()  # patents that nobody will be asked to label, such as those drawn into an audit
+    twins: tuple[tuple[str, ...], ...] = ()  # the patents of separate families that have the same text
+
+    @cached_property
+    def groups(self) -> list[tuple[str, ...]]:
+        """The sets of patents that stay on one side of any split."""
+        return split_groups(self.families, self.twins)
+
+    @cached_property
+    def taught_rows(self) -> frozenset[int]:
+        """The examples' families and their twins. They never score the run."""
+        return self._rows_of({label.patent_id for label in self.labelled("example").values()})
 
     @cached_property
     def exposed_rows(self) -> frozenset[int]:
-        """The families of `exposed`."""
+        """The families of `exposed`, and their twins."""
         return self._rows_of(set(self.exposed))
 
     @cached_property
@@ -72,10 +83,13 @@ class Setup:
         return label_of_each_family(self.labels, self.families)
 
     def labelled(self, role: Role) -> dict[int, Label]:
-        """The families that have a definite label in this role."""
-        return {row: label for row, label in self.family_labels.items() if label.role == role and label.node != UNSURE}
+        """The families that have a definite label in this role. A twin of an example has no scoring role."""
+        barred = frozenset() if role == "example" else self.taught_rows
+        labels = ((row, label) for row, label in self.family_labels.items() if row not in barred)
+        return {row: label for row, label in labels if label.role == role and label.node != UNSURE}
 
     def _rows_of(self, patent_ids: set[str]) -> frozenset[int]:
+        patent_ids = with_twins(patent_ids, self.twins)
         return frozenset(row for row, family in enumerate(self.families) if not patent_ids.isdisjoint(family))
 
 

@@ -11,6 +11,7 @@ from bs4.element import NavigableString, Tag
 from ...errors import InputError
 from ...patents.codes import normalise_code
 from ...patents.dates import iso_date
+from ...patents.families import in_database
 from ...patents.numbers import office
 from ...patents.record import Patent, distinct
 
@@ -39,7 +40,7 @@ def parse_page(page: bytes) -> Patent:
         raise InputError("This page holds no patent.")
     relatives = data.all("dd", "directAssociations") + data.all("tr", "pubs") + data.all("tr", "docdbFamily")
     family = distinct([number, *_numbers(relatives)])
-    return Patent(
+    patent = Patent(
         id=number,
         title=_title(data),
         abstract=" ".join(_lines(data.content("abstract"))),
@@ -60,6 +61,7 @@ def parse_page(page: bytes) -> Patent:
         times_cited=len(_references(data, "forwardReferences")),
         figure_links=_figure_links(data),
     )
+    return in_database(patent, "DOCDB")
 
 
 def code_titles(page: bytes) -> dict[str, str]:

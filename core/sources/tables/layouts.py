@@ -38,6 +38,7 @@ FIELDS = {
     "family_keys": "Family members (database keys)",
     "family_countries": "Family countries",
     "family_size": "Family size",
+    "database_families": "Family ids with their databases",
     "citations": "Cited patents",
     "times_cited": "Times cited",
     "figure_links": "Figure links",
@@ -60,6 +61,7 @@ class Layout:
     signatures: list[list[str]] = field(default_factory=list)
     headings: dict[str, list[str]] = field(default_factory=dict)
     country: str = ""
+    family_numbering: str = ""
     blanks: list[str] = field(default_factory=list)
     name_separator: str = ""
     remove: dict[str, str] = field(default_factory=dict)

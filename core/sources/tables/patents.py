@@ -4,6 +4,7 @@ import hashlib
 from typing import Any
 
 from ...errors import InputError
+from ...patents.families import in_database
 from ...patents.numbers import OFFICES, office
 from ...patents.record import Patent
 from ...progress import Progress, Step, silent
@@ -103,7 +104,8 @@ def _read_row(table: Table, row: Row, reader: ValueReader, notices: Notices) -> 
         raise InputError(f"“{ids[0][:60]}” is not a publication number, and the row holds nothing else.")
     if len(ids) > 1:
         values["family_members"] = tuple(dict.fromkeys((*ids[1:], *values.get("family_members", ()))))
-    return Patent(ids[0] if ids else _content_id(values), **values)
+    patent = Patent(ids[0] if ids else _content_id(values), **values)
+    return patent if "database_families" in table.columns else in_database(patent, table.family_numbering)
 
 
 def _could_be_own_id(text: str, row: Row) -> bool:

@@ -1,5 +1,6 @@
 """From a sheet to a table: where its header is, and what each column holds."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,16 @@ from ...patents.numbers import looks_like_number, office, patent_id
 from ...tree.model import SEPARATOR
 from ..source import ReadOptions, Source
 from .cells import one_line
-from .layouts import FIELDS, HEADER_SEARCH_ROWS, Columns, Layout, count_known_headings, guess_columns, recognise
+from .layouts import (
+    FIELDS,
+    HEADER_SEARCH_ROWS,
+    Columns,
+    Layout,
+    count_known_headings,
+    guess_columns,
+    heading_key,
+    recognise,
+)
 from .sheets import Sheet, read_sheets
 
 TICKS = frozenset({"x", "×", "✓", "✔", "✔️", "√", "☑", "✅", "•", "●", "1", "true"})
@@ -64,6 +74,13 @@ class Table:
         """Whether the rows are given categories, by a column or by the sheet's name."""
         by_column = any(name in self.columns for name in ("category", "level", "tick"))
         return by_column or self.options.categories_from == "sheets"
+
+    @cached_property
+    def family_numbering(self) -> str:
+        """The database whose family ids it holds. Tables of no known layout share one if they share their headings."""
+        headings = "\n".join(sorted(map(heading_key, self.headings)))
+        unknown = f"Table {hashlib.sha256(headings.encode()).hexdigest()[:8]}"
+        return self.layout.family_numbering or self.layout.name or unknown
 
     @cached_property
     def meanings(self) -> dict[str, str]:

@@ -39,7 +39,7 @@ class ValueReader:
             "status": lambda row, column, cell: one_line(cell),
             "family_id": lambda row, column, cell: _family_id(cell),
             "family_keys": lambda row, column, cell: min(split_list(cell), default=""),
-            "figure_links": lambda row, column, cell: tuple(split_list(cell)),
+            **dict.fromkeys(("figure_links", "database_families"), lambda row, column, cell: tuple(split_list(cell))),
             "origins": lambda row, column, cell: _origins(cell),
             "priority_date": lambda *cell: min(self._dates(*cell), default=""),
             **dict.fromkeys(_DATE_FIELDS[1:], lambda *cell: next(iter(self._dates(*cell)), "")),
