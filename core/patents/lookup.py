@@ -13,9 +13,7 @@ from .numbers import looks_like_number, office, patent_id, publication_id, witho
 _LEAST_DIGITS = 6
 _LONGEST_NUMBER = 300  # a link
 _BETWEEN_NUMBERS = re.compile(r"[\n;]|, +(?=\D|\d{4}|\d\d?,)")
-_WORDS_AROUND = re.compile(
-    r"(?<!/)\b(?:PAT(?:ENT)?|PUB(?:LICATION)?|APP(?:LICATION)?|N[OR](?=[.:])|NUMBER)\b[.:]?|[#№]"
-)
+_WORDS_AROUND = re.compile(r"(?<!/)\b(?:PAT(?:ENT)?|(?:PUB|APP)(?:LICATION)?|N[OR](?=[.:])|NUMBER)\b[.:]?|[#№]")
 
 
 def patents_numbered(text: str, ids: Collection[str]) -> list[str]:

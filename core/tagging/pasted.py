@@ -9,7 +9,9 @@ import msgspec
 
 from ..errors import GroveError, InputError
 from ..folders import SOURCE_ROOT
+from ..patents.lookup import patent_numbered
 from ..patents.record import Patent
+from ..training.material import Material
 from .lesson import has_text
 from .tagger import Card, Tag, Tagger
 
@@ -18,10 +20,17 @@ _LONGEST_TITLE = 200
 _CHARACTERS_READ = 10_000
 
 
-def tag_text(folder: Path, text: str) -> list[Tag]:
-    """The best codes for any text, from the tagger in a folder."""
-    patent = as_patent(text)
-    if not has_text(patent) or not any(map(str.isalpha, patent.title + patent.abstract)):
+def patent_meant(text: str, material: Material) -> Patent:
+    """What a person typed: a family's record, if it is one's number, or else the text as a record without an id."""
+    patent_id = patent_numbered(text, material.rows_by_id)
+    return as_patent(text) if patent_id is None else material.corpus.patents[material.rows_by_id[patent_id]]
+
+
+def tag_patent(folder: Path, patent: Patent) -> list[Tag]:
+    """The best codes for a record, from the tagger in a folder."""
+    if not has_text(patent) or not any(
+        map(str.isalpha, patent.title + patent.abstract + patent.claims + patent.description)
+    ):
         raise InputError("There is no text to tag. Paste an abstract, a claim or a few sentences.")
     recipe = Card.load(folder).recipe
     if not recipe.kind.scores_with_torch(recipe.settings):

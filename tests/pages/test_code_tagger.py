@@ -52,6 +52,18 @@ def test_a_job_trains_on_an_upload_and_then_texts_are_tagged(open_page, project)
     ]
 
 
+def test_a_number_is_tagged_as_its_patent_even_one_added_after_the_training(open_page, project):
+    train_for_project(project, ORDER)
+    project.add_patents([Patent("US10019273B2", "A chiller", "A chiller for a crate on a pallet")])
+    app = open_page("code_tagger", project)
+    for number in ("10,019,273", "US 10019273 B2"):
+        app.text_area[0].set_value(number)
+        assert "Most likely: **F25D" in words_on(press(app, "Find codes"))
+    app.text_area[0].set_value("US9999999B2")
+    words = words_on(press(app, "Find codes"))
+    assert ("No patent here has the number US9999999B2" in words, "Most likely" in words) == (True, False)
+
+
 def test_a_project_without_codes_is_sent_to_other_patents_and_starts_no_job(open_page):
     project = create_project("Bare")
     project.add_patents(replace(patent, cpc=()) for patent in PATENTS)
@@ -117,8 +129,9 @@ def test_torch_models_tag_a_text_without_torch_in_the_asking_process(tiny_bert, 
         (tmp_path / name).mkdir()
         train_tagger(toy_patents(10)[0], TaggerRecipe(model=name, changes=changes)).save(tmp_path / name)
     script = (
-        "import sys, pathlib; from core.tagging.pasted import tag_text\n"
-        "best = [tag_text(pathlib.Path(folder), 'anode cathode lithium')[0].code for folder in sys.argv[1:]]\n"
+        "import sys, pathlib; from core.tagging.pasted import as_patent, tag_patent\n"
+        "patent = as_patent('anode cathode lithium')\n"
+        "best = [tag_patent(pathlib.Path(folder), patent)[0].code for folder in sys.argv[1:]]\n"
         "print(*best, 'torch' in sys.modules)"
     )
     command = [sys.executable, "-c", script, tmp_path / "network", tmp_path / "bert"]

@@ -56,6 +56,13 @@ def test_a_published_map_is_not_redrawn_by_later_details_or_groups_of_owners(ope
     assert dots() != before
 
 
+def test_a_patent_added_after_the_run_is_found_by_its_number(open_page, trained):
+    trained.add_patents([Patent("US10019273B2", "A chiller", "A chiller for a crate on a pallet")])
+    app = find_similar(open_page("map", trained, show="Similar patents"), "10,019,273")
+    assert {TRUTH[id_] for id_ in app.dataframe[0].value["id"][:5]} == {"store"}
+    assert "No patent here has the number" in words_on(find_similar(app, "9,999,999"))
+
+
 def test_a_project_without_a_tree_gets_one_from_its_clusters_and_can_undo_it(open_page):
     project = without_tree()
     assert "proposed from the patents" in open_page("tree", project).get("page_link")[0].proto.label

@@ -25,7 +25,7 @@ from core.sources.files import read_patents
 from core.sources.source import Source
 from core.sources.tables.writing import patents_csv
 from core.tagging.filling import fill_codes
-from core.tagging.pasted import tag_text
+from core.tagging.pasted import as_patent, tag_patent
 from core.tagging.projects import Order, delete_tagger, start_method_from, tagger_names, train_for_project
 from core.tagging.tagger import Card, Tagger, TaggerRecipe
 from core.training.learning_curve import measure_learning
@@ -191,8 +191,8 @@ def test_taggers_and_their_exposure_survive_pruning_and_the_project_file():
     delete_runs(project, [train_project(project, LABELLR)])
     export_project(project, file := io.BytesIO())
     copy = import_project(file)
-    assert tag_text(copy.models_folder / name, "chiller crate") == tag_text(
-        project.models_folder / name, "chiller crate"
+    assert tag_patent(copy.models_folder / name, as_patent("chiller crate")) == tag_patent(
+        project.models_folder / name, as_patent("chiller crate")
     )
     assert Material.of_project(copy).exposed == tuple(patent.id for patent in TEACHERS)
     assert predicted(copy) == predicted(project)

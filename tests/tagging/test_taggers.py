@@ -13,7 +13,7 @@ from core.tagging.fast.districts import PENALTY, District
 from core.tagging.fast.second_look import fit_second_look
 from core.tagging.hierarchy import LEVELS, codes_at
 from core.tagging.lesson import prepare_lesson
-from core.tagging.pasted import as_patent, tag_text
+from core.tagging.pasted import as_patent, tag_patent
 from core.tagging.table import MODELS
 from core.tagging.tagger import EDITION, Tagger, TaggerRecipe
 from core.tagging.training import train_tagger
@@ -132,11 +132,11 @@ def test_training_can_be_cancelled():
 
 def test_any_text_is_tagged_but_an_empty_one(tmp_path):
     train_tagger(PATENTS, replace(WORDS_ALONE, level="group")).save(tmp_path)
-    assert tag_text(tmp_path, "A drip valve for a hose \ud800")[0].code == "A01G25/00"
+    assert tag_patent(tmp_path, as_patent("A drip valve for a hose \ud800"))[0].code == "A01G25/00"
     assert as_patent(" Hose\nIt drips.\nA lot. ") == Patent("", "Hose", "It drips.\nA lot.")
     for text in ("", " \n ", "?!", "123", "N/A"):
         with pytest.raises(InputError, match="no text to tag"):
-            tag_text(tmp_path, text)
+            tag_patent(tmp_path, as_patent(text))
 
 
 def test_a_damaged_tagger_says_so(tmp_path):
@@ -150,7 +150,7 @@ def test_a_tagger_of_another_edition_is_refused(tmp_path, monkeypatch):
     train_tagger(PATENTS, WORDS_ALONE).save(tmp_path)
     monkeypatch.setattr("core.tagging.tagger.EDITION", EDITION + 1)
     with pytest.raises(InputError, match="another version of Patent Grove"):
-        tag_text(tmp_path, "chiller crate")
+        tag_patent(tmp_path, as_patent("chiller crate"))
 
 
 def test_the_edition_is_raised_when_the_features_change(monkeypatch):

@@ -8,6 +8,7 @@ from core.landscape.similarity.index import Embedding
 from core.landscape.similarity.search import Matches, matches_table, more_like, subject_named
 from core.sources.tables.writing import table_csv
 
+from .. import state
 from ..charts import show_chart
 from ..explore.views import CHART_HEIGHT
 from ..patents.more_like import QUERY_HELP
@@ -54,7 +55,8 @@ def _ask(atlas: Atlas, embedding: Embedding) -> Matches | None:
         st.caption(f"Lists the families that are most like your text. You may add a topic to favour. {QUERY_HELP}")
         return None
     try:
-        return more_like(atlas.index(embedding), subject_named(atlas.material, text), query, LISTED, atlas.rows)
+        subject = subject_named(atlas.material, text, state.material(atlas.project))
+        return more_like(atlas.index(embedding), subject, query, LISTED, atlas.rows)
     except InputError as error:
         st.warning(plain(error), icon=":material/search_off:")
         return None

@@ -1,17 +1,17 @@
 """Paste a text, and see its codes."""
 
-from pathlib import Path
-
 import pandas as pd
 import streamlit as st
 
 from core.charts.codes import tags_chart
 from core.errors import GroveError
+from core.patents.record import Patent
 from core.patents.text import is_foreign
 from core.project.store import Project
-from core.tagging.pasted import tag_text
+from core.tagging.pasted import patent_meant, tag_patent
 from core.tagging.tagger import Tag
 
+from .. import state
 from ..charts import show_chart
 from ..text import plain
 from .choosing import Chosen
@@ -30,7 +30,7 @@ def text_section(project: Project, tagger: Chosen) -> None:
                 "Text",
                 height=250,
                 key="tagger-text",
-                placeholder="Paste an abstract, a claim or a product description, in English.",
+                placeholder="Paste an abstract, a claim or a product description in English, or a patent's number.",
                 persist_state="session",
             )
             asked = st.form_submit_button("Find codes", type="primary", icon=":material/sell:")
@@ -46,22 +46,26 @@ def text_section(project: Project, tagger: Chosen) -> None:
         return
     with answer:
         try:
-            tags = _tags_of(tagger, text)
+            patent = patent_meant(text, state.material(project))
+            tags = _tags_of(tagger, patent)
         except GroveError as error:
             st.error(plain(error))
             return
-        if is_foreign(text):
+        if patent.id:
+            st.caption(plain(f"{patent.id} · {patent.title}"), wrap=False)
+        if is_foreign(patent.abstract or patent.title):
             st.warning("This text does not look English, so its codes are little better than a guess.")
         _tags(tags, tagger.titles)
 
 
-def _tags_of(tagger: Chosen, text: str) -> list[Tag]:
+def _tags_of(tagger: Chosen, patent: Patent) -> list[Tag]:
     """The last answer is kept, because a BERT tagger takes seconds."""
-    answers: dict[tuple[Path, str], list[Tag]] = st.session_state.get(_ANSWER, {})
-    if (question := (tagger.folder, text)) not in answers:
+    question = tagger.folder, patent
+    if st.session_state.get(_ANSWER, [None])[0] != question:
         with st.spinner("Reading the text"):
-            answers = st.session_state[_ANSWER] = {question: tag_text(*question)}
-    return answers[question]
+            st.session_state[_ANSWER] = question, tag_patent(*question)
+    tags: list[Tag] = st.session_state[_ANSWER][1]
+    return tags
 
 
 def _tags(tags: list[Tag], titles: dict[str, str]) -> None:

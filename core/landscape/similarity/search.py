@@ -10,13 +10,15 @@ from ...encoders.vector_cache import Vectors
 from ...errors import InputError
 from ...methods.task import Corpus, Rows
 from ...methods.terms import stems_of
-from ...patents.numbers import office, patent_id
+from ...patents.lookup import patent_numbered
 from ...training.material import Material
 from .index import Index
 
 MOST_CHARACTERS = 100_000
 # A query reorders this many of the nearest, so that it can favour an aspect but cannot change the subject.
 SHORTLIST = 100
+
+_TOO_LITTLE_TEXT = "This patent has too little text to compare. Add its title or abstract."
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +34,23 @@ class Matches:
         return self.similarity.index.tolist()
 
 
-def subject_named(material: Material, text: str) -> int | str:
-    """What a person typed: the row of a family, if it is one's number, or else the text."""
+def subject_named(searched: Material, text: str, present: Material | None = None) -> int | str:
+    """What a person typed: the row of a family, if it is one's number, or else the text.
+
+    `present` is the project's material, if it has grown since. A family that is only there is searched for by its text.
+    """
     check_text(text)
-    if (row := material.row_numbered(text)) is not None:
-        return row
-    if office(patent_id(text)):
-        raise InputError(f"No patent here has the number {text.strip()}. Give its abstract instead.")
-    return text
+    present = present or searched
+    if (patent_id := patent_numbered(text, present.rows_by_id)) is None:
+        return text
+    row = present.rows_by_id[patent_id]
+    for member in (patent_id, *present.families[row]):
+        if member in searched.rows_by_id:
+            return searched.rows_by_id[member]
+    patent = present.corpus.patents[row]
+    if not stems_of(words := f"{patent.title}. {patent.abstract or patent.claims or patent.description}"):
+        raise InputError(_TOO_LITTLE_TEXT)
+    return words[:MOST_CHARACTERS]
 
 
 def check_text(text: str, what: str = "text") -> None:
@@ -65,7 +76,7 @@ def more_like(index: Index, subject: int | str, query: str = "", most: int = 10,
         if not len(rows):
             raise InputError("There is no other patent to compare this one with.")
         if not vector.any():
-            raise InputError("This patent has too little text to compare. Add its title or abstract.")
+            raise InputError(_TOO_LITTLE_TEXT)
     shortlist = index.nearest(vector, rows, max(SHORTLIST, most))
     if shortlist.empty and not index.is_placed.any():
         raise InputError("There are too few patents to compare: it takes at least two, with different texts.")
