@@ -11,7 +11,7 @@ from ..drawings.learning import coded
 from ..drawings.reading import read_path
 from ..drawings.scoring import HeldOut
 from ..drawings.settings import DEFAULT_ENCODER, STEPS, Settings, Steps
-from ..drawings.training import cautions, concept_table, shortcomings, train
+from ..drawings.training import cautions, concept_table, score_statement, shortcomings, train
 from ..encoders.embedding import embed
 from ..encoders.errors import EncoderUnavailable
 from ..errors import InputError
@@ -70,7 +70,7 @@ def drawings(
     settings = Settings(encoder, language_model, pool, steps, trees, seed=seed)
     images = {drawing.figure.id: drawing.image for drawing in examples + unsorted}
     features = Features.of([d.figure for d in examples + unsorted], lambda f: images[f.id], settings, progress)
-    trained = train(features.take(np.arange(len(examples))), labels, settings, progress, scored=scores)
+    trained = train(features.take(np.arange(len(examples))), labels, settings, progress, scored=None if scores else ())
     asked = features.take(np.arange(len(examples), len(features.figures)))
     write_whole(out, table_csv(concept_table(asked.figures, concepts, trained.model.probabilities(asked))))
     print_some(shortcomings(trained.model.manifest, trained.held_out, settings))
@@ -106,8 +106,8 @@ def _model(asked_for: str | None, default: str, load: Callable[[str], object]) -
 
 
 def _print_scores(held_out: HeldOut | None, steps: Steps) -> None:
+    click.echo(score_statement(held_out))
     if held_out is None:
-        click.echo("There are no scores: all the labelled figures are of one patent.")
         return
     click.echo(f"\nMacro F, on patents that were held out\n{held_out.summary().round(1).to_string()}")
     click.echo(f"\n{STEPS[steps]}\n{held_out.table(steps).round(1).to_string()}\n")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..project.figures import Figure
 from ..sources.source import Source
+from ..tree.labels import Choice
 from .caption_tables import Entry
 from .file_names import Finder, steps_of
 from .reading import loose_file
@@ -18,6 +19,7 @@ class Corrections:
 
     concept_of: dict[Figure, str | None] = field(default_factory=dict)
     skipped: list[Remark] = field(default_factory=list)
+    chosen_by: Choice = "import"
 
 
 def read_corrections(tables: Sequence[Source], figures: Sequence[Figure]) -> Corrections:
@@ -35,6 +37,8 @@ def read_corrections(tables: Sequence[Source], figures: Sequence[Figure]) -> Cor
             [entry for entry in entries if not entry.figure_id], table.name, finder, listed, corrections.skipped
         )
     edits = _edits_by_figure(returned, figures, corrections.skipped)
+    if edits:  # the rows that caught someone's eye among the model's guesses are not typical
+        corrections.chosen_by = "search"
     for file, entries in listed.items():
         pages = max(figure.page or 1 for figure in pages_of[file])
         said = entry_of_each_page(file[0], pages, entries, corrections.skipped)

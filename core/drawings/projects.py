@@ -20,7 +20,7 @@ from .features import Features
 from .learning import coded
 from .results import Record, Results, checksums, forget, keep, load_model, load_results
 from .settings import Settings
-from .training import train
+from .training import examples_among, train
 
 JOB_KIND = "drawings"
 LANE = "cpu"
@@ -34,7 +34,7 @@ class _Request:
 
 def start_training(project: Project, settings: Settings) -> int:
     """Start the job, unless the labels will not do."""
-    coded(list(stored.concepts(project).values()))
+    coded(list(examples_among(stored.figures(project), stored.concepts(project)).values()))
     return _start(project, "Learning the concepts", settings)
 
 
@@ -54,15 +54,18 @@ def drawings_job(payload: Any, progress: Progress) -> None:
 
 def train_project(project: Project, settings: Settings, progress: Progress = silent) -> None:
     """Learn from the labelled figures, sort them all, and keep the results."""
-    labels = stored.concepts(project)
-    coded(list(labels.values()))  # before the slow part
+    labels, typical = stored.concepts(project), stored.typical_figures(project)
+    examples = examples_among(stored.figures(project), labels)
+    coded(list(examples.values()))  # before the slow part
     features = _features(project, settings, progress)
     ids = [figure.id for figure in features.figures]
-    rows = np.flatnonzero([figure_id in labels for figure_id in ids])
-    trained = train(features.take(rows), [labels[ids[row]] for row in rows], settings, progress)
+    rows = np.flatnonzero([figure_id in examples for figure_id in ids])
+    trained = train(features.take(rows), [labels[ids[row]] for row in rows], settings, progress, scored=typical)
     progress(Step("Sorting the figures"))
     described = checksums(features.figures)
-    record = Record(settings, labels, trained.model.manifest, trained.outliers, trained.held_out, ids, described)
+    record = Record(
+        settings, labels, trained.model.manifest, trained.outliers, trained.held_out, ids, described, typical_only=True
+    )
     keep(project, trained.model, Results(record, trained.model.probabilities(features), features.encoded))
 
 

@@ -3,7 +3,7 @@
 import re
 import uuid
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -39,6 +39,11 @@ class Record:
     held_out: HeldOut | None
     figure_ids: list[str]  # the rows of the results
     descriptions: dict[str, int] = field(default_factory=dict)  # see `checksums`
+    typical_only: bool = False  # whether `held_out` leaves out the examples that are not typical
+
+    def fair_scores(self, typical: Set[str]) -> HeldOut | None:
+        """The scores, unless figures that are not among the typical ones had a part in them."""
+        return self.held_out if self.typical_only or self.labels.keys() <= typical else None
 
     def is_outdated(self, figures: Sequence[Figure], labels: Mapping[str, str]) -> bool:
         """Whether a label, caption or patent has changed since the training."""

@@ -15,7 +15,7 @@ from core.drawings.learning import Lesson, coded
 from core.drawings.model import ConceptModel
 from core.drawings.scoring import HeldOut
 from core.drawings.settings import STEPS, Settings
-from core.drawings.training import cautions, train
+from core.drawings.training import cautions, examples_among, train
 from core.errors import Cancelled, InputError
 from core.project.figures import Figure
 from tests.drawings.sketches import QUICK
@@ -117,7 +117,7 @@ def test_a_caption_is_understood_without_a_word_in_common(tmp_path):
     labels, settings = ["furniture"] * 3 + ["road_vehicle"] * 3, replace(QUICK, language_model=Settings.language_model)
     noise = made_up(list("aaabbbaba"), signal=0, captions=[*(f"FIG. 1 is a view of a {t}" for t in things), ""])
     features = Features(noise.figures, noise.shapes, meanings=caption_vectors(noise.figures, settings.language_model))
-    train(features.take(np.arange(6)), labels, settings, scored=False).model.save(tmp_path)
+    train(features.take(np.arange(6)), labels, settings, scored=()).model.save(tmp_path)
     opinions = ConceptModel.load(tmp_path).opinions(features.take(np.arange(6, 9)))
     assert opinions["all"][:2].argmax(axis=1).tolist() == [0, 1]
     assert opinions["meaning"][2].tolist() == [0, 0]
@@ -171,14 +171,24 @@ def test_the_fewest_labels_give_a_model_and_a_caution(labels, per_patent):
     assert [trained.model.manifest.concepts[best] for best in trained.model.probabilities(features).argmax(1)] == [
         *labels
     ]
-    assert (trained.held_out is None) == (per_patent == len(labels))
+    assert trained.held_out is None
     assert cautions(features.figures, list(labels))
 
 
-def test_synthetic_examples_among_real_ones_bring_a_caution():
-    real = made_up(labels := list("aaabbb")).figures
-    assert cautions(real, labels) == cautions([replace(figure, synthetic=True) for figure in real], labels) == []
-    assert "Synthetic figures" in cautions([replace(real[0], synthetic=True), *real[1:]], labels)[0]
+def test_synthetic_figures_teach_only_until_a_real_one_is_labelled():
+    real, *others = made_up(list("aab")).figures
+    figures = [real, *(replace(figure, synthetic=True) for figure in others)]
+    synthetic = {figure.id: "Gear" for figure in others}
+    assert examples_among(figures, synthetic) == synthetic
+    assert examples_among(figures, synthetic | {real.id: "Heel"}) == {real.id: "Heel"}
+
+
+def test_only_the_chosen_figures_are_scored_and_no_concept_of_one_patent():
+    features = made_up(labels := list("aaaaaabbbbbbcc"), signal=3, per_patent=2)
+    trained = train(features, labels, QUICK, scored={figure.id for figure in features.figures[2:]})
+    score = trained.held_out.score("both")
+    assert ({name: found.support for name, found in score.classes.items()}, score.unchecked) == ({"a": 4, "b": 6}, 1)
+    assert trained.model.manifest.concepts == ("a", "b", "c")
 
 
 def test_one_concept_is_refused():
@@ -198,7 +208,7 @@ def test_the_four_models_share_their_forests(monkeypatch):
 def test_training_repeats_and_survives_saving(tmp_path):
     labels = list("abc" * 6)
     features = made_up(labels, 0.2, captions=[f"{label}{label}x view" for label in labels])
-    model, again = (train(features, labels, QUICK, scored=False).model for _ in range(2))
+    model, again = (train(features, labels, QUICK, scored=()).model for _ in range(2))
     model.save(tmp_path)
     for other in (again, ConceptModel.load(tmp_path)):
         assert other.probabilities(features) == pytest.approx(model.probabilities(features), abs=1e-6)

@@ -31,15 +31,40 @@ def test_labels_are_undone_step_by_step_and_keep_one_spelling(drawn_project):
     assert stored.concepts(drawn_project) == before
 
 
-def test_adding_a_figure_again_updates_it(drawn_project, synthetic):
-    first, second = synthetic[:2]
-    again = [
-        replace(first, figure=replace(first.figure, caption="New", patent=""), concept="Cog"),
-        replace(second, figure=replace(second.figure, caption=""), concept=""),
-    ]
-    assert stored.add_drawings(drawn_project, again) == 0
-    assert stored.figures(drawn_project)[:2] == [replace(first.figure, caption="New"), second.figure]
-    assert [stored.concepts(drawn_project)[drawing.figure.id] for drawing in again] == ["Cog", "Gear"]
+def test_adding_figures_again_keeps_every_correction(drawn_project, synthetic):
+    first, second, third = (drawing.figure for drawing in synthetic[:3])
+    stored.label_figures(drawn_project, [first.id], "Cog")
+    stored.label_figures(drawn_project, [second.id], "")
+    stored.correct_figures(drawn_project, {replace(third, caption="Mine", patent=""): None})
+    before = stored.figures(drawn_project), stored.concepts(drawn_project), drawn_project.last_change()
+    assert stored.add_drawings(drawn_project, synthetic[:60]) == stored.Additions(0, 0, before[0][:3])
+    assert (stored.figures(drawn_project), stored.concepts(drawn_project), drawn_project.last_change()) == before
+
+
+def test_adding_a_figure_again_fills_its_gaps(synthetic):
+    whole = synthetic[0]
+    bare = replace(whole, figure=replace(whole.figure, caption="", patent=""), concept="")
+    stored.add_drawings(project := create_project("Gaps"), [bare])
+    assert stored.add_drawings(project, [whole]) == stored.Additions(0, 1, [])
+    assert (stored.figures(project), stored.concepts(project)) == ([whole.figure], {whole.figure.id: "Gear"})
+
+
+def test_imported_and_random_labels_are_typical_and_stay_so_when_corrected(drawn_project):
+    imported, (*_, searched, drawn) = set(stored.concepts(drawn_project)), stored.figures(drawn_project)
+    stored.label_figures(drawn_project, [searched.id], "Gear")
+    stored.label_figures(drawn_project, [drawn.id], "Gear", "random")
+    stored.label_figures(drawn_project, [drawn.id, min(imported)], "Cog")
+    assert stored.typical_figures(drawn_project) == imported | {drawn.id}
+
+    with transaction(drawn_project.file, "write") as connection:  # as projects of the first release have it
+        connection.execute("DELETE FROM documents")
+    assert stored.typical_figures(drawn_project) == imported
+
+
+def test_stored_scores_that_rest_on_searched_examples_are_not_shown(drawn_project):
+    projects.train_project(drawn_project, QUICK)
+    record = replace(load_results(drawn_project).record, typical_only=False)
+    assert (record.fair_scores(set(record.labels)), record.fair_scores(set())) == (record.held_out, None)
 
 
 def test_a_correction_is_one_step_to_undo_and_keeps_the_concepts_spelling(drawn_project):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from core.drawings import projects
 from core.drawings.pictures import drawing_of
 from core.jobs import queue
@@ -6,6 +8,7 @@ from core.project import figures as stored
 from core.project.library import create_project, list_projects
 from tests.drawings.sketches import QUICK, drawn_project, saved, serve_sheets, sketch, synthetic  # noqa: F401 (fixtures)
 from tests.jobs.waiting import wait_for_jobs
+from tests.orchard import orchard_project
 from tests.pages.screen import chart, labelled, press, words_on
 
 
@@ -69,13 +72,13 @@ def test_a_figure_finds_its_patent_without_the_kind_code(open_page):
     assert "A sprung heel" in words_on(press(open_page("drawings", project, section="Label"), "US7000001"))
 
 
-def test_ticks_are_kept_out_of_sight_and_their_figures_can_be_deleted(open_page, drawn_project):  # noqa: F811
+def test_ticks_that_a_search_hides_are_dropped(open_page, drawn_project):  # noqa: F811
     app = open_page("drawings", drawn_project, section="Label")
     app.checkbox[0].check().run()
     labelled(app.text_input, "Search").set_value("synthetic-20-").run()
     press(press(press(app, "Tick page"), "Delete"), "Delete for good")
     left = [figure.patent for figure in stored.figures(drawn_project)]
-    assert (len(left), left.count("Synthetic 16"), left.count("Synthetic 20")) == (56, 2, 0)
+    assert (len(left), left.count("Synthetic 16"), left.count("Synthetic 20")) == (57, 3, 0)
 
 
 def test_ticked_figures_are_labelled_and_undone(open_page, drawn_project):  # noqa: F811
@@ -89,12 +92,45 @@ def test_ticked_figures_are_labelled_and_undone(open_page, drawn_project):  # no
     assert [box.value for box in app.checkbox] == [False] * 3
 
 
+def test_undo_does_not_reach_the_tree(open_page, synthetic):  # noqa: F811
+    stored.add_drawings(project := orchard_project(), synthetic[:3])
+    app = press(open_page("drawings", project, section="Label"), "Undo")
+    assert (stored.concepts(project), labelled(app.button, "Undo").disabled) == ({}, True)
+
+
+def test_a_search_takes_a_number_in_any_spelling(open_page):
+    figures = [stored.Figure("", "", f"{n}.png", patent=f"US700000{n}B2") for n in range(2)]
+    stored.add_drawings(project := create_project("Shoes"), [drawing_of(sketch(), figure) for figure in figures])
+    app = open_page("drawings", project, section="Label")
+    assert len(labelled(app.text_input, "Search").set_value("7,000,001").run().checkbox) == 1
+    assert "No patent here has" in words_on(labelled(app.text_input, "Search").set_value("7,000,002").run())
+
+
+def test_picked_examples_give_no_score_and_those_drawn_at_random_do(open_page, synthetic):  # noqa: F811
+    stored.add_drawings(project := create_project("Shoes"), [replace(d, concept="") for d in synthetic[:45]])
+    concept_of = {drawing.figure.id: drawing.concept for drawing in synthetic[:45]}
+    for drawing in synthetic[:15]:
+        stored.label_figures(project, [drawing.figure.id], drawing.concept)
+    projects.train_project(project, QUICK)
+    app = open_page("drawings", project, section="Train")
+    assert ("are not typical" in words_on(app), len(app.metric)) == (True, 0)
+
+    press(app, "Label figures at random")
+    for _ in range(16):
+        box = app.checkbox[0].check().run().checkbox[0]
+        labelled(app.selectbox, "Concept").set_value(concept_of[box.key.rpartition("-")[2]]).run()
+        press(app, "Label 1 figure")
+    projects.train_project(project, QUICK)
+    assert "cross-validation on 16 examples" in words_on(open_page("drawings", project, section="Train"))
+
+
 def test_a_model_that_learnt_nothing_says_so(open_page):
+    pictures = [sketch().resize((200 + n, 200)) for n in range(8)]
     same = [
-        drawing_of(sketch(n), stored.Figure("", "", f"{n}.png", patent=f"P{n}"), name) for n, name in enumerate("AB")
+        drawing_of(picture, stored.Figure("", "", f"{n}.png", patent=f"P{n}"), "AB"[n % 2])
+        for n, picture in enumerate(pictures)
     ]
     stored.add_drawings(project := create_project("Shoes"), same)
-    stored.add_drawings(project, [drawing_of(sketch(2), stored.Figure("", "", "2.png", patent="P2"), "A")])
     projects.train_project(project, QUICK)
     words = words_on(open_page("drawings", project, section="Train"))
     assert ("no better than guessing" in words, "Captions are not used" in words) == (True, True)

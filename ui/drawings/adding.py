@@ -31,6 +31,7 @@ from ..text import plain
 from .album import Album
 
 _REPORT, _UPLOADS = "figures-report", "figures-uploads"
+_KEPT = "It keeps the concept, caption and patent that it has here. To replace them, upload the table alone."
 
 
 def adding_tab(album: Album) -> None:
@@ -103,16 +104,22 @@ def _upload(album: Album) -> None:
 def _add(project: Project, sources: Sequence[Source]) -> tuple[str, list[Remark]]:
     with progress_bar("Reading the figures") as progress:
         reading = read_sources(sources, progress)
-        new = add_drawings(project, reading.drawings)
-    known, bare = len(reading.drawings) - new, sum(not drawing.figure.caption for drawing in reading.drawings)
-    counts = {"already here": known, "without a caption": bare, "skipped": len(reading.skipped)}
-    message = " · ".join([f"Added {counted(new, 'figure')}", *(f"{n:,} {what}" for what, n in counts.items() if n)])
-    return message, reading.skipped
+        added = add_drawings(project, reading.drawings)
+    counts = {
+        "already here": len(reading.drawings) - added.new,
+        "gained a caption, patent or concept": added.filled,
+        "not overwritten": len(added.kept),
+        "without a caption": sum(not drawing.figure.caption for drawing in reading.drawings),
+        "skipped": len(reading.skipped),
+    }
+    parts = [f"Added {counted(added.new, 'figure')}", *(f"{n:,} {what}" for what, n in counts.items() if n)]
+    return " · ".join(parts), [*reading.skipped, *(Remark(figure.name, _KEPT) for figure in added.kept)]
 
 
 def _correct(album: Album, tables: Sequence[Source]) -> tuple[str, list[Remark]]:
     corrections = read_corrections(tables, album.figures)
-    changed, skipped = correct_figures(album.project, corrections.concept_of), corrections.skipped
+    changed = correct_figures(album.project, corrections.concept_of, corrections.chosen_by)
+    skipped = corrections.skipped
     return f"The table changed {counted(changed, 'figure')}" + f" · {len(skipped):,} skipped" * bool(skipped), skipped
 
 

@@ -25,6 +25,7 @@ class Album:
     project: Project
     figures: list[Figure]
     labels: dict[str, str]
+    typical: set[str]
     results: Results | None
 
     @property
@@ -50,7 +51,7 @@ def open_album(project: Project) -> Album:
         results = None
         st.warning(plain(error), icon=":material/warning:")
     figures = _figures(project.folder, project.revision)
-    return Album(project, figures, stored.concepts(project), results)
+    return Album(project, figures, stored.concepts(project), stored.typical_figures(project), results)
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)

@@ -55,7 +55,7 @@ def gallery_tab(album: Album) -> None:
         proposed = figure.id not in album.labels and guess and guess[0] == concept
         return f"{shown[figure]:.0%} match" if proposed else standing(album, figure)
 
-    tickable_grid(album, list(shown), f"gallery-{concept}", name_of, concept)
+    tickable_grid(album, [figure for figure, _ in ranked], list(shown), f"gallery-{concept}", name_of, concept)
 
 
 def outliers_tab(album: Album) -> None:
@@ -80,7 +80,7 @@ def outliers_tab(album: Album) -> None:
         + f" · {plain(album.labels.get(figure.id, 'No label'))}"
         for figure in shown
     }
-    tickable_grid(album, shown, "outliers", lambda figure: names[figure.id], captioned=view == "textual")
+    tickable_grid(album, apart, shown, "outliers", lambda figure: names[figure.id], captioned=view == "textual")
 
 
 def _outlier_count(record: Record, view: str) -> str:

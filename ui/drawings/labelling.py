@@ -6,7 +6,10 @@ from textwrap import shorten
 
 import streamlit as st
 
+from core.drawings.finding import drawn_at_random, figures_matching
+from core.errors import InputError
 from core.project.figures import Figure, label_figures
+from core.tree.labels import Choice
 from core.tree.model import fold
 from core.wording import counted
 
@@ -15,17 +18,20 @@ from ..text import plain
 from ..undo import undo_button
 from .adding import offer_removal
 from .album import Album
-from .grid import figure_grid, one_page, standing
+from .grid import PER_PAGE, figure_grid, one_page, standing
 
 _CAPTION_LENGTH = 90
 # A concept cannot start with a space, so these clash with none.
-_UNLABELLED, _ALL = " Unlabelled", " All figures"
+_UNLABELLED, AT_RANDOM, _ALL = " Unlabelled", " At random", " All figures"
 
 
 def labelling_tab(album: Album) -> None:
     """The grid, with what to show in it. Once there is a model, the figures that it is least sure of come first."""
-    counts = {_UNLABELLED: len(album.figures) - len(album.labels), _ALL: len(album.figures)}
+    unlabelled = len(album.figures) - len(album.labels)
+    counts = {_UNLABELLED: unlabelled, AT_RANDOM: unlabelled, _ALL: len(album.figures)}
     counts.update(sorted(Counter(album.labels.values()).items()))
+    found: Sequence[Figure]
+    shown: Sequence[Figure]
     if not album.results:
         st.caption(
             "Tick some figures and name their concept: three or more each, from several patents. Then **Train**."
@@ -39,29 +45,49 @@ def labelling_tab(album: Album) -> None:
             label_visibility="collapsed",
             width=230,
         )
-        words = st.text_input(
-            "Search", placeholder="Search captions, patents and files", label_visibility="collapsed"
-        ).casefold()
-        found = [figure for figure in _figures(album, which) if _mentions(figure, words)]
-        st.caption(counted(len(found), "figure"), width="content")
-        shown = one_page(found, f"label-page-{which}-{words}")
-    tickable_grid(album, shown, f"label-{which}", lambda figure: standing(album, figure))
+        if which == AT_RANDOM:
+            # No search, pages or guesses, which would let the easy figures be picked out.
+            st.caption("These give the scores. Label them all, as “Other” if no concept fits.", width="stretch")
+            shown = found = drawn_at_random(album.figures, album.labels)[:PER_PAGE]
+        else:
+            found, shown = _search(album, which)
+    if which == AT_RANDOM:
+        tickable_grid(album, found, shown, "label-random", lambda figure: "No label", chosen_by="random")
+    else:
+        tickable_grid(album, found, shown, f"label-{which}", lambda figure: standing(album, figure))
+
+
+def _search(album: Album, which: str) -> tuple[Sequence[Figure], Sequence[Figure]]:
+    """The figures that match, and those of them on the chosen page."""
+    query = st.text_input("Search", placeholder="Search captions, patents and files", label_visibility="collapsed")
+    try:
+        matching = figures_matching(album.figures, query)
+    except InputError as error:
+        st.caption(plain(error))
+        return [], []
+    found = [figure for figure in _figures(album, which) if figure.id in matching]
+    st.caption(counted(len(found), "figure"), width="content")
+    return found, one_page(found, f"label-page-{which}-{query}")
 
 
 def tickable_grid(
     album: Album,
+    found: Sequence[Figure],
     shown: Sequence[Figure],
     key: str,
     name_of: Callable[[Figure], str],
     concept: str = "",
     *,
     captioned: bool = False,
+    chosen_by: Choice = "search",
 ) -> None:
-    """Thumbnails under the buttons that label the ticked ones. `concept` is the one to offer first.
+    """A page of the `found` figures, under the buttons that label the ticked ones. `concept` is offered first.
 
-    Ticks stay from page to page of the list that `key` names.
+    Ticks stay from page to page of the list that `key` names. Those on figures that have left the list are dropped.
     """
-    ticked = [figure for figure in album.figures if st.session_state.get(_box(key, figure))]
+    listed = {figure.id for figure in found}
+    _tick(key, [f for f in album.figures if f.id not in listed and st.session_state.get(_box(key, f))], False)
+    ticked = [figure for figure in found if st.session_state.get(_box(key, figure))]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button("Tick page", disabled=not shown, on_click=_tick, args=[key, shown, True])
         st.button("Untick", disabled=not ticked, on_click=_tick, args=[key, ticked, False])
@@ -79,10 +105,10 @@ def tickable_grid(
             key=f"{key}-apply",
             type="primary",
             disabled=not (ticked and fold(st.session_state.get(chosen) or "")),
-            on_click=lambda: _label(album, key, ticked, st.session_state[chosen] or ""),
+            on_click=lambda: _label(album, key, ticked, st.session_state[chosen] or "", chosen_by),
         )
         labelled = any(figure.id in album.labels for figure in ticked)
-        st.button("Unlabel", disabled=not labelled, on_click=_label, args=[album, key, ticked, ""])
+        st.button("Unlabel", disabled=not labelled, on_click=_label, args=[album, key, ticked, "", chosen_by])
         offer_removal(album.project, "Delete", ticked)
         undo_button(album.project, "figures")
 
@@ -108,11 +134,6 @@ def _figures(album: Album, which: str) -> list[Figure]:
     return sorted((figure for figure in album.figures if figure.id not in album.labels), key=confidence)
 
 
-def _mentions(figure: Figure, words: str) -> bool:
-    text = f"{figure.caption} {figure.patent} {figure.file}".casefold()
-    return all(word in text for word in words.split())
-
-
 def _box(key: str, figure: Figure) -> str:
     return f"{key}-tick-{figure.id}"
 
@@ -122,6 +143,6 @@ def _tick(key: str, figures: Sequence[Figure], ticked: bool) -> None:
 
 
 @guarded
-def _label(album: Album, key: str, figures: Sequence[Figure], concept: str) -> None:
-    label_figures(album.project, [figure.id for figure in figures], concept)
+def _label(album: Album, key: str, figures: Sequence[Figure], concept: str, chosen_by: Choice) -> None:
+    label_figures(album.project, [figure.id for figure in figures], concept, chosen_by)
     _tick(key, figures, False)

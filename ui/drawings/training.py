@@ -9,7 +9,7 @@ from core.drawings import projects
 from core.drawings.results import Record
 from core.drawings.scoring import AVERAGE, HeldOut
 from core.drawings.settings import DEFAULT_ENCODER, STEPS, VIEWS, Settings
-from core.drawings.training import cautions, shortcomings
+from core.drawings.training import cautions, examples_among, score_statement, shortcomings
 from core.sources.tables.writing import table_csv
 from core.wording import counted, listed
 
@@ -17,6 +17,7 @@ from ..charts import show_chart
 from ..jobs import latest_job_panel
 from ..text import plain
 from .album import Album
+from .labelling import AT_RANDOM
 
 _TRIAL_TREES = 100  # nobody should wait for the synthetic set
 _VIEWS_HELP = (
@@ -39,20 +40,21 @@ def training_tab(album: Album) -> None:
     if not job_at_work(album):
         _start(album)
     if album.results:
-        _scores(album.results.record)
+        _scores(album.results.record, album.typical)
 
 
 def _start(album: Album) -> None:
     trial = all(figure.synthetic for figure in album.figures)
     last = album.results.record.settings if album.results else Settings(trees=_TRIAL_TREES if trial else Settings.trees)
-    ready = len(album.concepts) > 1
+    labels = examples_among(album.figures, album.labels)
+    ready = (concepts := len(set(labels.values()))) > 1
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         clicked = st.button("Train", type="primary", icon=":material/play_arrow:", disabled=not ready)
         with st.popover("Settings", icon=":material/tune:"):
             settings = _settings(last)
         stale = " Labels, captions or patents have changed since the last training."
         st.caption(
-            f"{counted(len(album.labels), 'labelled figure')} of {counted(len(album.concepts), 'concept')}."
+            f"{counted(len(labels), 'labelled figure')} of {counted(concepts, 'concept')}."
             + (f" Quick forests of {settings.trees} trees." if settings.trees < Settings.trees else "")
             + (stale if album.results and album.results.record.is_outdated(album.figures, album.labels) else "")
             + ("" if ready else " Label figures of at least two concepts first."),
@@ -62,8 +64,7 @@ def _start(album: Album) -> None:
             st.button("See the sorted figures", on_click=st.session_state.update, args=[{"section": "Gallery"}])
     if (settings.encoder or settings.language_model) and not album.results:
         st.caption("The first training downloads up to 111 MB of models from huggingface.co. No figure is sent.")
-    examples = [figure for figure in album.figures if figure.id in album.labels]
-    if notes := cautions(examples, [album.labels[figure.id] for figure in examples]):
+    if notes := cautions([figure for figure in album.figures if figure.id in labels], list(labels.values())):
         st.warning(plain(" ".join(notes)), icon=":material/warning:")
     if clicked:
         projects.start_training(album.project, settings)
@@ -94,24 +95,31 @@ def _settings(last: Settings) -> Settings:
     return Settings(DEFAULT_ENCODER if encoder else "", Settings.language_model if meaning else "", pool, steps, trees)
 
 
-def _scores(record: Record) -> None:
-    if notes := shortcomings(record.manifest, record.held_out, record.settings):
+def _scores(record: Record, typical: set[str]) -> None:
+    held_out = record.fair_scores(typical)
+    if notes := shortcomings(record.manifest, held_out, record.settings):
         st.warning(plain(" ".join(notes)), icon=":material/warning:")
-    if (held_out := record.held_out) is None:
-        st.info("There are no scores, because all the labelled figures are of one patent.", icon=":material/info:")
+    statement = score_statement(held_out, not typical.isdisjoint(record.labels))
+    if held_out is None:
+        st.info(f"{statement} Label some that are drawn at random, and train again.", icon=":material/info:")
+        drawing = {"section": "Label", "figures-shown": AT_RANDOM}
+        st.button("Label figures at random", on_click=st.session_state.update, args=[drawing])
         return
-    summary, used = held_out.summary(), STEPS[record.settings.steps]
+    summary, score = held_out.summary(), held_out.score(record.settings.steps)
     headline, chart = st.columns([2, 5], gap="medium")
     with headline:
-        st.metric("Average F, out of 100", f"{summary.loc[used].iloc[-1]:.0f}", help=_VIEWS_HELP)
+        average, withheld = score.macro_f1, score.macro_withheld
+        st.metric("Average F, out of 100", "–" if withheld else f"{100 * average.value:.0f}", help=_VIEWS_HELP)
+        interval = f"95% interval: {100 * average.low:.0f} to {100 * average.high:.0f}"
         accuracy = record.manifest.accuracy
         total = sum(accuracy.values())
         weights = [f"{VIEWS[view].lower()} {share / total:.0%}" for view, share in accuracy.items() if total]
         st.caption(
-            f"Guessing would score about {held_out.chance:.0f}. "
-            f"Each of {counted(len(held_out.truth), 'example')} was judged by a model that had not seen its patent. "
-            "Few or hand-picked labels give only a rough score. " + (f"Weights: {listed(weights)}." if weights else "")
+            f"{withheld.capitalize() or interval}. Guessing would score about {held_out.chance:.0f}. {statement} "
+            + (f"Weights: {listed(weights)}." if weights else "")
         )
+    if withheld:
+        return
     with chart:
         show_chart(steps_chart(summary), "Average F of each view, with and without each step", "drawing-steps")
     _table(held_out, record.settings)
