@@ -6,6 +6,7 @@ from ui.label.bench import require_bench
 from ui.label.check import check_tab
 from ui.label.excel import excel_tab
 from ui.label.header import label_header
+from ui.label.keys import ignore_key_repeats
 from ui.label.lists import bulk_tab, proposals_tab, search_tab
 from ui.label.review import review_tab
 from ui.navigation import require_project
@@ -22,6 +23,8 @@ TABS = {
 project = require_project()
 header = st.container(horizontal=True, vertical_alignment="center", wrap=False)
 header.title("Label", width="content", anchor=False)
+with header:
+    ignore_key_repeats()
 bench = require_bench(project)
 label_header(bench, header)
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import InputError
+from ..evaluation.splits import label_of_each_family
 from ..project.audits import AUDITS, drawn_patent_ids
+from ..project.conflicts import refuse_stale
 from ..project.history import TREE, Change
 from ..project.store import Project
 from ..tree.labels import UNSURE, Choice, Label, second_beside
@@ -24,19 +26,25 @@ class Decision:
     node: str | None
     chosen_by: Choice
     second_node: str | None = AS_IT_IS
+    seen: Label | None = None  # the family's label as the person saw it
 
 
 def record(project: Project, decisions: Sequence[Decision], summary: str = "") -> None:
-    """Store decisions. A family that already has a label keeps its role, and how it was first chosen."""
+    """Store decisions, or none of them if a family's label has changed since it was seen.
+
+    A family that already has a label keeps its role, and how it was first chosen.
+    """
     if not decisions:
         return
     with project.change(summary or _summary(project.tree(), decisions)) as change:
         tree, labels, audited = change.read(TREE), change.labels(), drawn_patent_ids(change.read(AUDITS))
-        for decision in decisions:
+        present = label_of_each_family(labels.values(), [decision.family for decision in decisions])
+        for position, decision in enumerate(decisions):
             if not audited.isdisjoint(decision.family):
                 raise InputError(f"{decision.family[0]} is in an audit, so it can be judged only on the Quality page.")
             if not all(_exists(tree, node) for node in {decision.node, decision.second_node} - {AS_IT_IS}):
                 raise InputError("That category is no longer in the tree. Choose again.")
+            _refuse_stale(tree, decision, present.get(position))
             _apply(change, tree, labels, decision)
 
 
@@ -48,6 +56,17 @@ def place_in_words(tree: Tree, node: str) -> str:
 def label_in_words(tree: Tree, label: Label) -> str:
     """A label with its second class, if it has one."""
     return place_in_words(tree, label.node) + (f" (also {tree.path(label.second_node)})" if label.second_node else "")
+
+
+def _refuse_stale(tree: Tree, decision: Decision, present: Label | None) -> None:
+    def place(label: Label | None) -> tuple[str | None, str | None]:
+        # Unsure places a family nowhere, so an answer that replaces it loses nothing.
+        return (label.node, label.second_node) if label and label.node != UNSURE else (None, None)
+
+    shown, now = place(decision.seen), place(present)
+    typed = decision.node, now[1] if decision.second_node == AS_IT_IS else decision.second_node
+    words = place_in_words(tree, decision.node) if decision.node else "No label"
+    refuse_stale(f"label of {decision.family[0]}", shown, typed, now, words)
 
 
 def _apply(change: Change, tree: Tree, labels: Mapping[str, Label], decision: Decision) -> None:

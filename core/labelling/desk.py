@@ -14,8 +14,9 @@ from ..project.store import Project
 from ..project.trees import awaiting_refinement, candidates_of
 from ..training.material import Material
 from ..training.projects import present_setup
-from ..tree.labels import UNSURE, Label
+from ..tree.labels import UNSURE, Choice, Label
 from ..tree.model import Tree
+from .decisions import AS_IT_IS, Decision
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,10 @@ class Desk:
     def open_rows(self) -> Rows:
         """The families that may be offered."""
         return np.setdiff1d(self.material.corpus.rows, list(self.closed)).astype(np.intp)
+
+    def decision(self, row: int, node: str | None, chosen_by: Choice, second: str | None = AS_IT_IS) -> Decision:
+        """A decision about a family, made by someone who sees its label as it is here."""
+        return Decision(self.material.families[row], node, chosen_by, second, self.labels.get(row))
 
     def patent(self, row: int) -> Patent:
         """A family as one record, without any codes that are withheld."""

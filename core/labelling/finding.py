@@ -13,7 +13,7 @@ from ..methods.instant.space import Space
 from ..methods.keywords import rows_with, written_out
 from ..methods.task import Corpus, Rows
 from ..methods.wildcards import has_wildcard, pattern_of
-from ..tree.model import Tree
+from ..tree.model import ROOT, Tree
 from ..tree.predictions import Predictions
 from .desk import Desk
 from .learner import WorkingModel
@@ -47,6 +47,12 @@ def like_its_words(corpus: Corpus, space: Space, tree: Tree, node: str, rows: Ro
 def surest(desk: Desk, predictions: Predictions) -> list[int]:
     """The open families, those that the model is surest of first."""
     return [int(row) for row in desk.open_rows[np.argsort(-predictions.confidence()[desk.open_rows], kind="stable")]]
+
+
+def with_suggestion(predictions: Predictions, rows: Iterable[int]) -> list[int]:
+    """Those of some families that the model has sorted."""
+    best = predictions.best()
+    return [row for row in rows if best[row] != ROOT]
 
 
 def rows_matching(corpus: Corpus, query: str) -> Rows:

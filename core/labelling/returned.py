@@ -54,7 +54,7 @@ class Returned:
 
 
 def read_returned(project: Project, desk: Desk, source: Source) -> Returned:
-    """The edits in a returned workbook. In any other table of ids and categories, every filled row is an edit."""
+    """The edits in a returned workbook. Any other table of ids and categories counts as sent without labels."""
     sheets = open_tables(source)
     tables = chosen_tables(sheets, source)
     usable = [table for table in tables if "category" in table.columns and {"id", "number"} & set(table.columns)]
@@ -121,14 +121,15 @@ class _Reader:
         answer = self._edited(present, edits)
         if self._is_repeat(family, answer) or answer == present:
             return None
-        members = self._desk.material.families[family]
         chosen_by: Choice = "queue" if _hidden(table, row, PICKED) == "queue" else "import"
-        if hidden_cell(table, row, SENT) is None or not self._changed_here(table, row, family, sent, answer):
-            return Decision(members, answer[0], chosen_by, answer[1])
+        if not self._changed_here(table, row, family, sent, answer):
+            return self._desk.decision(family, answer[0], chosen_by, answer[1])
         # Theirs is the row as they saw it, unless that makes no label by itself.
-        theirs, tree = self._edited(sent, edits) if sent and (sent[0] or 0 in edits) else answer, self._desk.tree
-        decision = Decision(members, theirs[0], chosen_by, theirs[1])
-        return Disagreement(members[0], _in_words(tree, present), _in_words(tree, theirs), label, decision)
+        was_sent = hidden_cell(table, row, SENT) is not None
+        theirs = self._edited(sent, edits) if was_sent and sent and (sent[0] or 0 in edits) else answer
+        tree = self._desk.tree
+        decision = self._desk.decision(family, theirs[0], chosen_by, theirs[1])
+        return Disagreement(decision.family[0], _in_words(tree, present), _in_words(tree, theirs), label, decision)
 
     def _edited(self, place: Place, edits: dict[int, str]) -> Place:
         first, second = place

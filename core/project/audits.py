@@ -17,6 +17,7 @@ from ..evaluation.splits import Families, label_of_each_family
 from ..tree.labels import UNSURE, Label
 from ..tree.model import OFF_TOPIC
 from ..wording import counted
+from .conflicts import refuse_stale
 from .history import TREE, Change, Document, History
 from .runs import list_runs, load_run, shown_run
 from .runs.past_labels import shape_of
@@ -160,24 +161,28 @@ def extend_audit(project: Project, checks: int) -> Audit:
 
 
 def answer_audit(project: Project, patent_id: str, node: str) -> None:
-    """Record where a drawn patent belongs: a node, `OFF_TOPIC` or `UNSURE`."""
+    """Record where a drawn patent belongs: a node, `OFF_TOPIC` or `UNSURE`. It must not have another answer yet."""
     with project.change(f"Check {patent_id} in the audit") as change:
         if patent_id not in drawn_patent_ids([_newest(change)]):
             raise InputError(f"{patent_id} is not in the audit.")
-        _record(change, patent_id, node)
+        _record(change, patent_id, node, seen=None)
 
 
-def correct_answer(project: Project, patent_id: str, node: str) -> None:
-    """Replace one answer of the newest audit. Those given after it stay."""
+def correct_answer(project: Project, patent_id: str, node: str, seen: str | None = None) -> None:
+    """Replace one answer of the newest audit, unless it differs from one that was `seen`. Later answers stay."""
     with project.change(f"Correct the audit's answer on {patent_id}") as change:
-        if all(label.patent_id != patent_id for label in _newest(change).sample(change.labels()).values()):
+        answers = {label.patent_id: label.node for label in _newest(change).sample(change.labels()).values()}
+        if patent_id not in answers:
             raise InputError(f"The audit has no answer on {patent_id}.")
-        _record(change, patent_id, node)
+        _record(change, patent_id, node, seen or answers[patent_id])
 
 
-def _record(change: Change, patent_id: str, node: str) -> None:
-    if node not in (OFF_TOPIC, UNSURE) and node not in change.read(TREE):
+def _record(change: Change, patent_id: str, node: str, seen: str | None) -> None:
+    tree, label = change.read(TREE), change.labels().get(patent_id)
+    if node not in (OFF_TOPIC, UNSURE) and node not in tree:
         raise InputError("That category is no longer in the tree. Choose again.")
+    present = label.node if label and label.role == "audit" else None
+    refuse_stale(f"answer on {patent_id}", seen, node, present, "Unsure" if node == UNSURE else tree.path(node))
     change.label([Label(patent_id, node, "audit", "random")])
 
 

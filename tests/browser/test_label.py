@@ -49,3 +49,17 @@ def test_the_keys_still_work_after_a_choice_from_a_list(start_server, visitor):
         expect(title).not_to_have_text(shown)
         visitor.settle()
     assert [label.second_node for label in project.labels().values()] == [None, "store"]
+
+
+def test_a_key_that_is_held_down_stores_one_label(start_server, visitor):
+    project, page = orchard_project(labelled=False), visitor.page
+    choose_recipe(project, WITHOUT_DOWNLOADS)
+    visitor.open(f"{start_server()}/label?project={project.id}")
+    for key, labels in (("o", 1), ("1", 2), ("z", 1)):
+        expect(page.get_by_role("button", name="Off-topic").last).to_be_enabled()
+        for _ in range(4):
+            visitor.settle()
+            page.keyboard.down(key)  # every call after the first is a repeat
+        page.keyboard.up(key)
+        visitor.settle()
+        assert len(project.labels()) == labels

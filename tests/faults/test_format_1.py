@@ -76,7 +76,7 @@ def test_the_saved_models_predict_as_they_did(project, run_id):
 
 
 def test_work_can_go_on_and_be_handed_over(project):
-    record(project, [Decision((FIRST,), "prune", "search")])
+    record(project, [Decision((FIRST,), "prune", "search", seen=project.labels()[FIRST])])
     assert train_project(project, runs.chosen_recipe(project)) == 3
     export_project(project, file := BytesIO())
     assert import_project(file).labels() == project.labels()

@@ -30,7 +30,8 @@ NODE_BY_NODE = replace(WITHOUT_DOWNLOADS, mode="tree")
 
 
 def label(position, node, project):
-    record(project, [Decision((PATENTS[position].id,), node, "search")])
+    patent_id = PATENTS[position].id
+    record(project, [Decision((patent_id,), node, "search", seen=project.labels().get(patent_id))])
 
 
 def import_export(number, project):

@@ -95,7 +95,7 @@ def test_audited_families_are_never_offered_and_cannot_be_labelled(project):
 
 def test_a_correction_reaches_the_whole_family_and_keeps_role_and_origin(project):
     give(project, Label(IDS[0], "water", "reference", "random"), Label(IDS[1], "water"))
-    record(project, [Decision((IDS[2], IDS[0], IDS[1]), UNSURE, "queue", "pick")])
+    record(project, [Decision((IDS[2], IDS[0], IDS[1]), UNSURE, "queue", "pick", Label(IDS[1], "water"))])
     assert list(project.labels().values()) == [Label(IDS[0], UNSURE, "reference", "random"), Label(IDS[1], UNSURE)]
     with pytest.raises(InputError, match="no longer in the tree"):
         record(project, [Decision((IDS[3],), "water", "queue"), Decision((IDS[4],), "gone", "queue")])
@@ -111,7 +111,7 @@ def test_labels_left_by_a_split_come_first_and_a_reference_sees_no_probabilities
     example, reference = (Question.about(row, desk, model.predictions) for row in Queue().rows(desk, model)[:2])
     assert [node for node, _ in example.options] == ["prune", "water"]
     assert (reference.options, reference.parent) == ([("water", None), ("prune", None)], "growing")
-    record(project, [Decision((IDS[1],), "growing", "queue")])
+    record(project, [desk.decision(example.row, "growing", "queue")])
     assert desk_of(project).to_refine == (reference.row,)
 
 

@@ -145,7 +145,7 @@ def test_a_correction_outlasts_taking_the_same_file_again(project, before, answe
     record(project, [Decision((IDS[0],), before, "search")])
     rows = answered(sent(project, IDS[0]), answer)
     assert len(bring_back(project, rows).decisions) == 1
-    record(project, [Decision((IDS[0],), corrected, "search")])
+    record(project, [Decision((IDS[0],), corrected, "search", seen=project.labels().get(IDS[0]))])
     assert len(bring_back(project, rows).disagreements) == 1
     assert places(project) == ({IDS[0]: (corrected, None)} if corrected else {})
 
@@ -170,9 +170,11 @@ def test_a_second_class_added_here_is_not_lost_to_their_answer(project):
     ]
 
 
-def test_a_plain_table_replaces_labels(project):
+def test_a_plain_table_replaces_a_label_only_when_asked(project):
     give(project, Label(IDS[0], "water", second_node="pick"))
-    take_back(project, desk_of(project), Source("a.csv", f"id,category\n{IDS[0]},Pruning\n".encode()))
+    returned = take_back(project, desk_of(project), Source("a.csv", f"id,category\n{IDS[0]},Pruning\n".encode()))
+    assert places(project) == {IDS[0]: ("water", "pick")}
+    take_theirs(project, returned.disagreements)
     assert places(project) == {IDS[0]: ("prune", "pick")}
 
 

@@ -1,4 +1,5 @@
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from core.labelling.learner import Learner
 from core.labelling.suspects import Suspect
@@ -219,3 +220,63 @@ def test_check_says_when_it_shows_only_some(open_page, project, monkeypatch, cou
     assert f"{count} examples look mislabelled" in words_on(app)
     assert ("The 10 most doubtful are shown" in words_on(app)) == says_so
     assert [button.label for button in app.button].count("Keep it") == 10
+
+
+def toasts(app):
+    return " ".join(toast.value for toast in app.toast).replace("\\", "")
+
+
+def test_the_queue_does_not_overwrite_an_answer_from_another_tab(open_page, project):
+    first, second = open_page("label", project), open_page("label", project)
+    patent_id = on_show(second)
+    labelled(first.selectbox, "Another category").set_value("water").run()
+    assert f"Another tab has just changed the label of {patent_id}" in toasts(press(second, "Off-topic"))
+    assert project.labels() == {patent_id: Label(patent_id, "water", chosen_by="queue")}
+
+
+def test_a_stale_list_stores_nothing(open_page, project):
+    app = press(open_page("label", project, section="Accept several"), "Tick these")
+    give(project, newer := Label(on_show(app), OFF_TOPIC))
+    assert "was not saved" in toasts(press(app, "Accept the suggestions"))
+    assert list(project.labels().values()) == [newer]
+
+
+@pytest.mark.usefixtures("open_page")
+def test_a_stale_form_is_refused_and_then_shows_the_newer_label(project):
+    def page(folder, patent_id):
+        from core.project.store import Project
+        from tests.labelling.desks import desk_of
+        from ui.label.correction import correction_form
+
+        desk = desk_of(Project(folder))
+        correction_form(Project(folder), desk, desk.row_of(patent_id))
+
+    give(project, Label(IDS[0], "water"))
+    app = AppTest.from_function(page, args=(project.folder, IDS[0]), default_timeout=90).run()
+    give(project, Label(IDS[0], "store"))
+    app.selectbox[0].set_value("prune")
+    assert "was not saved" in toasts(press(app, "Save the label"))
+    assert app.selectbox[0].value == project.labels()[IDS[0]].node == "store"
+    app.selectbox[0].set_value("prune")
+    press(app, "Save the label")
+    assert project.labels()[IDS[0]].node == "prune"
+
+
+def test_a_table_that_does_not_say_what_it_saw_overwrites_no_label(open_page, project):
+    give(project, Label(IDS[0], "harvest"))
+    app = open_page("label", project, section="Excel")
+    app.file_uploader[0].upload("old.csv", f"Id,Category\n{IDS[0]},Growing\n{IDS[1]},Growing\n".encode()).run()
+    press(app, "Take these labels")
+    assert [label.node for label in project.labels().values()] == ["harvest", "growing"]
+    assert app.table[0].value.to_dict("records") == [{"Patent": IDS[0], "Mine": "Harvest", "Theirs": "Growing"}]
+
+
+def test_a_search_goes_on_showing_what_was_labelled(open_page, project):
+    app = open_page("label", project, section="Search")
+    app.text_input[0].set_value(IDS[0]).run()
+    labelled(app.selectbox, "Label the ticked as").set_value("prune").run()
+    app.checkbox[0].check().run()
+    assert "Labelled Growing > Pruning" in words_on(press(app, starting(app, "Label as")))
+    assert [box.value for box in app.checkbox] == [False]
+    press(app, "Show others").text_input[0].set_value("lopper").run()
+    assert on_show(app.text_input[0].set_value(IDS[0]).run()) == IDS[0]

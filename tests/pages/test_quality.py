@@ -106,3 +106,13 @@ def test_the_landscape_offers_an_audit_and_then_shows_it(open_page):
     app = open_page("landscape", project, node="growing")
     assert "a blind audit of 40 families" in str(chart(app))
     assert "Corrected by the audit" in words_on(app)
+
+
+def test_a_second_tab_overwrites_neither_an_answer_nor_a_correction(open_page):
+    project, run_id = project_to_audit()
+    (patent_id,) = start_audit(project, run_id, 40, seed=1).frame[0]
+    for way_in, node in (("Go on checking", "water"), ("Correct an answer", "store")):
+        first, second = (press(open_page("quality", project), way_in) for _ in range(2))
+        labelled(first.selectbox, "Where does it belong?").select(node).run()
+        assert "Another tab has just changed the answer" in press(second, "Off-topic").toast[0].value
+        assert project.labels()[patent_id].node == node

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from core.errors import GroveError
-from core.labelling.decisions import AS_IT_IS, Decision, record
+from core.labelling.decisions import Decision, record
 from core.labelling.desk import Desk
 from core.labelling.learner import Learner, WorkingModel, working_settings
 from core.methods.instant import InstantSettings
@@ -14,7 +14,6 @@ from core.methods.instant.space import Space
 from core.progress import Progress
 from core.project.runs import Recipe
 from core.project.store import Project
-from core.tree.labels import Choice
 
 from .. import state
 from ..encoder_fallback import train_or_offer
@@ -33,10 +32,6 @@ class Bench:
     desk: Desk
     learner: Learner
     model: WorkingModel
-
-    def decision(self, row: int, node: str | None, chosen_by: Choice, second: str | None = AS_IT_IS) -> Decision:
-        """A decision about the family in a row."""
-        return Decision(self.desk.material.families[row], node, chosen_by, second)
 
 
 def require_bench(project: Project) -> Bench:

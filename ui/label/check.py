@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from core.labelling.decisions import label_in_words
+from core.labelling.decisions import label_in_words, record
 from core.labelling.suspects import FOLDS, Suspect, find_suspects, unresolved, uphold
 from core.tree.labels import Label
 from core.tree.model import Tree
@@ -12,7 +12,7 @@ from core.wording import counted
 from ..callbacks import guarded
 from ..progress import progress_bar
 from ..text import plain
-from .bench import Bench, save
+from .bench import Bench
 from .correction import correction_form
 from .reading import facts_of, short_name
 
@@ -54,7 +54,7 @@ def _suspects(bench: Bench) -> None:
 
 def _suspect(bench: Bench, suspect: Suspect) -> None:
     tree, patent, label = bench.desk.tree, bench.desk.patent(suspect.row), suspect.label
-    change = bench.decision(suspect.row, suspect.likelier, label.chosen_by, label.second_node)
+    change = bench.desk.decision(suspect.row, suspect.likelier, label.chosen_by, label.second_node)
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{plain(patent.title or patent.id)}**", wrap=False)
         st.caption(
@@ -64,8 +64,13 @@ def _suspect(bench: Bench, suspect: Suspect) -> None:
             )
         )
         with st.container(horizontal=True, gap="xsmall"):
-            if st.button("Change it", f"change-{patent.id}", size="small") and save(bench.project, [change]):
-                st.rerun()
+            st.button(
+                "Change it",
+                f"change-{patent.id}",
+                on_click=guarded(record),
+                args=[bench.project, [change]],
+                size="small",
+            )
             st.button(
                 "Keep it", f"keep-{patent.id}", on_click=guarded(uphold), args=[bench.project, label], size="small"
             )

@@ -42,15 +42,19 @@ def correction_form(project: Project, desk: Desk, row: int) -> None:
     tree, family, label = desk.tree, desk.material.families[row], desk.labels.get(row)
     place = {node: index for index, node in enumerate([*tree.walk(), OFF_TOPIC])}
     first, second = (label.node, label.second_node) if label else (UNSURE, None)
-    with st.form(f"correct-{family[0]}", border=False):
-        node = category_box("Category", tree, f"correct-{family[0]}-first", index=place.get(first))
-        also = second_class_box("Second class (optional)", tree, f"correct-{family[0]}-second", second)
+    # A submitted form is read in the next run, when the label may no longer be the one that it showed.
+    key = f"correct-{family[0]}"
+    seen, st.session_state[f"{key}-seen"] = st.session_state.get(f"{key}-seen", label), label
+    node, also = (st.session_state.get(f"{key}-{seen}-{box}") for box in ("first", "second"))
+    with st.form(key, border=False):
+        category_box("Category", tree, f"{key}-{label}-first", index=place.get(first))
+        second_class_box("Second class (optional)", tree, f"{key}-{label}-second", second)
         with st.container(horizontal=True):
             saving = st.form_submit_button("Save the label", type="primary")
             removing = label is not None and st.form_submit_button("Remove the label")
     if saving and node is None:
         st.warning("Choose a category first.")
-    elif (saving or removing) and save(project, [Decision(family, node if saving else None, "search", also)]):
+    elif (saving or removing) and save(project, [Decision(family, node if saving else None, "search", also, seen)]):
         st.rerun()
     if label and label.role == "reference":
         st.caption("This label is a reference. It scores the model, so change it only if it is wrong.")

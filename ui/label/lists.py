@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from core.labelling.decisions import label_in_words
-from core.labelling.finding import names_audited, proposals, search_similar, search_words, surest
+from core.labelling.finding import names_audited, proposals, search_similar, search_words, surest, with_suggestion
 from core.labelling.queue import Queue
 from core.methods.keywords import wildcard_advice
 from core.tree.labels import Choice
@@ -58,6 +58,9 @@ def search_tab(bench: Bench) -> None:
         query = st.text_input("Search", placeholder=placeholder, label_visibility="collapsed", icon=":material/search:")
         way = st.segmented_control("By", searches, default="These words", required=True, label_visibility="collapsed")
         node = category_box("Label the ticked as", bench.desk.tree, "search-category", width=300)
+    key = f"search-{way}-{query}"
+    if st.session_state.get("search-shown") != key:  # a search that is made again starts at its first hit
+        st.session_state.update({"search-shown": key, f"{key}-passed": set(), f"{key}-page": []})
     if not query.strip():
         st.caption("Search to find examples of a class that the model misses, or to look up a label.")
         return
@@ -69,12 +72,13 @@ def search_tab(bench: Bench) -> None:
         st.caption(plain(advice))
     _tick_list(
         bench,
-        f"search-{way}-{query}",
+        key,
         lambda: searches[way](bench.desk, bench.model.instant.space, query),
         (lambda row: node) if node else None,
         "search",
         f"Label as “{short_name(bench.desk.tree, node)}”" if node else "Choose a category above",
         counting=way == "These words",
+        staying=True,
     )
 
 
@@ -102,7 +106,7 @@ def bulk_tab(bench: Bench) -> None:
     _tick_list(
         bench,
         f"bulk-{order}",
-        lambda: [row for row in orders[order]() if predictions.probabilities[row].any()],
+        lambda: with_suggestion(predictions, orders[order]()),
         lambda row: suggestion(row)[0],
         "queue",
         "Accept the suggestions",
@@ -120,8 +124,12 @@ def _tick_list(
     *,
     note: Callable[[int], str] | None = None,
     counting: bool = False,
+    staying: bool = False,
 ) -> None:
-    """A page of families to tick. It stays put until it is answered or passed over; then `find` gives the next."""
+    """A page of families to tick. It stays put until it is answered or passed over; then `find` gives the next.
+
+    A `staying` page also outlasts an answer, and shows the new labels.
+    """
     desk, passed = bench.desk, st.session_state.setdefault(f"{key}-passed", set())
     rows, found = _page(bench, key), find()
     still_found = set(found)
@@ -137,10 +145,15 @@ def _tick_list(
     ticks = {row: f"{key}-tick-{desk.patent(row).id}" for row in rows}
     nodes = {row: node_of(row) for row in rows} if node_of else {}
 
-    def turn_page(*, confirm: bool) -> None:
-        ticked = [row for row in nodes if confirm and st.session_state.get(ticks[row])]
-        if save(bench.project, [bench.decision(row, nodes[row], chosen_by) for row in ticked]):
-            passed.update(st.session_state.pop(f"{key}-page", ()))
+    def turn_page() -> None:
+        passed.update(st.session_state.pop(f"{key}-page", ()))
+
+    def confirm() -> None:
+        ticked = [row for row in nodes if st.session_state.get(ticks[row])]
+        if save(bench.project, [desk.decision(row, nodes[row], chosen_by) for row in ticked]):
+            st.session_state.update(dict.fromkeys(ticks.values(), False))
+            if not staying:
+                turn_page()
 
     def tick_all() -> None:
         st.session_state.update(dict.fromkeys(ticks.values(), not all(map(st.session_state.get, ticks.values()))))
@@ -148,16 +161,9 @@ def _tick_list(
     with st.container(height=_LIST_HEIGHT, gap="xsmall", key=f"list-{rows[0]}"):
         ticked = sum([_entry(bench, row, ticks[row], note(row) if note else "") for row in rows])
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.button(
-            plain(action),
-            f"{key}-confirm",
-            type="primary",
-            on_click=turn_page,
-            kwargs={"confirm": True},
-            disabled=not (ticked and nodes),
-        )
+        st.button(plain(action), f"{key}-confirm", type="primary", on_click=confirm, disabled=not (ticked and nodes))
         st.button("Tick these", f"{key}-all", on_click=tick_all)
-        st.button("Show others", f"{key}-others", on_click=turn_page, kwargs={"confirm": False})
+        st.button("Show others", f"{key}-others", on_click=turn_page)
         st.caption(f"{ticked} ticked" + (f" · {counted(len(found), 'family', 'families')} found" if counting else ""))
 
 

@@ -30,7 +30,7 @@ def rows_not_taken(bench: Bench, returned: Returned) -> None:
     if disagreements := unsettled(bench.desk, returned.disagreements):
         families = counted(len(disagreements), "family was", "families were")
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(f"{families} labelled differently here since the workbook left. Your label was kept.")
+            st.warning(f"{families} labelled differently here, which the file does not show. Your label was kept.")
             st.button("Take theirs", on_click=guarded(take_theirs), args=[bench.project, disagreements])
         _table([{"Patent": d.patent, "Mine": d.mine, "Theirs": d.theirs} for d in disagreements], "Disagreements")
     elif returned.disagreements:

@@ -110,7 +110,7 @@ def _answers(bench: Bench, queue: Queue, question: Question) -> None:
 
     def answer(node: str | None) -> None:
         second = st.session_state.get(f"{key}-second")
-        if node and save(bench.project, [bench.decision(row, node, queue.chosen_by, second)]):
+        if node and save(bench.project, [bench.desk.decision(row, node, queue.chosen_by, second)]):
             st.session_state.pop(f"{key}-other", None)
 
     def button(text: str, node: str, shortcut: str, **options: Any) -> None:
@@ -120,6 +120,8 @@ def _answers(bench: Bench, queue: Queue, question: Question) -> None:
         if question.refining and question.parent:
             left = counted(len(bench.desk.to_refine), "label")
             st.caption(plain(f"“{tree.name(question.parent)}” was split. Which part is this in? {left} to go."))
+        if not question.options:
+            st.caption("Nothing links this family to a category yet, so there is no suggestion. Choose one below.")
         for number, (node, probability) in enumerate(question.options, 1):
             chance = "" if probability is None else f" · {probability:.0%}"
             scope = f" — {tree[node].note}" if node in tree and tree[node].note else ""

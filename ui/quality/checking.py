@@ -14,6 +14,7 @@ from core.tree.model import OFF_TOPIC
 
 from .. import state
 from ..callbacks import guarded
+from ..label.keys import ignore_key_repeats
 from ..patents import patent_heading, patent_text
 from ..text import plain
 from ..undo import undo_button
@@ -63,6 +64,7 @@ def blind_question(project: Project, family: Family, save: Callable[[str], None]
         patent = family_record([patents[member] for member in family])
         patent_heading(patent)
         patent_text(patent)
+        ignore_key_repeats()
     with choosing, st.container(border=True):
         # One box serves every family, so that it keeps the keyboard's focus.
         st.selectbox(

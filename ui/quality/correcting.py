@@ -39,4 +39,4 @@ def correction(project: Project) -> None:
     answer = answers[place]
     st.markdown(f"Your answer: **{plain(place_in_words(project.tree(), answer.node))}**")
     st.caption("Correct slips only. Changing an answer because you have seen the model's guess flatters the scores.")
-    blind_question(project, audit.frame[place], partial(correct_answer, project, answer.patent_id))
+    blind_question(project, audit.frame[place], partial(correct_answer, project, answer.patent_id, seen=answer.node))
