@@ -21,6 +21,7 @@ from .layouts import (
     heading_key,
     recognise,
 )
+from .nesting import with_nested_levels
 from .sheets import Sheet, read_sheets
 
 TICKS = frozenset({"x", "×", "✓", "✔", "✔️", "√", "☑", "✅", "•", "●", "1", "true"})
@@ -151,6 +152,8 @@ def table_of(sheet: Sheet, source: Source) -> Table:
         columns |= _columns_by_content(rows[:_SAMPLE_ROWS], free, bare=not used)
     if len(columns) == 1 and ("number" in columns or "id" in columns):
         columns |= _category_beside_numbers(rows[:_SAMPLE_ROWS], [i for i in free if [i] not in columns.values()])
+    if header_row and not columns.keys().isdisjoint(_PATENT_FIELDS[:-1]):
+        columns = with_nested_levels(columns, headings, [row.cells for row in rows], is_tree=False)
     ticks = [index for index in free if header_row and _holds_ticks(rows, index)]
     for index, path in _stacked_headings(sheet.rows[:header_row], ticks).items():
         headings[index] = path

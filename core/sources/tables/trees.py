@@ -14,11 +14,11 @@ from .categories import joined, level_names, written_path
 from .cells import one_line, tidy
 from .delimited import split_rows
 from .layouts import count_known_headings, heading_key
+from .nesting import LONGEST_NAME, with_nested_levels
 from .sheets import Sheet, is_text, read_text
 from .table import Row, Table, chosen_tables, is_record, open_tables, table_of
 from .writing import LIST_SEPARATOR, table_csv
 
-_LONGEST_NAME = 8  # words; a longer cell is taken for a scope note
 _KEYWORD_HEADING = (
     r"(?:search|seed|example|suggested|english|main|additional|related)?(?:keyword|term|synonym)s?"
     r"(?:\d+|list|(?:and)?(?:synonym|phrase))?"
@@ -95,6 +95,9 @@ def _keep_indent(line: str) -> str:
 def _from_table(table: Table, indents: Sequence[str] = ()) -> Tree:
     table = _with_tree_columns(_with_listed_keywords(table))
     rows = [row for row in table.rows if is_record(table, row)]
+    if table.header_row and not _column_headed(table, "parent(category|name)?"):
+        columns = with_nested_levels(table.columns, table.headings, [row.cells for row in rows], is_tree=True)
+        table = replace(table, columns=columns)
     entries = list(_entries(table, rows))
     if (parent := _column_headed(table, "parent(category|name)?")) and parent[0] not in table.columns.get("level", ()):
         return tree_of(_under_parents(entries, [written_path(row[parent[0]]) for row in rows], table))
@@ -241,5 +244,5 @@ def _kind_of_column(cells: list[str], earlier: dict[str, list[int]]) -> str:
     lists = sum(";" in cell for cell in cells) * 3 + sum("," in cell and not cell.endswith(".") for cell in cells)
     if "keywords" not in earlier and lists * 2 >= len(cells):
         return "keywords"
-    sentences = sum(cell.endswith(".") or len(cell.split()) > _LONGEST_NAME for cell in cells)
+    sentences = sum(cell.endswith(".") or len(cell.split()) > LONGEST_NAME for cell in cells)
     return "note" if sentences * 2 >= len(cells) or earlier.keys() != {"level"} else "level"
