@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
@@ -25,6 +26,8 @@ _US_FIRST_WITH_DIGIT = {("D", "S"): 435_713, ("RE", "E"): 37_006}
 _NUMBER = re.compile(r"(?P<series>[A-Z]{0,3})(?P<digits>\d{1,14}(?:[A-Z]{2,5}\d{1,6})?)(?P<kind>[A-Z]\d?)?", re.ASCII)
 _ID = re.compile(r"(?P<office>[A-Z]{2})" + _NUMBER.pattern, re.ASCII)
 _NUMBER_SHAPE = re.compile(r"(?:[A-Z]{1,4}[ ./-]{0,2}){0,2}\d[\d ,./-]{2,20}\d(?:[ -]?\(?[A-Z]\d?\)?)?\*?")
+# The id of a row that had no number: a digest of its text, and an ending that tells it from others with that text.
+_CONTENT_ID = re.compile(r"(row-[0-9a-f]{12})-")
 _LINK = re.compile(r"(?:PATENTS\.GOOGLE\.COM/PATENT|GOOGLE\.[A-Z.]{2,10}/PATENTS)/(\w+)")
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?E\+\d+|\d[.,]\d+E\d\d")
 _APPLICATION = re.compile(r"PCT.*|(?:US ?)?\d\d/\d{3},?\d{3}|(?:CN|ZL|DE|EP)? ?[\d ]{8,15}\.[\dX]A?")
@@ -90,20 +93,46 @@ def looks_like_number(text: str) -> bool:
 
 
 def full_ids(ids: Iterable[str]) -> dict[str, str]:
-    """From each number without its kind code to the id with it, where only one of these ids fits."""
+    """From each id without its ending, such as a kind code, to the id with it, where only one of these ids fits."""
     candidates: dict[str, set[str]] = {}
     for id in ids:
-        if (short := without_kind(id)) != id:
+        if (short := made[1] if (made := _CONTENT_ID.match(id)) else without_kind(id)) != id:
             candidates.setdefault(short, set()).add(id)
     return {short: found.pop() for short, found in candidates.items() if len(found) == 1}
 
 
 def spellings_of(known: Collection[str], ids: Iterable[str]) -> dict[str, str]:
-    """From each of the ids to the known one that differs from it only in having, or lacking, a kind code."""
-    strangers = [id for id in ids if id not in known]
-    longer = full_ids(known) if strangers else {}
+    """From each of the ids to the known one that differs from it only in having, or lacking, a kind code or country."""
+    if not (strangers := [id for id in ids if id not in known]):
+        return {}
+    found = _by_kind(known, strangers)
+    strangers = [id for id in strangers if id not in found]
+    return found | _by_country(known, strangers) | {id: bare for bare, id in _by_country(strangers, known).items()}
+
+
+def _by_kind(known: Collection[str], strangers: Collection[str]) -> dict[str, str]:
+    longer = full_ids(known)
     shorter = {id: short for short, id in full_ids(strangers).items() if short in known}
     return {id: longer[id] for id in strangers if id in longer} | shorter
+
+
+def _by_country(numbered: Collection[str], ids: Collection[str]) -> dict[str, str]:
+    """From each of the ids that is a number without a country to the only one of `numbered` that it can mean."""
+    bare = [id for id in ids if not office(id) and looks_like_number(id)]
+    by_office: dict[str, set[str]] = defaultdict(set)
+    for id in numbered if bare else ():
+        by_office[office(id)].add(id)
+    meanings = defaultdict(list)
+    for country in OFFICES.intersection(by_office):
+        completed = {}
+        for id in bare:
+            with suppress(InputError):
+                completed[id] = publication_id(id, country)
+        held = by_office[country]
+        spelt = {number: number for number in held} | _by_kind(held, set(completed.values()) - held)
+        for id in (id for id, number in completed.items() if number in spelt):
+            meanings[id].append(spelt[completed[id]])
+    return {id: found[0] for id, found in meanings.items() if len(found) == 1}
 
 
 def _parsed(id: str) -> re.Match[str] | None:

@@ -43,7 +43,7 @@ class WrittenLabel:
     patent_id: str
     category: CategoryPath
     second_category: CategoryPath = ()
-    role: Role = "example"
+    role: Role | None = None  # None if the file states none
     chosen_by: Choice = "import"
 
 
@@ -67,7 +67,7 @@ def match_labels(
         if entry.patent_id not in patent_ids:
             problem = "No patent has this number."
         elif nodes:
-            label = Label(entry.patent_id, nodes[0], entry.role, entry.chosen_by, *nodes[1:2])
+            label = Label(entry.patent_id, nodes[0], entry.role or "example", entry.chosen_by, *nodes[1:2])
             earlier = labels.setdefault(label.patent_id, label)
             if (earlier.node, earlier.role) != (label.node, label.role):
                 place = UNSURE if earlier.node == UNSURE else f"{earlier.role} of “{tree.path(earlier.node)}”"

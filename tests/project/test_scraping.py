@@ -141,3 +141,18 @@ def test_gaps_are_those_of_real_publications(project):
     project.add_patents([Patent(A, cpc=("G21C13/02",))], origin="predicted")
     gaps = numbers_with_gaps(project)
     assert (gaps["Abstract"], gaps["CPC codes"]) == ([B], [A, B])
+
+
+def test_the_tally_counts_a_patent_once_under_any_spelling(site, project, scrape):
+    site.serve_patent("US7000001", patent_page(A))
+    site.serve_patent(B)
+    scrape("US7000001", A, "US7000002")
+    scrape(B)
+    assert statuses(project) == {A: "fetched", B: "fetched"}
+
+
+def test_a_page_fills_the_patent_that_is_held_without_its_country(site, project, scrape):
+    project.add_patents([Patent("7,000,001")])
+    site.serve_patent("US7000001", patent_page(A))
+    scrape("US7000001")
+    assert [(patent.id, patent.title) for patent in project.patents()] == [("7,000,001", "A reactor lid")]

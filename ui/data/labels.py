@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.evaluation.splits import label_of_each_family
-from core.project.importing import WAITING_LABELS, add_labels
+from core.project.importing import add_labels, waiting_labels
 from core.project.store import Project
 from core.sources.source import Source
 from core.sources.tables.labels import read_labels
@@ -39,7 +39,7 @@ def labels_section(project: Project) -> None:
         )
         st.metric("Unlabelled", f"{len(grouped) - roles.total():,}", help="Families with no label.")
         undo_button(project, "import")
-    if project.read(WAITING_LABELS):
+    if waiting_labels(project):
         waiting_labels_note(project)
         link_to("tree", "Load a tree that has these categories")
     if at_odds := disagreements(labels, grouped):

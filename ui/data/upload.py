@@ -126,6 +126,8 @@ def _show_outcome(summary: ImportSummary, reading: Reading) -> None:
         sentences.append(f"The project already had {known:,}, of which {filled:,} gained missing details.")
     if summary.labelled:
         sentences.append(f"Took {counted(summary.labelled, 'label')} from the categories.")
+    if summary.corrected:
+        sentences.append(f"Of these, {summary.corrected:,} replaced an earlier label.")
     if summary.made_tree:
         sentences.append("The categories are now the project’s tree.")
     st.success(" ".join(sentences))

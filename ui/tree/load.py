@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.errors import InputError
-from core.project.importing import WAITING_LABELS
+from core.project.importing import waiting_labels
 from core.project.store import Project
 from core.project.trees import discard_waiting_labels, labels_without_place, load_tree, tree_with_waiting_categories
 from core.sources.source import Source
@@ -44,7 +44,7 @@ def load_section(project: Project) -> None:
 
 def waiting_labels_note(project: Project) -> None:
     """Offer to add the categories that imported labels name and the tree lacks."""
-    if waiting := project.read(WAITING_LABELS):
+    if waiting := waiting_labels(project):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             names = listed(sorted({f"“{SEPARATOR.join(label.category)}”" for label in waiting}), 3)
             note = f"{counted(len(waiting), 'label')} had no single place in this tree: {names}."

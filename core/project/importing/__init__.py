@@ -1,64 +1,86 @@
 """Adding what was read from files to a project."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ...patents.numbers import spellings_of
+import msgspec
+
+from ...patents.families import group_families
+from ...patents.record import Patent
 from ...sources.reading import Reading
 from ...tree.labels import UNSURE, Label, Unmatched, WrittenLabel, match_labels, respelt, second_beside
 from ...tree.model import Tree
-from ..audits import AUDITS, drawn_patent_ids
-from ..history import TREE, Change, Document
+from ..audits import AUDITS, drawn_patent_ids, with_relatives
+from ..cleaning import FAMILY_RULE
+from ..history import TREE, Change, Document, History
 from ..store import Additions, Project, merge_patents
+from .known_patents import under_held_ids
 
 # Written labels that name no node of the present tree. They are tried again whenever a tree is loaded.
 WAITING_LABELS: Document[tuple[WrittenLabel, ...]] = Document("waiting-labels", tuple[WrittenLabel, ...], ())
 
 
+_IN_AUDIT = "It is in an audit, so it can be judged only on the Quality page."
+
+
 @dataclass(frozen=True)
 class ImportSummary:
-    """What an import changed."""
+    """What an import changed. `corrected` counts those of the `labelled` patents that had another label before."""
 
     patents: Additions
     labelled: int
     unmatched: list[Unmatched]
     made_tree: bool
+    corrected: int = 0
 
 
 def add_reading(project: Project, reading: Reading) -> ImportSummary:
-    """Add patents and their categories. Existing labels stay; a project with no tree takes the categories as one."""
-    reading = _as_known(reading, set(project.patent_ids()))
+    """Add patents and their categories. A project with no tree takes the categories as one.
+
+    A changed category corrects a label that was imported. It never brings back one that has since been replaced, nor
+    overrules one that was given by hand: those are among the unmatched.
+    """
+    patents = under_held_ids(project, reading.patents)
     if not reading.labels:
-        return ImportSummary(project.add_patents(reading.patents), 0, [], made_tree=False)
+        return ImportSummary(project.add_patents(patents), 0, [], made_tree=False)
+    held_as = {read.id: held.id for read, held in zip(reading.patents, patents, strict=True)}
+    written = [replace(label, patent_id=held_as.get(label.patent_id, label.patent_id)) for label in reading.labels]
+    references = _reference_families(project, patents)
     with project.change("Take labels from the imported categories") as change:
-        additions = merge_patents(change.connection, reading.patents)
-        made_tree = not change.read(TREE).nodes
-        if made_tree:
-            change.write(TREE, tree_from_labels(reading.labels))
-        existing = change.labels()
-        fresh = [label for label in reading.labels if label.patent_id not in existing]
-        labels, unmatched = match_labels(fresh, change.read(TREE), {patent.id for patent in reading.patents})
-        change.label(labels)
-        _keep_waiting(change, unmatched)
-    return ImportSummary(additions, len(labels), unmatched, made_tree)
+        additions = merge_patents(change.connection, patents)
+        made_tree, present = not change.read(TREE).nodes, change.labels()
+        labels, unmatched = _matched(change, written, set(held_as.values()), references)
+        tree, past = change.read(TREE), _past_labels(change)
+        entries, taken = {entry.patent_id: entry for entry in reversed(written)}, []
+        for label in labels:
+            old = present.get(label.patent_id)
+            if old and _agrees(label, old, tree):
+                continue
+            if old and (old.chosen_by != "import" or any(_agrees(label, was, tree) for was in past[label.patent_id])):
+                unmatched.append(Unmatched(entries[label.patent_id], _why_it_stays(old, tree)))
+            else:
+                taken.append(label)
+        change.label(taken)
+        _keep_waiting(change, unmatched, set(held_as.values()))
+    return ImportSummary(additions, len(taken), unmatched, made_tree, sum(new.patent_id in present for new in taken))
 
 
 def add_labels(project: Project, written: Sequence[WrittenLabel]) -> tuple[int, list[Unmatched]]:
     """Apply a labels file over the present labels. Returns how many were used, and those that were not."""
-    patent_ids = set(project.patent_ids())
+    patent_ids, references = set(project.patent_ids()), _reference_families(project)
     with project.change("Import labels") as change:
-        if not change.read(TREE).nodes:
-            change.write(TREE, tree_from_labels(written))
-        labels, unmatched = match_labels(written, change.read(TREE), patent_ids)
-        audited = drawn_patent_ids(change.read(AUDITS))
-        barred = [entry for entry in respelt(written, patent_ids) if entry.patent_id in audited]
-        tree, present = change.read(TREE), change.labels()
-        labels = [_over(present.get(new.patent_id), new, tree) for new in labels if new.patent_id not in audited]
-        unmatched = [entry for entry in unmatched if entry.label.patent_id not in audited]
+        labels, unmatched = _matched(change, written, patent_ids, references)
         change.label(labels)
-        _keep_waiting(change, [entry for entry in unmatched if entry.label.patent_id in patent_ids])
-    reason = "It is in an audit, so it can be judged only on the Quality page."
-    return len(labels), [*unmatched, *(Unmatched(entry, reason) for entry in barred)]
+        _keep_waiting(change, unmatched, patent_ids)
+    return len(labels), unmatched
+
+
+def waiting_labels(project: Project) -> list[WrittenLabel]:
+    """The labels that wait for a tree with their category, less those whose patents have been labelled since."""
+    waiting = project.read(WAITING_LABELS)
+    labelled = project.labels() if waiting else {}
+    return [label for label in waiting if label.patent_id not in labelled]
 
 
 def tree_from_labels(written: Sequence[WrittenLabel]) -> Tree:
@@ -68,22 +90,68 @@ def tree_from_labels(written: Sequence[WrittenLabel]) -> Tree:
     return Tree.from_paths(path for path in paths if len(path) > 1 or path[0].casefold() not in no_new_nodes)
 
 
-def _over(old: Label | None, new: Label, tree: Tree) -> Label:
-    """A label that names no second class keeps the one that it finds."""
-    return (
-        new if new.second_node or not old else replace(new, second_node=second_beside(tree, new.node, old.second_node))
-    )
-
-
-def _as_known(reading: Reading, known: set[str]) -> Reading:
-    known_as = spellings_of(known, (patent.id for patent in reading.patents))
-    patents = [
-        replace(patent, id=known_as[patent.id]) if patent.id in known_as else patent for patent in reading.patents
+def _matched(
+    change: Change, written: Sequence[WrittenLabel], patent_ids: set[str], references: set[str]
+) -> tuple[list[Label], list[Unmatched]]:
+    """The labels that a file would leave its patents with, and the entries that cannot be used."""
+    if not change.read(TREE).nodes:
+        change.write(TREE, tree_from_labels(written))
+    tree, present, audited = change.read(TREE), change.labels(), drawn_patent_ids(change.read(AUDITS))
+    written = respelt(written, patent_ids)
+    free = [
+        replace(entry, role="reference") if entry.role is None and entry.patent_id in references else entry
+        for entry in written
+        if entry.patent_id not in audited
     ]
-    return replace(reading, patents=patents, labels=respelt(reading.labels, {patent.id for patent in patents}))
+    labels, unmatched = match_labels(free, tree, patent_ids)
+    barred = [Unmatched(entry, _IN_AUDIT) for entry in written if entry.patent_id in audited]
+    return [_over(present.get(new.patent_id), new, tree) for new in labels], unmatched + barred
 
 
-def _keep_waiting(change: Change, unmatched: Sequence[Unmatched]) -> None:
-    if unmatched:
-        waiting = (*change.read(WAITING_LABELS), *(entry.label for entry in unmatched))
-        change.write(WAITING_LABELS, tuple({label.patent_id: label for label in waiting}.values()))
+def _reference_families(project: Project, added: Sequence[Patent] = ()) -> set[str]:
+    """The patents of the families that are held back to score on. A label that states no role leaves them so."""
+    roles = {patent_id: label.role for patent_id, label in project.labels().items()}
+    if not (references := {patent_id for patent_id, role in roles.items() if role == "reference"}):
+        return references
+    families = group_families([*project.patents(), *added], project.read(FAMILY_RULE))
+    return {patent_id for patent_id in with_relatives(references, families) if roles.get(patent_id) != "example"}
+
+
+def _over(old: Label | None, new: Label, tree: Tree) -> Label:
+    """A label keeps how its patent was first chosen, and any second class unless it names another."""
+    if not old:
+        return new
+    second = new.second_node or second_beside(tree, new.node, old.second_node)
+    return replace(new, second_node=second, chosen_by=old.chosen_by)
+
+
+def _agrees(new: Label, old: Label, tree: Tree) -> bool:
+    """Whether a label says nothing that an older one does not. A parent says less than its child."""
+    place = tree.place_of(old.node)
+    has_place = new.node == old.node or bool(place and new.node in tree.lineage(place))
+    return has_place and new.role == old.role and new.second_node in (None, old.second_node)
+
+
+def _why_it_stays(label: Label, tree: Tree) -> str:
+    place = "unsure" if label.node == UNSURE else f"{label.role} of “{tree.path(label.node)}”"
+    return f"It has been labelled in the project since, as {place}. To overrule that, import the file under Labels."
+
+
+def _past_labels(history: History) -> Mapping[str, list[Label]]:
+    """Every label that each patent has had."""
+    past, decode = defaultdict(list), msgspec.json.Decoder(Label).decode
+    rows = history.connection.execute(
+        "SELECT patent_id, label FROM labels JOIN changes ON change = id WHERE NOT undone AND label IS NOT NULL"
+    )
+    for patent_id, label in rows:
+        past[patent_id].append(decode(label))
+    return past
+
+
+def _keep_waiting(change: Change, unmatched: Iterable[Unmatched], patent_ids: set[str]) -> None:
+    """Only a patent of the project that has no label, and is in no audit, can wait for one."""
+    earlier, closed = change.read(WAITING_LABELS), change.labels().keys() | drawn_patent_ids(change.read(AUDITS))
+    latest = {label.patent_id: label for label in earlier}
+    latest |= {entry.label.patent_id: entry.label for entry in unmatched if entry.label.patent_id in patent_ids}
+    if (waiting := tuple(label for label in latest.values() if label.patent_id not in closed)) != earlier:
+        change.write(WAITING_LABELS, waiting)

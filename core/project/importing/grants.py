@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...patents.record import Patent
 from ...sources.uspto.weekly import GrantReader
 from ..store import Project
+from .known_patents import under_held_ids
 
 BATCH_SIZE = 200
 _SUFFIXES = (".zip", ".xml", ".txt", ".sgm", ".sgml")
@@ -53,5 +54,5 @@ def add_grants(
 
     kept = (patent if descriptions else replace(patent, description="") for patent in patents())
     while batch := list(islice(kept, BATCH_SIZE)):
-        outcome.new += len(project.add_patents(batch).new)
+        outcome.new += len(project.add_patents(under_held_ids(project, batch)).new)
     return outcome

@@ -11,12 +11,13 @@ import msgspec
 from ...errors import InputError
 from ...folders import one_at_a_time
 from ...jobs import queue
-from ...patents.numbers import google_patents_url, without_kind
+from ...patents.numbers import google_patents_url, spellings_of, without_kind
 from ...patents.record import Patent
 from ...progress import Progress
 from ...sources.google_patents.fetching import Outcome, Site, Status, fetch_patents, forget_not_found, saved_code_titles
 from ..library import open_project
 from ..store import Project, merge_patents, put_meta
+from .known_patents import under_held_ids
 
 JOB_KIND = "scrape"
 NETWORK_LANE = "network"
@@ -129,11 +130,13 @@ def _as_held(project: Project, checked: Iterable[Outcome]) -> list[Outcome]:
 
 def _save(project: Project, batch: Sequence[tuple[Outcome, Patent | None]], site: Site) -> None:
     held, filled_from = set(project.patent_ids()), _filled_from(project)
+    fetched = [(entry, patent) for entry, patent in batch if patent]
     patents = []
-    for entry, patent in batch:
-        if patent:
-            patents.append(replace(patent, id=_home(entry, held, filled_from)))
-            filled_from.setdefault(patents[-1].id, entry.stated)
+    for (entry, patent), respelt in zip(
+        fetched, under_held_ids(project, [patent for _, patent in fetched]), strict=True
+    ):
+        patents.append(replace(patent, id=_home(entry, respelt.id, held, filled_from)))
+        filled_from.setdefault(patents[-1].id, entry.stated)
     latest = _latest([*outcomes(project), *(entry for entry, _ in batch)])
     titles = scraped_code_titles(project) | saved_code_titles((entry.number for entry, found in batch if found), site)
     with project.writing() as connection:
@@ -148,16 +151,23 @@ def _filled_from(project: Project) -> dict[str, str]:
     return project.meta(_FILLED_FROM, dict[str, str], {})
 
 
-def _home(entry: Outcome, held: set[str], filled_from: dict[str, str]) -> str:
+def _home(entry: Outcome, respelt: str, held: set[str], filled_from: dict[str, str]) -> str:
     """The id to file a page under. A patent that the project holds keeps its id, and with it its label.
 
     One that is held without a kind code stands for one publication only: a second kind is a patent of its own.
     """
-    for candidate in (entry.number, entry.stated, without_kind(entry.number)):
+    for candidate in (entry.number, entry.stated, without_kind(entry.number), respelt):
         if candidate in held and filled_from.get(candidate, entry.stated) == entry.stated:
             return candidate
     return entry.stated
 
 
 def _latest(entries: Iterable[Outcome]) -> list[Outcome]:
-    return list({entry.number: entry for entry in entries}.values())
+    """One outcome for each publication. A page that arrived settles a failure under another spelling of its number."""
+    by_number = {entry.number: entry for entry in entries}.values()
+    latest = {entry.stated or entry.number: entry for entry in by_number}
+    fetched = {entry.stated for entry in latest.values() if entry.status == "fetched"}
+    settled = spellings_of(
+        fetched, (entry.number for entry in latest.values() if entry.status in ("failed", "not found"))
+    )
+    return [entry for number, entry in latest.items() if number not in settled]

@@ -17,7 +17,7 @@ _NO_CATEGORY = frozenset({"-", "–", "—", "?", "n/a", "#n/a", "nan", "null"})
 _YES = TICKS | {"yes", "y", "ja", "oui"}
 # Imported labels were not drawn blind, so those of an earlier audit come back as references.
 _ROLES: dict[str, Role] = {
-    **dict.fromkeys(("", "example", "train", "training", "seed"), "example"),
+    **dict.fromkeys(("example", "train", "training", "seed"), "example"),
     **dict.fromkeys(("reference", "ref", "test", "testing", "validation", "heldout", "holdout", "audit"), "reference"),
 }
 
@@ -42,16 +42,17 @@ def row_label(table: Table, row: Row, patent_id: str, notices: Notices) -> Writt
         return None
     if len(paths) > 2:
         notices.add("is a third category and was left out: a patent has at most two.", row, None, paths[2][-1])
-    if (role := role_of(table, row)) is None:
+    if has_unknown_role(table, row):
         problem = "is neither “example” nor “reference”, so the row’s category was left out."
         notices.add(problem, row, *next(table.filled(row, "role")))
         return None
+    role = _ROLES.get(heading_key(table.cell(row, "role")))
     return WrittenLabel(patent_id, paths[0], paths[1] if len(paths) > 1 else (), role)
 
 
-def role_of(table: Table, row: Row) -> Role | None:
-    """The role that the row states, "example" if it states none, and None for an unknown word."""
-    return _ROLES.get(heading_key(table.cell(row, "role")))
+def has_unknown_role(table: Table, row: Row) -> bool:
+    """Whether the row states a role in a word that we do not know."""
+    return heading_key(table.cell(row, "role")) not in {"", *_ROLES}
 
 
 def _row_paths(table: Table, row: Row) -> list[CategoryPath]:

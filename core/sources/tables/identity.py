@@ -6,12 +6,16 @@ from itertools import zip_longest
 from ...errors import InputError
 from ...patents.numbers import OFFICES, lost_digits, patent_id, publication_id
 from .cells import one_line, split_list
+from .layouts import heading_key
 from .notices import Notices
 from .table import Row, Table
 
 # A comma parts two numbers only before a country code: `7,654,321` is one.
 NUMBER_SEPARATOR = re.compile(r", ?(?=[A-Z]{2}[ -]?[A-Z]{0,2}\d)")
 _BARE_NUMBER = re.compile(r"(?:(?:D|RE|PP|H)[. ]{0,2})?\d[\d ,.-]{2,20}\d(?:[ -]?[A-Z]\d?)?\*?", re.IGNORECASE)
+_APPLICATION_HEADING = re.compile(
+    r"(?:app|appl|appln|application)(?:id|no|nr|num|number)|anmeldenummer|申请号|出願番号"
+)
 NO_COUNTRY = "names no country, so it was kept as written. Choose the country to get links and to fetch its text."
 
 
@@ -37,7 +41,17 @@ def row_ids(table: Table, row: Row, notices: Notices) -> list[str]:
         else:
             if ids:
                 return list(dict.fromkeys(ids))
-    return [_from_id_column(table, cell)] if (cell := table.cell(row, "id")) else []
+    if cell := table.cell(row, "id"):
+        return [_from_id_column(table, cell)]
+    # PATENTSCOPE's application id is an internal key, except that a WO application's is its publication number.
+    return re.findall(r"\bWO(?:19|20)\d{8}\b", application_of(table, row))[:1]
+
+
+def application_of(table: Table, row: Row) -> str:
+    """The row's application number, or the database's key for it; empty if it states neither."""
+    keys = sorted((heading_key(heading), index) for index, heading in enumerate(table.headings))
+    cells = (row[index] for key, index in keys if _APPLICATION_HEADING.fullmatch(key))
+    return next((cell for cell in cells if re.search(r"\d", cell)), "")
 
 
 def _from_id_column(table: Table, cell: str) -> str:

@@ -6,8 +6,9 @@ from ...errors import InputError
 from ...tree.labels import WrittenLabel
 from ..merging import one_spelling
 from ..source import Source
-from .categories import role_of, row_label
+from .categories import has_unknown_role, row_label
 from .identity import row_ids
+from .nesting import with_nested_levels
 from .notices import Notices
 from .table import Row, Table, chosen_tables, is_record, open_tables, quoted
 
@@ -36,21 +37,28 @@ def read_labels(source: Source) -> list[WrittenLabel]:
 
 
 def _with_category(table: Table) -> Table:
-    """In a file of labels, ticks are categories, and so is the one unknown column, whatever its heading."""
+    """In a file of labels, ticks are categories, and so are the one unknown column or several that nest."""
     if table.has_categories or not table.columns.keys() <= {"number", "id", "title", "note", "role"}:
         return table
     if len(table.tick_columns) > 1:
         return replace(table, columns=table.columns | {"tick": table.tick_columns})
     unused = set(range(len(table.headings))).difference(*table.columns.values())
-    filled = [index for index in unused if any(row[index] for row in table.rows)]
-    return replace(table, columns=table.columns | {"category": filled}) if len(filled) == 1 else table
+    filled = [index for index in sorted(unused) if any(row[index] for row in table.rows)]
+    if len(filled) == 1:
+        return replace(table, columns=table.columns | {"category": filled})
+    rows = [row.cells for row in table.rows]
+    nested = (
+        with_nested_levels(table.columns | {"category": [i, *filled]}, table.headings, rows, is_tree=False)
+        for i in filled
+    )
+    return replace(table, columns=next((columns for columns in nested if "level" in columns), table.columns))
 
 
 def _label(table: Table, row: Row) -> WrittenLabel | None:
     if not is_record(table, row):
         return None
     table.check_width(row)
-    if role_of(table, row) is None:
+    if has_unknown_role(table, row):
         raise InputError(f"The role “{table.cell(row, 'role')}” is neither “example” nor “reference”.")
     notices = Notices(table)
     if not (label := row_label(table, row, "", notices)):

@@ -1,8 +1,5 @@
 """Patents from a table, with every row accounted for."""
 
-import hashlib
-from typing import Any
-
 from ...errors import InputError
 from ...patents.families import in_database
 from ...patents.numbers import OFFICES, office
@@ -12,13 +9,13 @@ from ..merging import join_rows, merge_readings
 from ..reading import Reading, Rejection
 from ..source import Source
 from .categories import row_label
+from .content_ids import TEXT_FIELDS, ContentIds
 from .identity import row_ids
 from .notices import Notices
 from .sheets import ENCODINGS
 from .table import Row, Table, chosen_tables, is_record, open_tables, quoted
 from .values import ValueReader
 
-_TEXT_FIELDS = ("title", "abstract", "claims", "description")
 _FEWEST_TICK_COLUMNS = 3
 _ROWS_A_STEP = 2_000
 
@@ -69,14 +66,14 @@ def _check_options(tables: list[Table], source: Source) -> None:
 
 def _read_table(table: Table, progress: Progress) -> Reading:
     notices = Notices(table)
-    reader = ValueReader(table, notices)
+    reader, content_ids = ValueReader(table, notices), ContentIds(table)
     patents: dict[str, list[Patent]] = {}
     labels, rejections = [], []
     for done, row in enumerate(table.rows):
         if done % _ROWS_A_STEP == 0:
             progress(Step(f"Reading {table.name}", done, len(table.rows)))
         try:
-            patent = _read_row(table, row, reader, notices)
+            patent = _read_row(table, row, reader, content_ids, notices)
         except InputError as error:
             rejections.append(Rejection(table.name, row.number, str(error)))
             continue
@@ -92,31 +89,25 @@ def _read_table(table: Table, progress: Progress) -> Reading:
     return Reading(kept, labels, merged, rejections, _about_table(table) + notices.sentences())
 
 
-def _read_row(table: Table, row: Row, reader: ValueReader, notices: Notices) -> Patent:
+def _read_row(table: Table, row: Row, reader: ValueReader, content_ids: ContentIds, notices: Notices) -> Patent:
     table.check_width(row)
     if not is_record(table, row):
         raise InputError("It repeats the header, or holds totals.")
     ids = row_ids(table, row, notices)
     values = reader.values(row)
-    if not ids and values.keys().isdisjoint(_TEXT_FIELDS):
+    if not ids and values.keys().isdisjoint(TEXT_FIELDS):
         raise InputError("It has no publication number, title or abstract.")
     if ids and not values and not office(ids[0]) and not _could_be_own_id(ids[0], row):
         raise InputError(f"“{ids[0][:60]}” is not a publication number, and the row holds nothing else.")
     if len(ids) > 1:
         values["family_members"] = tuple(dict.fromkeys((*ids[1:], *values.get("family_members", ()))))
-    patent = Patent(ids[0] if ids else _content_id(values), **values)
+    patent = Patent(ids[0] if ids else content_ids.of(row), **values)
     return patent if "database_families" in table.columns else in_database(patent, table.family_numbering)
 
 
 def _could_be_own_id(text: str, row: Row) -> bool:
     """Tells an id from a footnote under the table."""
     return len(set(row.cells) - {""}) > 1 or " " not in text
-
-
-def _content_id(values: dict[str, Any]) -> str:
-    # Owners, codes and status are left out: they change between one export and the next.
-    content = "\n".join(values.get(name, "") for name in (*_TEXT_FIELDS, "publication_date"))
-    return "row-" + hashlib.sha256(content.casefold().encode()).hexdigest()[:12]
 
 
 def _about_table(table: Table) -> list[str]:

@@ -36,7 +36,7 @@ def patents_table(patents: Iterable[Patent], labels: Iterable[WrittenLabel] = ()
         found = [first_labels.get(patent.id) for patent in patents]
         columns["category"] = [SEPARATOR.join(label.category) if label else "" for label in found]
         columns["second_category"] = [SEPARATOR.join(label.second_category) if label else "" for label in found]
-        columns["role"] = [label.role if label else "" for label in found]
+        columns["role"] = [(label.role or "") if label else "" for label in found]
     return pd.DataFrame(columns, dtype=object)
 
 

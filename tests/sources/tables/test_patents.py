@@ -234,3 +234,27 @@ def test_any_text_is_read_or_refused_with_a_message(header, body):
         return
     assert reading.rows > 0
     assert len({patent.id for patent in reading.patents if patent.id}) == len(reading.patents)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "kept"),
+    [
+        ("title,abstract", ["Rod,", "Rod,", "ROD,No abstract available"], 3),
+        ("title,owner,filed", ["Rod,Acme,2004", "Rod,Bolt,2004", "Rod,Acme,2005"], 3),
+        ("title,abstract,application number", ["Rod,A rod.,11/001", "Rod,A rod.,11/002", "Rod,A rod.,11/002"], 2),
+    ],
+)
+def test_a_title_merges_nothing_and_no_id_depends_on_the_rows_position(header, rows, kept):
+    def patents(lines):
+        return read("\n".join([f"no,{header}", *(f"{n},{line}" for n, line in enumerate(lines, 1))])).patents
+
+    assert len(patents(rows)) == kept
+    assert all(patent in patents(["Vice", *reversed(rows)]) for patent in patents(rows))
+
+
+def test_patentscope_without_publication_numbers():
+    reading = read(
+        "Application Id,Application Number,Country,Title\n"
+        "WO2014100200,PCT/US2013/076100,WO,Kettle\nUS41500001,11217001,US,Kettle\nCN83000002,201120300002.1,CN,Kettle\n"
+    )
+    assert [patent.id.partition("-")[0] for patent in reading.patents] == ["WO2014100200", "row", "row"]

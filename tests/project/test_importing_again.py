@@ -1,0 +1,88 @@
+import io
+
+import pytest
+
+from core.labelling.decisions import Decision, record
+from core.patents.record import Patent
+from core.project.importing import add_labels, add_reading, waiting_labels
+from core.project.importing.grants import add_grants
+from core.project.library import create_project
+from core.sources.tables.labels import read_labels
+from core.sources.uspto.grant_filter import GrantFilter
+from core.sources.uspto.weekly import GrantReader
+from core.tree.labels import Label
+from tests.sources.tables.spreadsheets import read, source
+from tests.sources.uspto.grants import ice
+
+
+@pytest.fixture
+def project():
+    return create_project("Rods")
+
+
+def places(project):
+    return {id_: (project.tree().path(label.node), label.role) for id_, label in project.labels().items()}
+
+
+@pytest.mark.parametrize("countries", [("", "US"), ("US", "")])
+@pytest.mark.parametrize("heading", ["patent", "id"])
+def test_choosing_a_country_adds_no_patent(project, heading, countries):
+    text = f'{heading},title,category\n"7,292,636",Rod,Fuel\nRE43360,Cask,Waste\n2019/0081352 A1,Pin,Fuel\n'
+    first, again = (add_reading(project, read(text, country=country)) for country in countries)
+    assert (len(first.patents.new), again.patents.new, again.unmatched, len(project.labels())) == (3, [], [], 3)
+
+
+def test_digits_are_not_taken_for_another_patent(project):
+    project.add_patents([Patent("7292636", "Rod"), Patent("1000001")])
+    later = read("patent,title\nUS7292636B2,Kettle\nEP1000001A1,Lid\nUS1000001A,Cask\n")
+    assert len(add_reading(project, later).patents.new) == 3
+
+
+def test_rows_without_numbers_are_not_doubled(project):
+    text = "title,abstract,published\nRod,,01/02/2004\nRod,,01/02/2004\nRod,A rod.,01/02/2004\n"
+    assert len(add_reading(project, read(text)).patents.new) == 3
+    assert add_reading(project, read(text, date_order="day-first")).patents.new == []
+    assert add_reading(project, read("title,abstract,published,application no\nRod,A rod.,2004,7\n")).patents.new == []
+
+
+@pytest.mark.parametrize("held", ["US7000001", "7,000,001", "US7000001B2"])
+def test_a_weekly_file_fills_a_patent_that_is_held(project, held):
+    project.add_patents([Patent(held)])
+    file = io.BytesIO(ice("07000001").encode())
+    file.name = "ipg.xml"
+    assert add_grants(project, [file], GrantReader(GrantFilter()), descriptions=False).new == 0
+    assert [(patent.id, bool(patent.abstract)) for patent in project.patents()] == [(held, True)]
+
+
+def test_labels_that_state_no_role_leave_references_alone(project):
+    add_reading(project, read("id,family,category,role\na,1,Fuel,reference\nb,1,,\nc,2,Waste,reference\nd,3,,\n"))
+    add_labels(project, read_labels(source("id,category,role\na,Waste,\nb,Waste,\nc,Waste,example\nd,Fuel,\n")))
+    assert [role for _, role in places(project).values()] == ["reference", "reference", "example", "example"]
+
+
+def test_labels_imported_again_keep_how_they_were_chosen(project):
+    add_reading(project, read("id,category\na,Fuel\nb,\n"))
+    with project.change("Label") as change:
+        change.label([Label("b", project.labels()["a"].node, chosen_by="queue")])
+    add_labels(project, read_labels(source("id,category\nb,Fuel\n")))
+    assert not project.labels()["b"].typical
+
+
+def test_corrected_categories_are_taken_but_never_undo_work_done_since(project):
+    add_reading(project, read("id,category,role\na,Fuel,reference\nb,Fuel,\nc,Waste,\nd,,\n"))
+    waste = project.labels()["c"].node
+    record(project, [Decision(("b",), waste, "queue"), Decision(("d",), waste, "queue")])
+    summary = add_reading(project, read("id,category\na,Waste\nb,Fuel\nc,Waste\nd,Fuel\n"))
+    assert places(project) == {"a": ("Waste", "reference"), **dict.fromkeys("bcd", ("Waste", "example"))}
+    assert (summary.labelled, summary.corrected) == (1, 1)
+    assert [entry.label.patent_id for entry in summary.unmatched] == ["b", "d"]
+
+
+def test_only_a_patent_without_a_label_waits_for_one(project):
+    add_reading(project, read("id,title,category\na,Rod,Fuel\nb,Cask,Waste\nc,Pin,\nd,Lid,\ne,Cap,\n"))
+    text = "id,category\na,Feul\nb,Waste\nb,Fuel\nc,Feul\nd,Feul\ne,Feul\nz,Feul\n"
+    add_labels(project, read_labels(source(text)))
+    assert [label.patent_id for label in waiting_labels(project)] == ["c", "d", "e"]
+    add_labels(project, read_labels(source("id,category\nc,Fuel\n")))
+    record(project, [Decision(("d",), project.labels()["a"].node, "queue")])
+    assert [label.patent_id for label in waiting_labels(project)] == ["e"]
