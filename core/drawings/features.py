@@ -84,7 +84,7 @@ def shape_vectors(figures: Sequence[Figure], image_of: ImageOf, progress: Progre
     def measure(pictures: list[Image.Image]) -> Vectors:
         return np.stack([ahdh(ink_of(picture)) for picture in pictures])
 
-    identity = f"AHDH of tidied ink, {LEVELS} levels, {DENSITY_LEVELS} of densities"
+    identity = f"AHDH of tidied ink, negatives inverted, {LEVELS} levels, {DENSITY_LEVELS} of densities"
     return _cached(figures, image_of, identity, measure, "Measuring the figures", progress)
 
 
@@ -107,7 +107,7 @@ def encoder_vectors(figures: Sequence[Figure], image_of: ImageOf, name: str, pro
         return importlib.import_module(".dinov2", __package__).Dinov2(folder).encode  # type: ignore[no-any-return]
 
     files = [(stat.st_size, stat.st_mtime_ns) for stat in ((folder / file).stat() for file in _ENCODER_FILES)]
-    identity = f"{folder} {files} float32, whole drawing on a square, class token and mean patch"
+    identity = f"{folder} {files} float32, whole drawing dark on a white square, class token and mean patch"
     stage = "Looking at the figures with the image encoder"
     return _cached(figures, image_of, identity, lambda pictures: encoder()(pictures), stage, progress)
 

@@ -66,10 +66,8 @@ def as_png(picture: Image.Image) -> bytes:
 
 
 def ink_of(picture: Image.Image) -> Ink:
-    """True where a picture is dark, by Otsu's threshold."""
-    if picture.mode == "1":
-        return ~np.asarray(picture)
-    return np.asarray(picture) <= otsu_threshold(np.array(picture.histogram()))
+    """True where a picture is dark, by Otsu's threshold; in a negative, where it is light."""
+    return _dark(_positive(picture))
 
 
 def otsu_threshold(histogram: NDArray[np.int64]) -> int:
@@ -82,7 +80,7 @@ def otsu_threshold(histogram: NDArray[np.int64]) -> int:
 
 def on_square(picture: Image.Image, side: int) -> Image.Image:
     """The whole drawing, without its margins, in the middle of a white square."""
-    ink = ink_of(picture)
+    ink = _dark(picture := _positive(picture))
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
     if len(rows):
         picture = picture.crop((int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1))
@@ -92,6 +90,19 @@ def on_square(picture: Image.Image, side: int) -> Image.Image:
     small = picture.convert("L").resize((width, height), Image.Resampling.BICUBIC, reducing_gap=2)
     square.paste(small, ((side - width) // 2, (side - height) // 2))
     return ImageOps.autocontrast(square)  # shrinking turns thin lines pale
+
+
+def _dark(picture: Image.Image) -> Ink:
+    if picture.mode == "1":
+        return ~np.asarray(picture)
+    return np.asarray(picture) <= otsu_threshold(np.array(picture.histogram()))
+
+
+def _positive(picture: Image.Image) -> Image.Image:
+    """Dark on light. A negative is mostly dark, and so is nearly all of its edge."""
+    dark = _dark(picture)
+    is_negative = dark.mean() > 0.5 and np.r_[dark[0], dark[-1], dark[:, 0], dark[:, -1]].mean() > 0.9
+    return ImageOps.invert(picture) if is_negative else picture
 
 
 def _without_colour(picture: Image.Image) -> Image.Image:

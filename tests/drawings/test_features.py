@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from core.drawings.ahdh import ahdh, levels
 from core.drawings.features import Features, encoder_vectors, shape_vectors
@@ -65,6 +65,13 @@ def test_pale_lines_on_grey_paper_are_ink():
     assert otsu_threshold(np.array([1, 3, 0, 0, 0, 5, 9])) == 1
     pale = Image.fromarray(np.where(ink_of(sketch()), 150, 210).astype(np.uint8))
     assert np.array_equal(ink_of(pale), ink_of(sketch()))
+
+
+@pytest.mark.parametrize("mode", ["1", "L"])
+def test_a_negative_is_read_as_its_positive(mode):
+    negative = ImageOps.invert(picture := sketch().convert(mode))
+    assert np.array_equal(ink_of(negative), ink_of(picture))
+    assert on_square(negative, 64) == on_square(picture, 64)
 
 
 def test_a_long_drawing_keeps_both_ends_on_its_square():
