@@ -96,6 +96,8 @@ def tag(
     _print_card(tagger.card)
     if empty := [patent.id for patent in patents if not has_text(patent)]:
         print_some([f"No codes for {counted(len(empty), 'patent')} without a text: {listed(empty)}."])
+    if foreign := [patent.id for patent in patents if has_text(patent) and not tagger.card.can_read(patent)]:
+        print_some([f"No codes for {counted(len(foreign), 'patent')} not in English: {listed(foreign)}."])
     if seen := sum(map(tagger.exposure.covers, patents)):
         print_some(
             [f"The tagger learnt from the families of {seen:,} of the tagged patents, so those are no test of it."]

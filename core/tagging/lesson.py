@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from ..errors import InputError
 from ..methods.terms import sections_of
 from ..patents.record import Patent, Scheme
+from ..patents.text import is_foreign
 from ..wording import counted, listed
 from .hierarchy import LEVEL_NAMES, Level, code_matrix, codes_at
 
@@ -47,6 +48,11 @@ class Lesson:
 def has_text(patent: Patent) -> bool:
     """Whether there is anything for a tagger to read."""
     return bool(sections_of(patent))
+
+
+def in_other_language(patent: Patent) -> bool:
+    """Whether the first text after the title, or else the title, is not in English."""
+    return is_foreign(patent.abstract or patent.claims or patent.description or patent.title)
 
 
 def prepare_lesson(families: Sequence[Patent], scheme: Scheme, level: Level) -> tuple[Lesson, list[str]]:

@@ -32,8 +32,9 @@ def tag_patent(folder: Path, patent: Patent) -> list[Tag]:
         map(str.isalpha, patent.title + patent.abstract + patent.claims + patent.description)
     ):
         raise InputError("There is no text to tag. Paste an abstract, a claim or a few sentences.")
-    recipe = Card.load(folder).recipe
-    if not recipe.kind.scores_with_torch(recipe.settings):
+    if not (card := Card.load(folder)).can_read(patent):
+        raise InputError("This text is not in English, which is all that this tagger has learnt. Paste a translation.")
+    if not card.recipe.kind.scores_with_torch(card.recipe.settings):
         return next(_loaded(folder).tag([patent]))
     command = [sys.executable, "-m", "core.tagging.pasted", str(folder)]
     try:

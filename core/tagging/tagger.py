@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import msgspec
 from safetensors import SafetensorError
 
+from ..encoders.embedding import DEFAULT_ENCODER
 from ..errors import InputError
 from ..evaluation.exposure import Exposure
+from ..methods.instant import NO_ENCODER
 from ..patents.record import Patent, Scheme
 from ..progress import Progress, Step, silent
 from .contract import ModelKind, TagModel
 from .hierarchy import LEVEL_NAMES, Level
-from .lesson import has_text
+from .lesson import has_text, in_other_language
 from .metrics import Assessment, best_first, decide
 from .table import model_named
 
@@ -23,6 +25,7 @@ CARD_FILE = "tagger.json"
 EDITION = 1
 BEST_CODES = 10
 _PATENTS_PER_BLOCK = 500
+_LEAST_FOREIGN_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,13 @@ class Card:
     assessment: Assessment
     notes: tuple[str, ...]
     edition: int = 1  # that of a card which names none
+    foreign_share: float = 0  # of the families that taught it, those not in English
+
+    def can_read(self, patent: Patent) -> bool:
+        """Whether there is a text in a language that the tagger may know. A chosen encoder may know any."""
+        english_encoder = self.recipe.changes.get("encoder", DEFAULT_ENCODER) in (DEFAULT_ENCODER, NO_ENCODER)
+        english_only = english_encoder and self.foreign_share < _LEAST_FOREIGN_SHARE
+        return has_text(patent) and not (english_only and in_other_language(patent))
 
     @classmethod
     def load(cls, folder: Path) -> "Card":
@@ -94,7 +104,7 @@ class Tagger:
     exposure: Exposure
 
     def tag(self, patents: Sequence[Patent], progress: Progress = silent) -> Iterator[list[Tag]]:
-        """Each patent's ten best codes, best first. One without a text gets none."""
+        """Each patent's ten best codes, best first. One that the tagger cannot read gets none."""
         codes = list(self.card.counts)
         for start in range(0, len(patents), _PATENTS_PER_BLOCK):
             progress(Step("Tagging the patents", start, len(patents)))
@@ -103,7 +113,7 @@ class Tagger:
             likely = decide(scores, self.card.threshold)
             for row, best in enumerate(best_first(scores, BEST_CODES)):
                 tags = [Tag(codes[at], float(scores[row, at]), bool(likely[row, at])) for at in best]
-                yield tags if has_text(block[row]) else []
+                yield tags if self.card.can_read(block[row]) else []
 
     def save(self, folder: Path) -> None:
         """Write everything into one folder, which depends on no other."""

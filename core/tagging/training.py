@@ -13,7 +13,7 @@ from ..patents.record import Patent
 from ..progress import Progress, silent, within_part
 from ..wording import counted
 from .hierarchy import with_ancestors
-from .lesson import Lesson, prepare_lesson
+from .lesson import Lesson, in_other_language, prepare_lesson
 from .metrics import assess, best_threshold, decide_out_of_fold
 from .tagger import EDITION, Card, Tagger, TaggerRecipe
 
@@ -62,6 +62,7 @@ def train_tagger(
         assessment,
         tuple(notes),
         EDITION,
+        sum(map(in_other_language, lesson.patents)) / len(lesson.patents),
     )
     return Tagger(card, model, inherited | Exposure.of(lesson.patents))
 

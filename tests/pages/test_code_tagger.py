@@ -12,7 +12,7 @@ from core.progress import silent
 from core.project.library import create_project
 from core.project.runs import Recipe, chosen_recipe
 from core.sources.tables.writing import patents_csv
-from core.tagging.filling import choose_labellr
+from core.tagging.filling import choose_labellr, fill_codes
 from core.tagging.projects import tagger_names, train_for_project
 from core.tagging.tagger import TaggerRecipe
 from core.tagging.titles import add_titles
@@ -62,6 +62,17 @@ def test_a_number_is_tagged_as_its_patent_even_one_added_after_the_training(open
     app.text_area[0].set_value("US9999999B2")
     words = words_on(press(app, "Find codes"))
     assert ("No patent here has the number US9999999B2" in words, "Most likely" in words) == (True, False)
+
+
+def test_a_tagger_that_learnt_only_english_gives_other_languages_no_codes(open_page, project):
+    name, german = train_for_project(project, ORDER), "Eine Vorrichtung und ein Verfahren zum Kühlen von Kisten"
+    project.add_patents([Patent("DE1234567A1", "Kühler", german)])
+    fill_codes(project, name)
+    assert project.patents()[-1].cpc == ()
+    app = open_page("code_tagger", project)
+    app.text_area[0].set_value(german)
+    words = words_on(press(app, "Find codes"))
+    assert ("not in English" in words, "Most likely" in words) == (True, False)
 
 
 def test_a_project_without_codes_is_sent_to_other_patents_and_starts_no_job(open_page):

@@ -6,7 +6,6 @@ import streamlit as st
 from core.charts.codes import tags_chart
 from core.errors import GroveError
 from core.patents.record import Patent
-from core.patents.text import is_foreign
 from core.project.store import Project
 from core.tagging.pasted import patent_meant, tag_patent
 from core.tagging.tagger import Tag
@@ -53,8 +52,6 @@ def text_section(project: Project, tagger: Chosen) -> None:
             return
         if patent.id:
             st.caption(plain(f"{patent.id} · {patent.title}"), wrap=False)
-        if is_foreign(patent.abstract or patent.title):
-            st.warning("This text does not look English, so its codes are little better than a guess.")
         _tags(tags, tagger.titles)
 
 
