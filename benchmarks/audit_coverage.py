@@ -1,6 +1,7 @@
 """Simulates audits of an Instant run, and measures how often their 95% intervals hold the truth.
 
 python -m benchmarks.audit_coverage FOLDER... [--audits 2000] [--checks 200] [--per-class 10] [--development]
+    [--unsure-if-wrong 0.2 --unsure-if-right 0.02] [--drop-unsure]
 """
 
 from dataclasses import astuple
@@ -9,17 +10,17 @@ from pathlib import Path
 import click
 import numpy as np
 
-from core.evaluation.corrected import corrected_accuracy, corrected_shares
+from core.evaluation.corrected import accuracy_with_unsure, shares_with_unsure
 from core.evaluation.metrics import Codes, Flags, Floats, score_choice, wilson
 from core.evaluation.sampling import draw_order, draw_rates, inclusion_probabilities, stratum_codes
+from core.evaluation.scores import class_confidence, is_class
 from core.landscape.quality.audited import counted_nodes, guessed_membership, membership
 from core.project.runs import Recipe
 from core.training.benchmarks import Benchmark, read_benchmarks
 from core.training.runner import train
+from core.tree.labels import UNSURE
 from core.tree.model import OFF_TOPIC
 from core.tree.predictions import Predictions
-
-BATCH = 100
 
 
 def unlabelled_part(benchmark: Benchmark, per_class: int, development: bool) -> tuple[Predictions, list[str]]:
@@ -52,16 +53,24 @@ def report(name: str, belongs: Flags, low: Floats, high: Floats, checks: int) ->
     )
 
 
-def report_macro_f1(name: str, truth: list[str], predictions: Predictions, samples: Codes, chances: Floats) -> None:
-    """One line for macro F1 over the leaves, against its value over the whole frame."""
-    true, best = np.array(truth), np.array(predictions.best())
+def report_f1(
+    name: str, truth: list[str], unsure: Flags, predictions: Predictions, samples: list[Codes], chances: Floats
+) -> None:
+    """Two lines for F1 over the leaves, macro and class by class, against the values over the whole frame."""
+    answers, best = np.where(unsure, UNSURE, truth), np.array(predictions.best())
     options = {*predictions.tree.leaves(), *({OFF_TOPIC} & {*truth, *best})}
-    whole = score_choice(truth, best.tolist(), np.ones(len(truth)), options).macro_f1.value
-    found = [score_choice(true[at].tolist(), best[at].tolist(), 1 / chances[at], options) for at in samples]
+    everything = score_choice(truth, best.tolist(), np.ones(len(truth)), options)
+    whole = everything.macro_f1.value
+    found = [score_choice(answers[at].tolist(), best[at].tolist(), 1 / chances[at], options) for at in samples]
+    pairs = [(score.f1, everything.classes[node].f1.value) for one in found for node, score in one.classes.items()]
+    click.echo(
+        f"{name}, one class's F1: held {np.mean([f1.low <= true <= f1.high for f1, true in pairs]):.1%}; "
+        f"width {100 * np.mean([f1.high - f1.low for f1, _ in pairs]):.1f} points"
+    )
     value, low, high = np.array([astuple(choice.macro_f1) for choice in found]).T
     held, shown = (low <= whole) & (whole <= high), np.array([not choice.macro_withheld for choice in found])
     click.echo(
-        f"{name}: held {held.mean():.1%}; width {100 * (high - low).mean():.1f} points; "
+        f"{name}, macro F1: held {held.mean():.1%}; width {100 * (high - low).mean():.1f} points; "
         f"mean {value.mean():.3f} for a true {whole:.3f}; shown in {shown.mean():.1%}"
         + (f", and held in {held[shown].mean():.1%} of those" if shown.any() else "")
     )
@@ -73,24 +82,45 @@ def report_macro_f1(name: str, truth: list[str], predictions: Predictions, sampl
 @click.option("--checks", default=200)
 @click.option("--per-class", default=10)
 @click.option("--development", is_flag=True, help="Leave out the test part.")
-def main(folders: tuple[Path, ...], audits: int, checks: int, per_class: int, development: bool) -> None:
-    """Report accuracy, macro F1, top-level counts and leaf counts for each landscape."""
+@click.option("--unsure-if-wrong", default=0.0, help="The share of the model's errors that are answered Unsure.")
+@click.option("--unsure-if-right", default=0.0, help="The same for the families that it sorts right.")
+@click.option("--drop-unsure", is_flag=True, help="For comparison: leave the Unsure answers out of the intervals.")
+def main(
+    folders: tuple[Path, ...],
+    audits: int,
+    checks: int,
+    per_class: int,
+    unsure_if_wrong: float,
+    unsure_if_right: float,
+    *,
+    development: bool,
+    drop_unsure: bool,
+) -> None:
+    """Report accuracy, F1, top-level counts and leaf counts for each landscape."""
     for benchmark in (benchmark for folder in folders for benchmark in read_benchmarks(folder, 1)):
         predictions, truth = unlabelled_part(benchmark, per_class, development)
         tree, strata, random = benchmark.tree, stratum_codes(predictions.best()), np.random.default_rng(0)
-        samples = np.array([draw_order(strata, random)[:checks] for _ in range(audits)])
+        samples = [draw_order(strata, random)[:checks] for _ in range(audits)]
         chances = inclusion_probabilities(draw_rates(strata), checks)
+        right, confidence = np.array(truth) == predictions.best(), class_confidence(predictions)
+        unsure = random.random(len(truth)) < np.where(right, unsure_if_right, unsure_if_wrong)
+        click.echo(f"{benchmark.name}: {unsure.mean():.1%} of the frame would be answered Unsure")
+        if drop_unsure:
+            samples = [at[~unsure[at]] for at in samples]
 
-        right, confidence = np.array(truth) == predictions.best(), predictions.confidence().astype(float)
-        found = [corrected_accuracy(right[at], confidence[at], confidence.mean(), chances[at]) for at in samples]
+        answer = np.where(unsure, is_class(tree, predictions.best()), right)
+        found = [
+            accuracy_with_unsure(answer[at], confidence[at], confidence.mean(), chances[at], unsure[at])
+            for at in samples
+        ]
         low, high = np.array([[[estimate.low], [estimate.high]] for estimate in found]).swapaxes(0, 1)
         report(f"{benchmark.name}, accuracy", right[:, None], low, high, checks)
-        report_macro_f1(f"{benchmark.name}, macro F1", truth, predictions, samples, chances)
+        report_f1(benchmark.name, truth, unsure, predictions, samples, chances)
 
         belongs, guessed = membership(tree, truth), guessed_membership(predictions)
-        batches = (samples[start : start + BATCH] for start in range(0, audits, BATCH))
-        shares = [corrected_shares(belongs[at], guessed[at], guessed.mean(axis=0), chances[at]) for at in batches]
-        _, low, high = np.concatenate(shares, axis=1)
+        mean_guess = guessed.mean(axis=0)
+        shares = [shares_with_unsure(belongs[at], guessed[at], mean_guess, chances[at], unsure[at]) for at in samples]
+        _, low, high = np.stack(shares, axis=1)
         for name, nodes in (("top level", tree.children()), ("leaves", tree.leaves())):
             at = np.isin(counted_nodes(tree), nodes)
             report(f"{benchmark.name}, {name}", belongs[:, at], low[:, at], high[:, at], checks)

@@ -5,9 +5,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from core.errors import Cancelled, GroveError
 from core.jobs import queue
 from core.jobs.job import Dismissed, Job
-from core.progress import duration_in_words
+from core.progress import Progress, TimeLeft, duration_in_words
+from core.project.store import Project
+from core.training.in_process import Training, collect, start_training, trainings_of
 
 from .callbacks import guarded
 from .progress import describe
@@ -31,6 +34,40 @@ def latest_job_panel(project_id: str, kind: str) -> Job | None:
     if job and job.status != "done":
         job_panel(job)
     return job
+
+
+def train_and_wait(project: Project, request: object, work: Callable[[Progress], int], progress: Progress) -> int:
+    """Wait for a training's run. If the user moves on meanwhile, `trainings_left` takes over."""
+    training = start_training(project, request, work)
+    training.wait(progress)
+    try:
+        return collect(training)
+    except Cancelled:
+        raise GroveError("The training was cancelled in another tab.") from None
+
+
+def trainings_left(project: Project) -> None:
+    """The trainings that a page started and did not see to their end."""
+    for training in trainings_of(project):
+        if not training.run.done():
+            _watch_training(training)
+            continue
+        try:
+            st.toast(f"The training has finished, as run {collect(training)}.", icon=":material/check:")
+        except Cancelled:
+            st.toast("The training was cancelled.")
+        except GroveError as error:
+            st.error(f"**The training failed.** {plain(error)}", icon=":material/error:")
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _watch_training(training: Training) -> None:
+    if training.run.done():
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(training.step.share, f"Training goes on: {describe(training.step, TimeLeft())}")
+        if st.button("Cancel", key=f"cancel-training-{id(training)}", icon=":material/stop_circle:"):
+            training.cancelled = True
 
 
 @st.fragment(run_every=POLL_SECONDS)

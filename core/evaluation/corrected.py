@@ -37,6 +37,26 @@ def corrected_accuracy(right: Flags, confidence: Floats, mean_confidence: float,
     return wilson(share, share * (1 - share) / variance)
 
 
+def shares_with_unsure(
+    belongs: Flags, guessed: Floats, mean_guess: Floats, chances: Floats, unsure: Flags
+) -> tuple[Floats, ...]:
+    """`corrected_shares` of one sample, whose `unsure` answers could belong in any column or in none."""
+    sure = ~unsure
+    shares, low, high = corrected_shares(belongs[sure], guessed[sure], mean_guess, chances[sure] * sure.mean())
+    _, lowest, _ = corrected_shares(belongs & sure[:, None], guessed, mean_guess, chances)
+    _, _, highest = corrected_shares(belongs | unsure[:, None], guessed, mean_guess, chances)
+    return shares, np.minimum(low, lowest), np.maximum(high, highest)
+
+
+def accuracy_with_unsure(
+    right: Flags, confidence: Floats, mean_confidence: float, chances: Floats, unsure: Flags
+) -> Estimate:
+    """`corrected_accuracy`. Where an answer is `unsure`, `right` says whether the prediction could be right."""
+    sure = ~unsure
+    found = corrected_accuracy(right[sure], confidence[sure], mean_confidence, chances[sure] * sure.mean())
+    return found.widened(*(corrected_accuracy(c, confidence, mean_confidence, chances) for c in (right & sure, right)))
+
+
 def shared_out(total: float, estimates: Floats, floors: Floats) -> Floats:
     """Parts that add up to `total`. Each keeps its floor, and what the estimates have above that is scaled alike."""
     above = np.maximum(estimates - floors, 0)

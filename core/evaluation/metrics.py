@@ -1,11 +1,16 @@
-"""F1 and its relatives, with 95% intervals, from counts that may be weighted."""
+"""F1 and its relatives, with 95% intervals, from counts that may be weighted.
+
+An Unsure answer enters no value. It widens the interval, from the case that is worst for the model to the best.
+"""
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ..tree.labels import UNSURE
 
 Z_95 = 1.959964
 # Macro F1 is shown once every class has a checked family, or there are this many checks a class.
@@ -14,6 +19,7 @@ LEAST_CHECKS_A_CLASS = 3
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Codes = NDArray[np.intp]
+Names = NDArray[np.object_]
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,10 @@ class Estimate:
     value: float
     low: float
     high: float
+
+    def widened(self, worst: "Estimate", best: "Estimate") -> "Estimate":
+        """This value, with an interval that reaches those of the worst and the best case."""
+        return Estimate(self.value, min(self.low, worst.low), max(self.high, best.high))
 
 
 @dataclass(frozen=True)
@@ -77,8 +87,21 @@ def effective_count(weights: Floats) -> float:
     return _ratio(weights.sum() ** 2, (weights**2).sum())
 
 
-def score_class(belongs: Flags, predicted: Flags, weights: Floats) -> ClassScore:
+def share_right(right: Flags, weights: Floats, unsure: Flags) -> Estimate:
+    """The weighted share that is right. Where an answer is `unsure`, `right` says whether it could be."""
+
+    def share(flags: Flags, among: Floats) -> Estimate:
+        return wilson(_ratio(among[flags].sum(), among.sum()), effective_count(among))
+
+    return share(right[~unsure], weights[~unsure]).widened(share(right & ~unsure, weights), share(right, weights))
+
+
+def score_class(belongs: Flags, predicted: Flags, weights: Floats, unsure: Flags | None = None) -> ClassScore:
     """Score one yes-or-no question."""
+    if unsure is not None and unsure.any():
+        found = score_class(belongs[~unsure], predicted[~unsure], weights[~unsure])
+        worst, best = (score_class(np.where(unsure, c, belongs), predicted, weights) for c in (~predicted, predicted))
+        return replace(found, f1=found.f1.widened(worst.f1, best.f1))
     hits, involved = weights[belongs & predicted].sum(), weights[belongs | predicted]
     # F1 = 2J / (1 + J), and the Jaccard index J is a plain share, which has a sound interval.
     jaccard = wilson(_ratio(hits, involved.sum()), effective_count(involved))
@@ -93,10 +116,12 @@ def score_class(belongs: Flags, predicted: Flags, weights: Floats) -> ClassScore
 def score_choice(
     truth: Sequence[str], predicted: Sequence[str], weights: Floats, options: Collection[str] = ()
 ) -> ChoiceScore:
-    """Score a choice of one class for each case. There must be at least one case.
+    """Score a choice of one class for each case. There must be at least one whose truth is not `UNSURE`.
 
     `options` are all the classes, by default those that occur. A prediction that is none of them is just a miss.
     """
+    if UNSURE in truth:
+        return _score_with_unsure(np.array(truth, object), np.array(predicted, object), weights, options)
     names, codes = np.unique([*truth, *predicted], return_inverse=True)
     true, guess = codes[: len(truth)], codes[len(truth) :]
     classes = {str(names[code]): score_class(true == code, guess == code, weights) for code in np.unique(true)}
@@ -122,6 +147,37 @@ def calibration_error(confidence: Floats, right: Flags, bins: int = 10) -> float
     """Expected calibration error: the mean gap between confidence and accuracy over equal-width bins."""
     bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
     return float(np.abs(np.bincount(bin_of, confidence - right)).sum() / len(confidence))
+
+
+def _score_with_unsure(true: Names, guess: Names, weights: Floats, options: Collection[str]) -> ChoiceScore:
+    unsure = true == UNSURE
+    found = score_choice(true[~unsure].tolist(), guess[~unsure].tolist(), weights[~unsure], options)
+    classes = sorted({*found.classes, *(options or guess)})
+    at_best = np.where(unsure, guess, true)
+    possible = np.isin(at_best, classes)  # a prediction that is no class is wrong whatever the answer
+    worst = score_choice(_least_favourable(true, guess, weights, classes), guess.tolist(), weights, options)
+    best = score_choice(at_best[possible].tolist(), guess[possible].tolist(), weights[possible], options)
+    return replace(
+        found,
+        macro_f1=found.macro_f1.widened(worst.macro_f1, best.macro_f1),
+        micro_f1=share_right(possible & (at_best == guess), weights, unsure),
+        classes={name: score_class(true == name, guess == name, weights, unsure) for name in found.classes},
+    )
+
+
+def _least_favourable(true: Names, guess: Names, weights: Floats, classes: Sequence[str]) -> list[str]:
+    """The answers, with each Unsure one in turn made the wrong class that lowers macro F1 most."""
+    names = np.array([*classes, "another class"] if len(classes) < 2 else classes, object)
+    belongs, named = true == names[:, None], guess == names[:, None]
+    hits, mass, counted = (belongs & named) @ weights, belongs @ weights + named @ weights, belongs.any(axis=1)
+    answers: list[str] = true.tolist()
+    for case in sorted(np.flatnonzero(true == UNSURE), key=lambda case: -weights[case]):
+        f1 = np.divide(2 * hits, mass, out=np.zeros(len(names)), where=mass > 0)
+        means = (f1.sum() - f1 + 2 * hits / (mass + weights[case])) / (counted.sum() + ~counted)
+        chosen = np.where(named[:, case], np.inf, means).argmin()
+        answers[case], counted[chosen] = names[chosen], True
+        mass[chosen] += weights[case]
+    return answers
 
 
 def _macro_f1_interval(true: Codes, guess: Codes, weights: Floats, is_class: Flags) -> tuple[float, float]:

@@ -24,18 +24,23 @@ def margin_of(estimate: Estimate) -> float:
     return (estimate.high - estimate.low) / 2
 
 
+def unsure_margin(unsure_share: float) -> float:
+    """The part of the margin on accuracy that Unsure answers make, and that more checks do not narrow."""
+    return unsure_share / 2
+
+
 def expected_margin(checks: int, frame: int, variance: float = WORST_VARIANCE) -> float:
     """The margin on accuracy that an audit gives, where one check has this variance."""
     return Z_95 * math.sqrt(variance * max(0, 1 / checks - 1 / frame))
 
 
-def planning_variance(accuracy: Estimate, checks: int, frame: int) -> float:
+def planning_variance(accuracy: Estimate, checks: int, frame: int, unsure_share: float = 0) -> float:
     """The variance of one check. What few checks show swings widely, so it leans on the worst plausible accuracy."""
     nearest_half = min(max(0.5, accuracy.low), accuracy.high)
     cautious = nearest_half * (1 - nearest_half)
     if checks >= frame:
         return cautious
-    seen = (margin_of(accuracy) / expected_margin(checks, frame, 1)) ** 2
+    seen = (max(0, margin_of(accuracy) - unsure_margin(unsure_share)) / expected_margin(checks, frame, 1)) ** 2
     return (checks * seen + STEADYING_CHECKS * cautious) / (checks + STEADYING_CHECKS)
 
 

@@ -6,9 +6,10 @@ from statistics import mean
 
 import numpy as np
 
+from ..tree.labels import UNSURE
 from ..tree.model import OFF_TOPIC, ROOT, Tree
 from ..tree.predictions import Predictions
-from .metrics import ChoiceScore, ClassScore, Floats, calibration_error, score_choice, score_class
+from .metrics import ChoiceScore, ClassScore, Flags, Floats, calibration_error, score_choice, score_class
 
 # Fewer families than this behind a score, and it is not shown.
 MIN_SUPPORT = 5
@@ -37,7 +38,10 @@ class Scores:
 
 
 def score(truth: Sequence[str], predictions: Predictions, weights: Floats | None = None) -> Scores:
-    """Score predictions against known nodes. An answer that names a parent says nothing about its children."""
+    """Score predictions against known nodes. An answer that names a parent says nothing about its children.
+
+    One that is `UNSURE` could be any class, so it widens every interval.
+    """
     tree, best = predictions.tree, predictions.best()
     weights = np.ones(len(truth)) if weights is None else weights
     splits = {
@@ -47,11 +51,11 @@ def score(truth: Sequence[str], predictions: Predictions, weights: Floats | None
     }
     depth = max((len(tree.lineage(leaf)) for leaf in tree.leaves()), default=1)
     cuts = {level: _score_cut(tree, level, truth, best, weights) for level in range(1, depth + 1)}
-    at_leaf = np.array([not tree.children(node) for node in truth], bool)
+    at_leaf = is_class(tree, truth)
     right = np.array(truth) == np.array(best)
-    confidence = predictions.confidence().astype(float)
+    confidence = class_confidence(predictions)
     return Scores(
-        support=len(truth),
+        support=sum(node != UNSURE for node in truth),
         leaves=cuts[depth],
         nodes=_score_nodes(tree, truth, best, weights),
         splits=splits,
@@ -60,15 +64,26 @@ def score(truth: Sequence[str], predictions: Predictions, weights: Floats | None
     )
 
 
+def is_class(tree: Tree, nodes: Sequence[str]) -> Flags:
+    """Which of some answers or predictions name a leaf or Off-topic."""
+    return np.array([node != UNSURE and not tree.children(node) for node in nodes], bool)
+
+
+def class_confidence(predictions: Predictions) -> Floats:
+    """The probability of each row's best class. It is 0 for a family that is not sorted, or is left at a parent."""
+    return predictions.confidence().astype(float) * is_class(predictions.tree, predictions.best())
+
+
 def _score_nodes(tree: Tree, truth: Sequence[str], best: Sequence[str], weights: Floats) -> dict[str, ClassScore]:
     seen, codes = np.unique([*truth, *best], return_inverse=True)
     true, guess = codes[: len(truth)], codes[len(truth) :]
-    lineages = [tree.lineage(node) for node in seen]
+    lineages = [() if node == UNSURE else tree.lineage(node) for node in seen]
+    unsure = (seen == UNSURE)[true]
     scores = {}
     for node in (*tree.walk(), OFF_TOPIC):
         under = np.array([node in lineage for lineage in lineages])
         known = ~np.isin(seen, tree.lineage(node)[:-1])[true]
-        scores[node] = score_class(under[true][known], under[guess][known], weights[known])
+        scores[node] = score_class(under[true][known], under[guess][known], weights[known], unsure[known])
     return scores
 
 
@@ -77,10 +92,11 @@ def _score_split(parent: str, truth: Sequence[str], predictions: Predictions, we
     options = list(tree.children(parent))
     if parent == ROOT and OFF_TOPIC in (*predictions.columns, *truth):
         options.append(OFF_TOPIC)
-    branch = {node: child for node in set(truth) if (child := tree.branch_towards(parent, node))}
-    rows = [row for row, node in enumerate(truth) if node in branch]
-    if len(options) < 2 or not rows:
+    branch = {node: child for node in set(truth) - {UNSURE} if (child := tree.branch_towards(parent, node))}
+    if len(options) < 2 or not branch:
         return None
+    branch[UNSURE] = UNSURE
+    rows = [row for row, node in enumerate(truth) if node in branch]
     mass = predictions.take(rows).under(options)
     if not mass.any():  # no model makes this choice
         return None
@@ -92,9 +108,9 @@ def _score_cut(
     tree: Tree, level: int, truth: Sequence[str], best: Sequence[str], weights: Floats
 ) -> ChoiceScore | None:
     """Score the tree cut off at one level. A leaf above that level stands for itself."""
-    lineage = {node: (ROOT, *tree.lineage(node)) for node in {*truth, *best}}
+    lineage = {node: (ROOT, *tree.lineage(node)) for node in {*truth, *best} - {UNSURE}} | {UNSURE: (UNSURE,)}
     rows = [row for row, node in enumerate(truth) if len(lineage[node]) > level or not tree.children(node)]
-    if not rows:
+    if all(truth[row] == UNSURE for row in rows):
         return None
     true, guess = ([lineage[nodes[row]][: level + 1][-1] for row in rows] for nodes in (truth, best))
     options = {tree.lineage(leaf)[:level][-1] for leaf in tree.leaves()} | ({OFF_TOPIC} & {*truth, *best})

@@ -110,8 +110,8 @@ def without_audited_examples(labels: Iterable[Label], families: Families, audite
 
 
 def unlabelled_rows(labels: Iterable[Label], families: Families) -> list[int]:
-    """The families that no person has placed. The others are known, and need no sampling."""
-    known = label_of_each_family((label for label in labels if label.node != UNSURE), families)
+    """The families that an audit may draw. One marked Unsure has been seen beside a guess, so no check is blind."""
+    known = label_of_each_family(labels, families)
     return [row for row in range(len(families)) if row not in known]
 
 

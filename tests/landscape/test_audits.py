@@ -5,7 +5,7 @@ import pytest
 
 from core.errors import InputError
 from core.landscape.projects import changes_since, landscape_of
-from core.landscape.quality.advice import accuracy_by_origin, confused_pairs
+from core.landscape.quality.advice import accuracy_by_origin, confused_pairs, surest_share
 from core.landscape.quality.answers import scoring_set
 from core.landscape.quality.audited import runs_scored
 from core.landscape.quality.comparison import compare_runs
@@ -31,6 +31,8 @@ from core.tree.predictions import Predictions
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS
 from tests.orchard.audited import TRUTH, check, project_to_audit
 
+COVERED = "The intervals cover whatever the Unsure ones truly are."
+
 
 def evidence(project, run_id):
     patents = {patent.id: patent for patent in project.patents()}
@@ -47,7 +49,7 @@ def test_a_half_finished_audit_scores_and_a_census_counts_exactly():
     assert evidence(project, run_id).source != "audit"
     check(project, 1)
     found = evidence(project, run_id)
-    assert found.statement == "Scores from a blind audit of 30 families. Left out as unsure: 1."
+    assert found.statement == f"Scores from a blind audit of 30 families. Answered Unsure: 1 more. {COVERED}"
     assert found.counts["growing"].low <= 32 <= found.counts["growing"].high
     assert changes_since(project, load_run(project, run_id)) == ""
 
@@ -118,7 +120,7 @@ def test_no_edit_of_the_tree_changes_an_earlier_runs_scores(edit, answered_in_a_
     check(project, 1, lambda _: UNSURE)
     check(project, 40)
     before = figures(project, run_id)
-    assert before[0] == "Scores from a blind audit of 40 families. Left out as unsure: 1."
+    assert before[0] == f"Scores from a blind audit of 40 families. Answered Unsure: 1 more. {COVERED}"
     EDITS[edit](project)
     assert figures(project, run_id) == before
 
@@ -196,3 +198,44 @@ def test_mix_ups_and_countries_are_weighted():
     assert {name: group.accuracy.value for name, group in groups.items()} == pytest.approx(
         {"Sweden": 8 / 14, "Japan": 1}
     )
+
+
+@pytest.mark.parametrize("marked_before_the_draw", [0, 2])
+def test_in_a_census_the_intervals_are_what_the_unsure_families_leave_open(marked_before_the_draw):
+    project, run_id = project_to_audit()
+    run = load_run(project, run_id)
+    guess = {family[0]: node for family, node in zip(run.setup.families, run.predictions.best(), strict=True)}
+    unsure = [id_ for id_ in TRUTH if id_ not in project.labels() and guess[id_] == "pick"][:6]
+    with project.change("Mark") as change:
+        change.label(Label(id_, UNSURE) for id_ in unsure[:marked_before_the_draw])
+    audit = start_audit(project, run_id, 60, seed=1)
+    assert audited_patent_ids(project).isdisjoint(unsure[:marked_before_the_draw])
+    check(project, len(audit.frame), lambda id_: UNSURE if id_ in unsure else guess[id_])
+
+    found = evidence(project, run_id)
+    assert f"Answered Unsure: {6 - marked_before_the_draw} more." in found.statement
+    assert ("Marked Unsure outside this audit: 2." in found.statement) == bool(marked_before_the_draw)
+    accuracy = found.scores.leaves.micro_f1
+    assert (accuracy.value, accuracy.high) == pytest.approx((1, 1))
+    assert accuracy.low <= 54 / 60 + 1e-9
+    for node in ("pick", "water"):
+        known = sum(label.node == node for label in project.labels().values())
+        assert (found.counts[node].low, found.counts[node].high) == pytest.approx((known, known + 6))
+    assert found.counts[ROOT].value + found.counts[OFF_TOPIC].value == pytest.approx(80)
+    assert found.scores.support == 54
+
+
+def test_a_fresh_audit_does_not_inherit_an_unsure_answer():
+    project, run_id = project_to_audit()
+    first = start_audit(project, run_id, 30, seed=1)
+    check(project, 1, lambda _: UNSURE)
+    assert first.frame[0] not in start_audit(project, run_id, 60, seed=1).frame
+
+
+def test_families_that_are_not_sorted_are_wrong_and_never_the_surest():
+    rows = [[0.9, 0.1, 0]] * 20 + [[0, 0, 1]] * 22
+    guesses = Predictions(TREE_OF_TOOLS, ("pick", "store", ROOT), np.array(rows, np.float32))
+    checked = Checked(range(42), ["pick"] * 40 + [UNSURE] * 2, guesses, np.ones(42))
+    assert (checked.scores().leaves.micro_f1.value, checked.right.sum()) == (0.5, 20)
+    least, surest = surest_share(checked, 0.25)
+    assert (least, surest.accuracy.value) == pytest.approx((0.9, 1))

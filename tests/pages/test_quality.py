@@ -72,7 +72,7 @@ def test_an_earlier_answer_is_corrected_blind(open_page):
     assert "Your answer: **Unsure**" in words_on(press(app, "Unsure"))
     assert not app.metric
     assert project.labels()[audit.frame[2][0]].node == UNSURE
-    assert "audit of 30 families. Left out as unsure: 1" in words_on(press(app, "Done"))
+    assert "audit of 30 families. Answered Unsure: 1 more" in words_on(press(app, "Done"))
 
 
 def test_macro_f1_gives_way_to_a_reason_while_few_classes_are_checked(open_page):

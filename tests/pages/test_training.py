@@ -3,19 +3,24 @@
 import os
 from concurrent.futures import Future
 from dataclasses import replace
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
+import streamlit as st
 
 from core.encoders.devices import Device
+from core.errors import InputError
 from core.jobs import queue
 from core.jobs.job import LossPoint
 from core.methods.contract import Report
 from core.methods.table import METHODS
 from core.patents.record import Patent
+from core.progress import silent
 from core.project.history import TREE
-from core.project.runs import Recipe, choose_recipe, chosen_recipe, load_run, save_run
+from core.project.runs import Recipe, choose_recipe, chosen_recipe, list_runs, load_run, save_run
 from core.training.experiments import Design
+from core.training.in_process import trainings_of
 from core.training.project_experiments import experiment_job
 from core.training.projects import submit_training, train_project
 from core.tree.model import Node, Tree
@@ -138,3 +143,39 @@ def test_a_method_without_examples_stands_beside_those_with_them(open_page, proj
     app = open_page("train", project, section="Experiments")
     text = words_on(labelled(app.segmented_control, "Examples").set_value("4 a class").run())
     assert "**LabelLR** (flat), 4 a class\n**Keyword search** (flat), keywords only" in text
+
+
+def test_compare_queues_its_run_once(open_page, project):
+    train_project(project, WITHOUT_DOWNLOADS)
+    choose_recipe(project, Recipe("mixtext"))
+    for app in [open_page("compare", project) for _ in range(2)]:
+        press(app, "Train and compare")
+    assert [job.kind for job in queue.list_jobs()] == ["training"]
+    assert labelled(app.button, "Train and compare").disabled
+
+
+@pytest.mark.parametrize("ending", ["finished", "failed", "cancelled"])
+def test_a_training_outlives_the_page_that_started_it(open_page, project, monkeypatch, ending):
+    go_on = Event()
+
+    def slow(project, recipe, progress, material):
+        go_on.wait(60)
+        if ending == "failed":
+            raise InputError("The disk is full.")
+        return train_project(project, recipe, progress, material)
+
+    choose_recipe(project, WITHOUT_DOWNLOADS)
+    monkeypatch.setattr("ui.train.start.train_project", slow)
+    # Streamlit ends a page that is left by raising from its next call, which is the progress bar's.
+    monkeypatch.setattr("ui.progress.describe", lambda *_: st.stop())
+    for _ in range(2):
+        press(open_page("train", project), "Train")
+    (training,) = trainings_of(project)
+    app = open_page("train", project)
+    assert "Training goes on" in app.get("progress")[0].proto.text
+    if ending == "cancelled":
+        press(app, "Cancel")
+    go_on.set()
+    training.wait(silent)
+    assert ending in words_on(app.run()) + "".join(toast.value for toast in app.toast)
+    assert (len(list_runs(project)), trainings_of(project)) == (ending == "finished", [])

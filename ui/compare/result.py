@@ -90,6 +90,8 @@ def _figures(scores: PairedScores, comparison: Comparison) -> None:
         st.metric("Moved", f"{comparison.moved:,}", help="Families that changed class. They are listed below.")
     if comparison.macro_withheld:
         st.caption(f"No average F1 yet: {comparison.macro_withheld}. The verdict covers only those.")
+    if comparison.unsure:
+        st.caption(f"Answered Unsure: {comparison.unsure:,}. The verdict is about the families with a known answer.")
     if comparison.audited:
         st.caption(
             "These are plain shares of the weighted answers. Quality corrects the share by the model's confidence "

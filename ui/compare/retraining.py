@@ -6,7 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.errors import GroveError
 from core.project.runs import chosen_recipe, list_runs
 from core.project.store import Project
-from core.training.projects import needs_worker, submit_training
+from core.training.projects import is_training, needs_worker, submit_training
 
 from .. import state
 from ..navigation import link_to, page
@@ -22,13 +22,16 @@ def train_and_compare(project: Project, toolbar: DeltaGenerator) -> None:
             link_to("data", "Import patents")
         return
     recipe, first = chosen_recipe(project), not list_runs(project)
-    clicked = toolbar.button(
+    busy = is_training(project, recipe)
+    pressed = toolbar.button(
         "Train" if first else "Train and compare",
         key="what-if",
         type="primary",
         icon=":material/play_arrow:",
         help=f"{recipe_in_words(recipe)}. Earlier runs stay as they are.",
+        disabled=busy,
     )
+    clicked = pressed and not busy
     try:
         if clicked and needs_worker(recipe):
             submit_training(project, recipe, device().kind)

@@ -11,6 +11,7 @@ from core.evaluation.planning import (
     plan_in_words,
     planning_variance,
     reading_time,
+    unsure_margin,
 )
 from core.landscape.quality.answers import outdated_by
 from core.landscape.quality.audited import fitting_run, runs_scored
@@ -84,7 +85,7 @@ def _status(project: Project, audit: Audit, landscape: Landscape) -> None:
     else:
         st.markdown(f"It has scored {runs:,} runs, which flatters the best. **Draw a fresh audit before delivery.**")
     if unsure:
-        st.caption(f"Unsure: {unsure:,}. These are left out, which flatters the model if they are the hard cases.")
+        st.caption(f"Answered Unsure: {unsure:,}. Each widens the intervals, until you correct it.")
     with st.container(horizontal=True):
         if len(answers) < total:
             st.button("Go on checking", type="primary", on_click=set_checking, args=[True])
@@ -103,7 +104,13 @@ def _more_checks(project: Project, audit: Audit, landscape: Landscape) -> None:
     if accuracy and margin_of(accuracy) <= points / 100:
         st.markdown(f"Reached: the margin is ±{100 * margin_of(accuracy):.1f} points.")
         return
-    needed = checks_to_plan(points / 100, _variance(project, landscape), done, len(audit.frame))
+    if (floor := unsure_margin(_unsure_share(landscape, audit))) >= points / 100:
+        st.markdown(
+            f"More checks cannot reach this: the Unsure families alone leave ±{100 * floor:.1f} points. "
+            "Correct those answers here, and settle those marked Unsure on the Label page."
+        )
+        return
+    needed = checks_to_plan(points / 100 - floor, _variance(project, landscape), done, len(audit.frame))
     if needed <= done:
         st.markdown("Every family has been checked.")
         return
@@ -130,12 +137,13 @@ def _start(project: Project, run_id: int, landscape: Landscape, action: str) -> 
         st.info(f"An audit takes {LEAST_CHECKS} families with no label, and this project has {frame}.{stand_in}")
         return
     size = st.number_input("Families to check", LEAST_CHECKS, frame, min(USUAL_CHECKS, frame), 10, width=200)
+    audits = project.read(AUDITS)
     margin = expected_margin(size, frame, _variance(project, landscape))
+    margin += unsure_margin(_unsure_share(landscape, audits[-1])) if audits else 0
     st.caption(
         f"This takes {reading_time(size)}, and gives the accuracy to about ±{100 * margin:.0f} points. "
         "You can stop at any time."
     )
-    audits = project.read(AUDITS)
     if st.button(action, type="secondary" if audits else "primary"):
         if audits and audits[-1].next_family(project.labels()):
             open_dialog("Replace the unfinished audit?", _replace_form, project, run_id, size)
@@ -172,12 +180,17 @@ def _audited_accuracy(landscape: Landscape, audit: Audit) -> Estimate | None:
     return scores.leaves.micro_f1 if landscape.evidence.audit == audit and scores and scores.leaves else None
 
 
+def _unsure_share(landscape: Landscape, audit: Audit) -> float:
+    checked = landscape.evidence.checked
+    return checked.unsure_share if checked and landscape.evidence.audit == audit else 0
+
+
 def _variance(project: Project, landscape: Landscape) -> float:
     """Both cards plan from this, so that they agree."""
     audits = project.read(AUDITS)
     if audits and (accuracy := _audited_accuracy(landscape, audits[-1])):
         done = max(LEAST_CHECKS, len(audits[-1].sample(project.labels())))
-        return planning_variance(accuracy, done, len(audits[-1].frame))
+        return planning_variance(accuracy, done, len(audits[-1].frame), _unsure_share(landscape, audits[-1]))
     return WORST_VARIANCE
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 from core.evaluation.scores import MIN_SUPPORT
 from core.landscape.quality.advice import LEAST_IN_GROUP, accuracy_by_origin, percent_range
 from core.landscape.view import Landscape
-from core.tree.model import OFF_TOPIC
+from core.tree.model import NOT_SORTED, OFF_TOPIC, ROOT
 
 _COLUMNS = {
     "Model alone": st.column_config.NumberColumn(format="localized", help="Where the model would put the families."),
@@ -21,7 +21,8 @@ _COLUMNS = {
 def counts_section(landscape: Landscape) -> None:
     """Every node's count and F1."""
     tree, evidence = landscape.tree, landscape.evidence
-    by_model, rows = tree.totals(landscape.run.predictions.best()), []
+    best = landscape.run.predictions.best()
+    by_model, rows = tree.totals(best), []
     for node in (*tree.walk(), OFF_TOPIC):
         row = {"Category": tree.path(node), "Model alone": by_model[node], "In the landscape": landscape.counts[node]}
         if count := evidence.counts.get(node):
@@ -31,6 +32,9 @@ def counts_section(landscape: Landscape) -> None:
             f1 = f"{found.f1.value:.2f} ({found.f1.low:.2f} to {found.f1.high:.2f})"
             row |= {"F1": f1 if found.support >= MIN_SUPPORT else "Too few checked", "Checked": found.support}
         rows.append(row)
+    if ROOT in best:
+        left = int((landscape.families["node"] == ROOT).sum())
+        rows.append({"Category": NOT_SORTED, "Model alone": best.count(ROOT), "In the landscape": left})
     if evidence.counts:
         st.caption(
             "The audit's errors correct each count. Families that a person has placed are counted exactly. Children "
@@ -40,7 +44,8 @@ def counts_section(landscape: Landscape) -> None:
         st.caption("Every family has a label, so the landscape's counts are exact.")
     else:
         st.caption("Corrected counts take an audit that is not stale. Other labels are not a random sample.")
-    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=_COLUMNS, alt="Counts and scores by category")
+    table = pd.DataFrame(rows)
+    st.dataframe(table, hide_index=True, column_config=_COLUMNS, placeholder="", alt="Counts and scores by category")
 
 
 def countries_section(landscape: Landscape) -> None:

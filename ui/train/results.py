@@ -1,6 +1,7 @@
 """One run's scores, and what became of each of its models."""
 
 from datetime import datetime
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -23,6 +24,7 @@ from core.wording import counted
 from .. import state
 from ..callbacks import guarded
 from ..charts import show_chart
+from ..jobs import train_and_wait
 from ..navigation import link_to
 from ..progress import progress_bar
 from ..publishing import offer_to_publish_again, waiting_note
@@ -90,7 +92,8 @@ def _offer_to_sort_new_patents(project: Project, run_id: int, run: Run) -> None:
             submit_training(project, run.summary.recipe, device().kind, extends=run_id)
         else:
             with progress_bar("Sorting") as progress:
-                sort_new_patents(project, run_id, progress, state.material(project))
+                sorting = partial(sort_new_patents, project, run_id, material=state.material(project))
+                train_and_wait(project, run_id, sorting, progress)
         st.rerun()
 
 

@@ -1,5 +1,7 @@
 """Starting a training, and watching it."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.charts.curves import loss_chart
@@ -18,7 +20,7 @@ from core.wording import counted, listed
 from .. import state
 from ..charts import show_chart
 from ..encoder_fallback import train_or_offer
-from ..jobs import job_panel
+from ..jobs import job_panel, train_and_wait, trainings_left
 from ..navigation import link_to, stop_for
 from ..text import plain
 from .device import device
@@ -71,12 +73,15 @@ def start_card(project: Project, setup: Setup, found: Device | None) -> None:
 
 
 def train_now(project: Project, recipe: Recipe, clicked: bool, key: str = "train") -> int | None:
-    """Train within the page, on features that stay in memory between trainings. Returns the run's number."""
+    """Train on features that stay in memory between trainings. Returns the run's number, if the user waits for it."""
 
     def work(chosen: Recipe, progress: Progress) -> int:
-        return train_project(project, chosen, progress, state.material(project))
+        training = partial(train_project, project, chosen, material=state.material(project))
+        return train_and_wait(project, chosen, training, progress)
 
-    return train_or_offer(key, clicked, recipe, work)
+    run_id = train_or_offer(key, clicked, recipe, work)
+    trainings_left(project)
+    return run_id
 
 
 def training_jobs(project: Project, kind: str = JOB_KIND) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...evaluation.learning_curve import HORIZON, Forecast, LearningCurve
-from ...evaluation.metrics import Estimate, Flags, effective_count, wilson
+from ...evaluation.metrics import Estimate, Flags, effective_count, share_right, wilson
 from ...evaluation.planning import reading_time
 from ...patents.countries import country_name, origins_of
 from ...patents.record import Patent
@@ -84,7 +84,7 @@ def confused_pairs(checked: Checked) -> list[ConfusedPair]:
 
 def surest_share(checked: Checked, share: float) -> tuple[float, GroupAccuracy] | None:
     """The confidence at which the model's surest `share` of the families ends, and their accuracy."""
-    confidence, at_leaf = checked.predictions.confidence(), checked.at_leaf
+    confidence, at_leaf = checked.confidence, checked.at_leaf
     if not at_leaf.any():
         return None
     least = np.quantile(confidence[at_leaf], 1 - share, weights=checked.weights[at_leaf], method="inverted_cdf")
@@ -193,12 +193,10 @@ def _surest(checked: Checked) -> Advice | None:
 
 
 def _accuracy_among(checked: Checked, rows: Flags) -> GroupAccuracy | None:
-    rows = rows & checked.at_leaf
-    if rows.sum() < LEAST_IN_GROUP:
+    if (definite := int((rows & checked.at_leaf).sum())) < LEAST_IN_GROUP:
         return None
-    weights = checked.weights[rows]
-    share = float(np.average(checked.right[rows], weights=weights))
-    return GroupAccuracy(wilson(share, effective_count(weights)), int(rows.sum()))
+    rows = rows & (checked.at_leaf | checked.unsure)
+    return GroupAccuracy(share_right(checked.right[rows], checked.weights[rows], checked.unsure[rows]), definite)
 
 
 def _both(tree: Tree, pair: ConfusedPair) -> str:

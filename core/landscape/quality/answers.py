@@ -29,7 +29,7 @@ class ScoringSet:
     truths: tuple[tuple[str, ...], ...]  # for each run, the answers in its own tree
     audit: Audit | None = None
     reach: int = 0  # how far down the audit's frame the answers go without a gap
-    unsure: int = 0  # the audit's answers that are left out as unsure
+    unsure: int = 0  # the audit's Unsure answers, which are not among these
 
 
 class Reader:

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from ...evaluation.corrected import corrected_accuracy, corrected_shares, shared_out
+from ...evaluation.corrected import accuracy_with_unsure, shared_out, shares_with_unsure
 from ...evaluation.metrics import Estimate, Flags, Floats
-from ...evaluation.scores import Scores
+from ...evaluation.scores import Scores, class_confidence
 from ...evaluation.splits import Families, label_of_each_family
-from ...project.audits import Audit
+from ...project.audits import Audit, Family
 from ...project.runs import Run, list_runs, load_run
 from ...project.store import Project
 from ...tree.labels import UNSURE, Label
@@ -38,20 +39,28 @@ def audit_evidence(
     project: Project, run: Run, answers: ScoringSet, audit: Audit, labels: Mapping[str, Label]
 ) -> Evidence:
     """Score a run on an audit's answers. A stale audit still scores, and says so, but corrects no counts."""
-    drawn_from, rows, truth = load_run(project, audit.run_id), answers.rows[0], answers.truths[0]
-    checked = Checked(rows, truth, run.predictions.take(rows), answers.weights)
-    frame = _Frame.of(audit, drawn_from, answers.reach)
+    drawn_from = load_run(project, audit.run_id)
+    frame = _Frame.of(audit, drawn_from, answers.reach, labels)
+    row_of = {member: row for row, family in enumerate(run.setup.families) for member in family}
+    unsure = {id_: weight for id_, weight in frame.unsure_weights().items() if id_ in row_of}
+    rows = (*answers.rows[0], *(row_of[id_] for id_ in unsure))
+    truth, weights = (*answers.truths[0], *[UNSURE] * len(unsure)), np.r_[answers.weights, list(unsure.values())]
+    checked = Checked(rows, truth, run.predictions.take(rows), weights)
     stale = outdated_by(drawn_from, run.setup.tree, run.setup.families)
 
     statement = f"Scores from {answers.source}{', now stale' if stale else ''}."
     if stale:
         statement += f" This run and the audit differ in {stale}."
     if answers.unsure:
-        statement += f" Left out as unsure: {answers.unsure:,}."
-    if at_parents := int((~checked.at_leaf).sum()):
+        statement += f" Answered Unsure: {answers.unsure:,} more."
+    if (marked := len(unsure) - answers.unsure) > 0:
+        statement += f" Marked Unsure outside this audit: {marked:,}."
+    if unsure:
+        statement += " The intervals cover whatever the Unsure ones truly are."
+    if at_parents := int((~checked.at_leaf & ~checked.unsure).sum()):
         statement += f" Checked only down to a parent: {at_parents:,}."
-    scores = _with_corrected_accuracy(checked.scores(), checked, frame, answers.patent_ids)
-    counts = {} if stale else _corrected_counts(frame, drawn_from, labels)
+    scores = _with_corrected_accuracy(checked.scores(), checked, frame, (*answers.patent_ids, *unsure))
+    counts = {} if stale else _corrected_counts(frame)
     return Evidence("audit", scores, statement, checked, counts, audit)
 
 
@@ -66,12 +75,23 @@ class _Frame:
     predictions: Predictions
     chances: Floats
     reach: int  # how far the answers go without a gap
+    placed: dict[int, str]  # by place in the frame, where a person has put a family
+    outside: dict[Family, str | None]  # the label of each of the run's other families, if it still has one
 
     @classmethod
-    def of(cls, audit: Audit, drawn_from: Run, reach: int) -> "_Frame":
-        row_of = {family: row for row, family in enumerate(drawn_from.setup.families)}
+    def of(cls, audit: Audit, drawn_from: Run, reach: int, labels: Mapping[str, Label]) -> "_Frame":
+        families = drawn_from.setup.families
+        row_of = {family: row for row, family in enumerate(families)}
         predictions = drawn_from.predictions.take([row_of[family] for family in audit.frame])
-        return cls(audit.frame, predictions, audit.inclusion(reach), reach)
+        node_of = {families[row]: label.node for row, label in label_of_each_family(labels.values(), families).items()}
+        placed = {at: node for at, family in enumerate(audit.frame) if (node := node_of.get(family, UNSURE)) != UNSURE}
+        outside = {family: node_of.get(family) for family in sorted(set(families).difference(audit.frame))}
+        return cls(audit.frame, predictions, audit.inclusion(reach), reach, placed, outside)
+
+    def unsure_weights(self) -> dict[str, float]:
+        """How many families each Unsure one stands for, by a member's id. One outside the frame stands for itself."""
+        drawn = {self.families[at][0]: 1 / self.chances[at] for at in range(self.reach) if at not in self.placed}
+        return drawn | {family[0]: 1 for family, node in self.outside.items() if node == UNSURE}
 
     def chances_of(self, places: Sequence[int]) -> Floats:
         """The chance of being drawn and then given a usable answer."""
@@ -79,33 +99,39 @@ class _Frame:
 
 
 def _with_corrected_accuracy(scores: Scores, checked: Checked, frame: _Frame, patent_ids: Sequence[str]) -> Scores:
-    at_leaf = checked.at_leaf
-    if scores.leaves is None or at_leaf.sum() < 2:
+    if scores.leaves is None or checked.at_leaf.sum() < 2:
         return scores
     place_of = {member: place for place, family in enumerate(frame.families[: frame.reach]) for member in family}
-    places = [place_of[patent_id] for patent_id, usable in zip(patent_ids, at_leaf, strict=True) if usable]
-    confidence = frame.predictions.confidence().astype(float)
-    accuracy = corrected_accuracy(
-        checked.right[at_leaf], confidence[places], float(confidence.mean()), frame.chances_of(places)
+    drawn = np.array([patent_id in place_of for patent_id in patent_ids])
+    usable = drawn & (checked.at_leaf | checked.unsure)
+    places = [place_of[patent_id] for patent_id in compress(patent_ids, usable)]
+    confidence = class_confidence(frame.predictions)
+    accuracy = accuracy_with_unsure(
+        checked.right[usable],
+        confidence[places],
+        float(confidence.mean()),
+        frame.chances_of(places),
+        checked.unsure[usable],
     )
+    if outside := int((~drawn).sum()):
+        size, could_be_right = len(frame.families), int(checked.right[~drawn].sum())
+        low, high = accuracy.low * size / (size + outside), (accuracy.high * size + could_be_right) / (size + outside)
+        accuracy = Estimate(accuracy.value, low, max(high, accuracy.value))
     leaves = replace(scores.leaves, micro_f1=accuracy)
     return replace(scores, leaves=leaves, levels=(*scores.levels[:-1], replace(scores.levels[-1], end_to_end=leaves)))
 
 
-def _corrected_counts(frame: _Frame, drawn_from: Run, labels: Mapping[str, Label]) -> dict[str, Estimate]:
-    """The frame's estimated counts, plus the families outside it, which a person had placed."""
-    tree, families = drawn_from.setup.tree, drawn_from.setup.families
-    definite = [label for label in labels.values() if label.node != UNSURE]
-    inside = {place: label.node for place, label in label_of_each_family(definite, frame.families).items()}
-    others = sorted(set(families).difference(frame.families))
-    outside = [label.node for label in label_of_each_family(definite, others).values()]
-
+def _corrected_counts(frame: _Frame) -> dict[str, Estimate]:
+    """The frame's estimated counts, plus the families outside it, which had a label."""
+    tree, inside = frame.predictions.tree, frame.placed
+    outside = [node for node in frame.outside.values() if node and node != UNSURE]
     nodes, places = counted_nodes(tree), [place for place in inside if place < frame.reach]
     if len(places) < 2:
         return {}
-    guessed = guessed_membership(frame.predictions)
-    belongs = membership(tree, [inside[place] for place in places])
-    shares = corrected_shares(belongs, guessed[places], guessed.mean(axis=0), frame.chances_of(places))
+    guessed, drawn = guessed_membership(frame.predictions), range(frame.reach)
+    belongs = membership(tree, [inside.get(place, ROOT) for place in drawn])
+    unsure = ~np.isin(drawn, places)
+    shares = shares_with_unsure(belongs, guessed[drawn], guessed.mean(axis=0), frame.chances[drawn], unsure)
     # No estimate may contradict the labels that people have given within the frame.
     least = membership(tree, list(inside.values())).sum(axis=0)
     most = least + len(frame.families) - len(inside)
@@ -117,7 +143,9 @@ def _corrected_counts(frame: _Frame, drawn_from: Run, labels: Mapping[str, Label
         named[inside[place]] += weight
     value = _adding_up(tree, len(frame.families), value, least, named)
     low, high = np.minimum(low, value), np.maximum(high, value)
-    high += len(others) - len(outside)  # a family whose label has since been taken away could be anywhere
+    # A family outside the frame that is Unsure, or has lost its label, could be anywhere.
+    high += len(frame.outside) - len(outside)
+    value *= 1 + sum(node == UNSURE for node in frame.outside.values()) / len(frame.families)
     figures = known + np.array([value, low, high])
     return {node: Estimate(*map(float, column)) for node, column in zip(nodes, figures.T, strict=True)}
 

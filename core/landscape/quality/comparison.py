@@ -42,6 +42,7 @@ class Comparison:
     source: str = ""
     unusable_answers: int = 0  # they name only a parent, or a class that the runs do not share
     audited: bool = False  # the answers are an audit's
+    unsure: int = 0  # the audit's Unsure answers
     macro_withheld: str = ""  # what to say in place of macro F1
 
     @property
@@ -109,6 +110,7 @@ def compare_runs(project: Project, before: Run, after: Run) -> Comparison:
         source=answers.source,
         unusable_answers=len(classes) - len(known),
         audited=answers.audit is not None,
+        unsure=answers.unsure,
         macro_withheld=too_few_classes(len(set(truth)), len(all_classes), len(truth)),
     )
 

@@ -8,16 +8,17 @@ from typing import Literal
 import numpy as np
 
 from ...evaluation.metrics import Estimate, Flags, Floats
-from ...evaluation.scores import Scores, score
+from ...evaluation.scores import Scores, class_confidence, is_class, score
 from ...project.audits import Audit
 from ...project.runs import Run
+from ...tree.labels import UNSURE
 from ...tree.predictions import Predictions
 from ...wording import counted
 
 
 @dataclass(frozen=True, eq=False)
 class Checked:
-    """The families behind a run's scores: their rows in the run, their true nodes, and what the model said."""
+    """The families behind a run's scores: their rows in the run, their answers, and what the model said."""
 
     rows: Sequence[int]
     truth: Sequence[str]
@@ -26,13 +27,29 @@ class Checked:
 
     @cached_property
     def at_leaf(self) -> Flags:
-        """Which answers can make a prediction right or wrong. One that names only a parent cannot."""
-        return np.array([not self.predictions.tree.children(node) for node in self.truth], bool)
+        """Which answers can make a prediction right or wrong. One that is Unsure or names only a parent cannot."""
+        return is_class(self.predictions.tree, self.truth)
+
+    @cached_property
+    def unsure(self) -> Flags:
+        """Which answers are Unsure. They enter the intervals alone."""
+        return np.array([node == UNSURE for node in self.truth], bool)
+
+    @property
+    def unsure_share(self) -> float:
+        """The weighted share of the answers that are Unsure."""
+        return float(np.average(self.unsure, weights=self.weights))
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """How sure the model was of a class."""
+        return class_confidence(self.predictions)
 
     @cached_property
     def right(self) -> Flags:
-        """Where the model's best guess is the answer."""
-        return np.asarray(np.array(self.truth) == np.array(self.predictions.best()))
+        """Where the model's best guess is the answer or, for an Unsure answer, could be."""
+        best = self.predictions.best()
+        return np.where(self.unsure, is_class(self.predictions.tree, best), np.array(self.truth) == np.array(best))
 
     def scores(self) -> Scores:
         """The weighted scores."""
