@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.wording import counted
 from ui import state
+from ui.data.chosen_files import holds_files
 from ui.data.cleaning import families_section, owners_section
 from ui.data.health import health_section
 from ui.data.labels import labels_section, proposal_to_hold_out
@@ -32,7 +33,7 @@ sections = {
     "Labels": labels_section,
 }
 tabs = st.tabs(list(sections), key="section", on_change="rerun", bind="query-params")
-for tab, section in zip(tabs, sections.values(), strict=True):
-    if tab.open:
+for tab, (name, section) in zip(tabs, sections.items(), strict=True):
+    if tab.open or holds_files(project, name):
         with tab:
             section(project)

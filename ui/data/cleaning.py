@@ -31,7 +31,7 @@ TABLE_HEIGHT = 350
 _GROUNDS = {
     "family_ids": ("Family ids", "A column such as Simple family id, or the id on a Google Patents page."),
     "listed_members": ("Listed members", "A column that lists each patent's relatives."),
-    "identical_text": ("Identical text", "The same title and abstract. Short and stock texts join nothing."),
+    "identical_text": ("Identical text", "The same title and abstract, unless a database keeps the families apart."),
 }
 _OWNER_COLUMNS = {
     "Count as": st.column_config.TextColumn(width=230),

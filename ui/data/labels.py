@@ -20,6 +20,7 @@ from ..navigation import link_to
 from ..text import plain
 from ..tree.load import waiting_labels_note
 from ..undo import undo_button
+from .chosen_files import uploader_key
 from .cleaning import families
 
 NEARLY_ALL = 0.8
@@ -38,7 +39,8 @@ def labels_section(project: Project) -> None:
             "References", f"{roles['reference']:,}", help="Labelled families that are held back to score the result."
         )
         st.metric("Unlabelled", f"{len(grouped) - roles.total():,}", help="Families with no label.")
-        undo_button(project, "import")
+        if st.session_state["section"] == "Labels":  # it is drawn behind other tabs too, which have their own Undo
+            undo_button(project, "import")
     if waiting_labels(project):
         waiting_labels_note(project)
         link_to("tree", "Load a tree that has these categories")
@@ -83,7 +85,7 @@ def _hold_out(project: Project, key: str) -> None:
 
 def _import_labels(project: Project) -> list[Unmatched]:
     """Gives the labels that could not be used, whose reasons need the page's whole width."""
-    upload = st.file_uploader("Labels file", label_visibility="collapsed")
+    upload = st.file_uploader("Labels file", key=uploader_key(project, "Labels"), label_visibility="collapsed")
     if not upload:
         return []
     outcome = f"labels-added-{upload.file_id}"

@@ -22,6 +22,7 @@ from core.wording import counted
 
 from ..jobs import latest_job_panel
 from ..text import plain
+from .chosen_files import uploader_key
 
 T = TypeVar("T")
 
@@ -71,14 +72,20 @@ def offer_to_fetch(numbers: Sequence[str]) -> None:
 def _paste(project: Project) -> NumberList:
     entry, country = _beside_country(
         lambda: st.text_area(
-            "Publication numbers, one a line", key="numbers-to-fetch", placeholder="US7654321B2\nWO 2018/048995"
+            "Publication numbers, one a line",
+            key="numbers-to-fetch",
+            persist_state="page",
+            placeholder="US7654321B2\nWO 2018/048995",
         )
     )
     return pasted_numbers(entry, country)
 
 
 def _upload(project: Project) -> NumberList:
-    upload, country = _beside_country(lambda: st.file_uploader("A list of numbers, with or without categories"))
+    key = uploader_key(project, "Google Patents")
+    upload, country = _beside_country(
+        lambda: st.file_uploader("A list of numbers, with or without categories", key=key)
+    )
     return _read_upload(upload.name, upload.getvalue(), country) if upload else NumberList([])
 
 

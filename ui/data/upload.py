@@ -17,6 +17,7 @@ from core.wording import counted
 from .. import state
 from ..projects import brief_form
 from ..text import plain
+from .chosen_files import uploader_key
 from .upload_file import forget_other_files, review_file
 
 _ROUND, _OUTCOME = "upload-round", "upload-outcome"
@@ -37,7 +38,7 @@ def upload_section(project: Project) -> None:
     uploads = st.file_uploader(
         "Spreadsheets, database exports or lists of numbers",
         accept_multiple_files=True,
-        key=f"upload-{project.id}-{upload_round}",
+        key=uploader_key(project, "Upload", upload_round),
         help=_FORMATS,
     )
     forget_other_files(uploads)
@@ -68,7 +69,7 @@ def _offer(project: Project, reading: Reading, unread: int) -> None:
             _account(reading)
             + (f" · {len({label.patent_id for label in reading.labels}):,} with a category" if reading.labels else "")
             + (f" · {counted(unread, 'file')} not read" if unread else ""),
-            help="A row is merged when another row has the same publication number.",
+            help="A row is merged when another row has the same number, or has none and the same title and abstract.",
             width="content",
         )
     if add:

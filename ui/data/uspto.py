@@ -13,6 +13,7 @@ from core.wording import counted, listed
 
 from ..progress import progress_bar
 from ..text import plain
+from .chosen_files import uploader_key
 
 _OUTCOME = "uspto-outcome"
 _PATH_LABEL = "Or, for large files, the path of a file or folder on this computer"
@@ -25,23 +26,27 @@ _FILES_HELP = (
 def uspto_section(project: Project) -> None:
     """Choose weekly files and a filter, and read them into the project."""
     report = st.container()
-    with st.form("uspto", border=False):
-        left, right = st.columns(2)
-        with left, st.card("Weekly files", caption="Every US patent granted in a week, since 1976.", height="stretch"):
-            uploads = st.file_uploader("Upload them, plain or zipped", accept_multiple_files=True, help=_FILES_HELP)
-            # On a shared dashboard, “this computer” is the server, whose files are not the visitors' to read.
-            path = "" if sign_in_file() else st.text_input(_PATH_LABEL, placeholder="~/Downloads/grants")
-        with right, st.card("Patents to keep", height="stretch"):
-            types = st.pills("Types", PATENT_TYPES, selection_mode="multi", default="utility", format_func=str.title)
-            keywords = st.text_input(
-                "With any of these words",
-                placeholder="graphene, carbon nanotube",
-                help="Sought in the title, abstract and claims. The start of a word is enough: batter finds batteries.",
-            )
-            codes = st.text_input("And any of these CPC or IPC codes", placeholder="H01M, C01B32/182")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            submitted = st.form_submit_button("Add these grants", type="primary")
-            descriptions = st.checkbox("Keep full descriptions", help="They make the project several times larger.")
+    left, right = st.columns(2)
+    with left, st.card("Weekly files", caption="Every US patent granted in a week, since 1976.", height="stretch"):
+        uploads = st.file_uploader(
+            "Upload them, plain or zipped",
+            accept_multiple_files=True,
+            key=uploader_key(project, "USPTO files"),
+            help=_FILES_HELP,
+        )
+        # On a shared dashboard, “this computer” is the server, whose files are not the visitors' to read.
+        path = "" if sign_in_file() else st.text_input(_PATH_LABEL, placeholder="~/Downloads/grants")
+    with right, st.card("Patents to keep", height="stretch"):
+        types = st.pills("Types", PATENT_TYPES, selection_mode="multi", default="utility", format_func=str.title)
+        keywords = st.text_input(
+            "With any of these words",
+            placeholder="graphene, carbon nanotube",
+            help="Sought in the title, abstract and claims. The start of a word is enough: batter finds batteries.",
+        )
+        codes = st.text_input("And any of these CPC or IPC codes", placeholder="H01M, C01B32/182")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        submitted = st.button("Add these grants", type="primary")
+        descriptions = st.checkbox("Keep full descriptions", help="They make the project several times larger.")
     with report:
         if submitted:
             st.session_state.pop(_OUTCOME, None)
