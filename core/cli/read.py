@@ -11,7 +11,7 @@ from ..sources.source import ReadOptions, Source
 from ..sources.tables.writing import patents_csv
 from ..sources.uspto.export import write_grants
 from ..sources.uspto.grant_filter import EVERY_GRANT, PATENT_TYPES, GrantFilter
-from ..sources.uspto.weekly import GrantReader
+from ..sources.uspto.weekly import GrantReader, reading_order
 from ..wording import listed
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, refuse_overwriting
 from .read_options import read_options
@@ -38,7 +38,8 @@ def read(
     tables = [file.name for file in files if not is_weekly(Source.from_path(file))]
     if not tables:
         reader = GrantReader(keep, ConsoleProgress())
-        write_grants((patent for file in files for patent in reader.file(file)), out)
+        weeks = sorted(files, key=lambda file: reading_order(file.name))
+        write_grants((patent for file in weeks for patent in reader.file(file)), out)
         print_reading(reader.reading([]), already_written=reader.kept)
     elif keep != EVERY_GRANT:
         raise InputError(f"--type, --keyword and --code filter USPTO weekly files only, not {listed(tables)}.")

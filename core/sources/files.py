@@ -8,12 +8,13 @@ from .reading import Reading
 from .source import Source
 from .tables.patents import read_table_file
 from .tables.sheets import holds_zipped_tables
-from .uspto.weekly import is_weekly_file, read_weekly
+from .uspto.weekly import is_weekly_file, read_weekly, reading_order
 
 
 def read_patents(sources: Sequence[Source], progress: Progress = silent) -> Reading:
     """Read tables, lists of numbers and USPTO weekly files, and merge what they say about each publication."""
-    return merge_readings([_read(source, progress) for source in sources])
+    ordered = sorted(sources, key=lambda source: reading_order(source.name) if is_weekly(source) else 0)
+    return merge_readings([_read(source, progress) for source in ordered])
 
 
 def is_weekly(source: Source) -> bool:

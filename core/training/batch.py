@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 
 from ..errors import InputError
 from ..evaluation.splits import draw_examples
@@ -28,6 +29,7 @@ def usable_labels(
     A second label for one patent is a mistake only if `strict`, because overlapping exports often bring one.
     """
     labels, unmatched = match_labels(written, tree, patent_ids)
+    labels.sort(key=attrgetter("patent_id"))  # where a family's labels disagree, the rows' order must not decide
     labelled = set() if strict else {label.patent_id for label in labels}
     absent = [entry.label.patent_id for entry in unmatched if entry.label.patent_id not in patent_ids]
     repeated = [entry.label.patent_id for entry in unmatched if entry.label.patent_id in labelled]

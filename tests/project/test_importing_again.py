@@ -2,11 +2,13 @@ import io
 
 import pytest
 
-from core.labelling.decisions import Decision, record
+from core.evaluation.splits import label_of_each_family
 from core.patents.record import Patent
 from core.project.importing import add_labels, add_reading, waiting_labels
 from core.project.importing.grants import add_grants
 from core.project.library import create_project
+from core.sources.files import read_patents
+from core.sources.source import Source
 from core.sources.tables.labels import read_labels
 from core.sources.uspto.grant_filter import GrantFilter
 from core.sources.uspto.weekly import GrantReader
@@ -18,6 +20,11 @@ from tests.sources.uspto.grants import ice
 @pytest.fixture
 def project():
     return create_project("Rods")
+
+
+def label_by_hand(project, *labels):
+    with project.change("Label") as change:
+        change.label(labels)
 
 
 def places(project):
@@ -62,8 +69,7 @@ def test_labels_that_state_no_role_leave_references_alone(project):
 
 def test_labels_imported_again_keep_how_they_were_chosen(project):
     add_reading(project, read("id,category\na,Fuel\nb,\n"))
-    with project.change("Label") as change:
-        change.label([Label("b", project.labels()["a"].node, chosen_by="queue")])
+    label_by_hand(project, Label("b", project.labels()["a"].node, chosen_by="queue"))
     add_labels(project, read_labels(source("id,category\nb,Fuel\n")))
     assert not project.labels()["b"].typical
 
@@ -71,7 +77,7 @@ def test_labels_imported_again_keep_how_they_were_chosen(project):
 def test_corrected_categories_are_taken_but_never_undo_work_done_since(project):
     add_reading(project, read("id,category,role\na,Fuel,reference\nb,Fuel,\nc,Waste,\nd,,\n"))
     waste = project.labels()["c"].node
-    record(project, [Decision(("b",), waste, "queue"), Decision(("d",), waste, "queue")])
+    label_by_hand(project, Label("b", waste), Label("d", waste, chosen_by="queue"))
     summary = add_reading(project, read("id,category\na,Waste\nb,Fuel\nc,Waste\nd,Fuel\n"))
     assert places(project) == {"a": ("Waste", "reference"), **dict.fromkeys("bcd", ("Waste", "example"))}
     assert (summary.labelled, summary.corrected) == (1, 1)
@@ -84,5 +90,20 @@ def test_only_a_patent_without_a_label_waits_for_one(project):
     add_labels(project, read_labels(source(text)))
     assert [label.patent_id for label in waiting_labels(project)] == ["c", "d", "e"]
     add_labels(project, read_labels(source("id,category\nc,Fuel\n")))
-    record(project, [Decision(("d",), project.labels()["a"].node, "queue")])
+    label_by_hand(project, Label("d", project.labels()["a"].node))
     assert [label.patent_id for label in waiting_labels(project)] == ["e"]
+
+
+@pytest.mark.parametrize("rows", ["a,1,Fuel\nb,1,Waste", "b,1,Waste\na,1,Fuel"])
+def test_the_order_of_rows_does_not_settle_a_family_whose_labels_disagree(project, rows):
+    add_reading(project, read(f"id,family,category\n{rows}"))
+    (label,) = label_of_each_family(project.labels().values(), [("a", "b")]).values()
+    assert project.tree().path(label.node) == "Waste"
+
+
+def test_a_corrected_week_outranks_the_one_that_it_replaces(project, tmp_path):
+    (week := tmp_path / "ipg240102.xml").write_text(ice(title="Lithium sell"), encoding="utf-8")
+    (corrected := tmp_path / "ipg240102_r1.xml").write_text(ice(title="Lithium cell"), encoding="utf-8")
+    add_grants(project, [week, corrected], GrantReader(), descriptions=False)
+    for patents in (project.patents(), read_patents([Source.from_path(week), Source.from_path(corrected)]).patents):
+        assert [patent.title for patent in patents] == ["Lithium cell"]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import msgspec
 
@@ -104,6 +105,7 @@ def _matched(
         if entry.patent_id not in audited
     ]
     labels, unmatched = match_labels(free, tree, patent_ids)
+    labels.sort(key=attrgetter("patent_id"))  # where a family's labels disagree, the rows' order must not decide
     barred = [Unmatched(entry, _IN_AUDIT) for entry in written if entry.patent_id in audited]
     return [_over(present.get(new.patent_id), new, tree) for new in labels], unmatched + barred
 

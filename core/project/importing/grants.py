@@ -8,7 +8,7 @@ from typing import IO
 
 from ...errors import InputError
 from ...patents.record import Patent
-from ...sources.uspto.weekly import GrantReader
+from ...sources.uspto.weekly import GrantReader, reading_order
 from ..store import Project
 from .known_patents import under_held_ids
 
@@ -46,7 +46,7 @@ def add_grants(
     outcome = GrantImport(reader)
 
     def patents() -> Iterator[Patent]:
-        for file in files:
+        for file in sorted(files, key=lambda file: reading_order(file.name)):
             try:
                 yield from reader.file(file) if isinstance(file, Path) else reader.patents(file.name, file)
             except InputError as error:

@@ -98,7 +98,7 @@ def _from_table(table: Table, indents: Sequence[str] = ()) -> Tree:
     if table.header_row and not _column_headed(table, "parent(category|name)?"):
         columns = with_nested_levels(table.columns, table.headings, [row.cells for row in rows], is_tree=True)
         table = replace(table, columns=columns)
-    entries = list(_entries(table, rows))
+    entries = _without_stray_periods(list(_entries(table, rows)))
     if (parent := _column_headed(table, "parent(category|name)?")) and parent[0] not in table.columns.get("level", ()):
         return tree_of(_under_parents(entries, [written_path(row[parent[0]]) for row in rows], table))
     if all(len(entry.path) == 1 for entry in entries) and len(entries) == len(rows):
@@ -201,6 +201,15 @@ def _entries(table: Table, rows: list[Row]) -> Iterator[Entry]:
             raise InputError(f"Row {row.number} has keywords but no category.")
         if path:
             yield Entry(path, keywords, one_line(table.cell(row, "note") or table.cell(row, "description")))
+
+
+def _without_stray_periods(entries: list[Entry]) -> list[Entry]:
+    """A parent is written on many rows, and “Fuel.” on one of them is no second category."""
+    with_period = {fold(name) + "." for entry in entries for name in entry.path}
+    return [
+        replace(entry, path=tuple(name[:-1] if fold(name) in with_period else name for name in entry.path))
+        for entry in entries
+    ]
 
 
 def _without_repeats(levels: list[CategoryPath]) -> CategoryPath:

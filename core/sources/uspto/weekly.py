@@ -1,6 +1,7 @@
 """Reads weekly grant files, plain or zipped, one record at a time."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -27,6 +28,12 @@ def is_weekly_file(name: str, head: bytes) -> bool:
     if head.startswith(_ZIP_SIGNATURE):
         return name.lower().endswith(".zip")
     return record_start(head) is not None
+
+
+def reading_order(name: str) -> int:
+    """Sorts a corrected week (`ipg240102_r1.zip`) before what it corrects, since a patent's first record is kept."""
+    correction = re.search(r"\d_r(\d{1,3})\.", name, re.IGNORECASE)
+    return -int(correction[1]) if correction else 0
 
 
 def read_weekly(name: str, stream: IO[bytes], keep: GrantFilter = EVERY_GRANT, progress: Progress = silent) -> Reading:
@@ -92,7 +99,7 @@ class GrantReader:
                 for member in members
                 if member not in weekly and not member.filename.startswith("__MACOSX/")
             ]
-            for member in weekly:
+            for member in sorted(weekly, key=lambda member: reading_order(member.filename)):
                 with archive.open(member) as unzipped:
                     yield from self._plain(name if len(weekly) == 1 else member.filename, unzipped, member.file_size)
 

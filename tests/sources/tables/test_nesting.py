@@ -84,3 +84,7 @@ def test_a_column_of_remarks_is_no_level(remarks):
 def test_a_trees_other_columns_are_no_levels():
     text = "Category,Keywords,Priority,In German\nFuel,rod,High,Brennstoff\nCore,grid,High,Kern\nWaste,cask,Low,Abfall"
     assert leaves(text) == [("Fuel",), ("Core",), ("Waste",)]
+
+
+def test_a_stray_period_opens_no_second_branch():
+    assert leaves(table(HEADINGS[0], [("Fission.", *PATHS[0][1:]), *PATHS[1:]])) == NAMED
