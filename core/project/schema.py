@@ -8,7 +8,7 @@ from ..errors import InputError
 
 # To change the tables or a stored record incompatibly: raise this, and write the step from the last format here.
 # `library.open_project` and `archive.import_project` are to run it, in one transaction with the new `user_version`.
-# tests/faults/test_format_1.py opens a frozen project, and fails until they do.
+# tests/released/test_format_1.py opens a frozen project, and fails until they do.
 FORMAT_VERSION = 1
 
 TABLES = (
