@@ -17,8 +17,8 @@ import numpy as np
 from core.encoders.embedding import embed
 from core.encoders.onnx_encoder import OnnxEncoder
 from core.encoders.vector_cache import VectorCache
-from core.landscape.analysis.competitors import players_of
 from core.landscape.analysis.findings import findings
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.projects import landscape_of
 from core.landscape.sorted_list import sorted_list
 from core.methods.instant.views import unit
@@ -90,7 +90,7 @@ def show_patents(landscape: Path, size: int, folder: Path) -> None:
     project = project_named(NAME)
     with measured("Open the landscape"):
         shown = landscape_of(project, load_run(project, 2), {p.id: p for p in project.patents()})
-        findings(shown, players_of(shown), None)
+        findings(LandscapeView(shown))
     with measured("Sorted list"):
         sorted_list(shown)
 

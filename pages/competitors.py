@@ -2,38 +2,37 @@
 
 import streamlit as st
 
-from core.landscape.analysis.breakdown import break_down
 from core.landscape.analysis.competitors import NO_OWNERS
-from core.landscape.analysis.findings import findings
 from ui.competitors.owners import matrix_view, owners_view, standings_view
 from ui.competitors.reach import countries_view, key_patents_view
 from ui.explore.findings import headline
-from ui.explore.frame import explore, freshness_note
-from ui.explore.players import choose_players
-from ui.explore.views import choose_level, choose_view, view_row
+from ui.explore.frame import explore, freshness_note, require_sorted
+from ui.explore.views import choose_tab, level_switch, players_switch, view_row
 from ui.navigation import require_project, stop_for
 
 project = require_project()
-landscape = explore(project)
+view = explore(project)
+require_sorted(project, view)
 with view_row():
-    view = choose_view(["Top owners", "Gap matrix", "Client against peers", "Countries", "Key patents"], "view")
-    players = choose_players(landscape)
-    level = choose_level(landscape) if view not in ("Countries", "Key patents") else None
+    tab = choose_tab(["Top owners", "Gap matrix", "Client against peers", "Countries", "Key patents"], "view")
+    players_switch(view)
+    if tab not in ("Countries", "Key patents"):
+        level_switch(view)
 
 with st.container(gap="xsmall"):
-    if view == "Key patents":
-        key_patents_view(landscape)
-    elif view == "Countries":
-        headline(findings(landscape), "origin", "market")
-        countries_view(landscape)
-    elif view == "Gap matrix":
-        matrix_view(break_down(landscape, level), players)
-    elif not landscape.whole.tally("owners"):
+    if tab == "Key patents":
+        key_patents_view(view.landscape)
+    elif tab == "Countries":
+        headline(view, "origin", "market")
+        countries_view(view.landscape)
+    elif tab == "Gap matrix":
+        matrix_view(view)
+    elif not view.landscape.whole.tally("owners"):
         stop_for(NO_OWNERS, "data", "Add owners")
-    elif view == "Top owners":
-        headline(findings(landscape), "leader")
-        owners_view(break_down(landscape, level), players)
+    elif tab == "Top owners":
+        headline(view, "leader", "position")
+        owners_view(view)
     else:
-        headline(findings(landscape, players, level), "strength", "gap")
-        standings_view(break_down(landscape, level), players)
-freshness_note(project, landscape)
+        headline(view, "strength", "gap")
+        standings_view(view)
+freshness_note(project, view.landscape)

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from core.tree.model import ROOT
 from ui.explore.frame import explore, freshness_note
 from ui.landscape.chart import chart_switches, chosen_node, tree_chart
-from ui.landscape.panel import node_panel
+from ui.landscape.panel import node_panel, unsorted_note
 from ui.landscape.welcome import welcome
 from ui.navigation import ensure_routed
+from ui.patents import patent_list
 from ui.state import current_project
 
 ensure_routed()
@@ -15,13 +17,17 @@ if project is None:
     welcome()
     st.stop()
 
-landscape = explore(project)
-node = chosen_node(landscape)
-
-chart, panel = st.columns([3, 2], gap="medium")
-with chart, st.container(gap="xsmall"):
-    colours, shape = chart_switches(landscape)
-    tree_chart(landscape, node, colours, shape)
-with panel, st.container(border=True, gap="xsmall"):
-    node_panel(landscape, node, colours.measure)
-freshness_note(project, landscape)
+view = explore(project)
+if view.landscape.counts[ROOT]:
+    node = chosen_node(view.landscape)
+    chart, panel = st.columns([3, 2], gap="medium")
+    with chart, st.container(gap="xsmall"):
+        colours, shape = chart_switches(view)
+        tree_chart(view, node, colours, shape)
+    with panel, st.container(border=True, gap="xsmall"):
+        node_panel(view, node, colours.measure)
+    unsorted_note(view)
+else:
+    st.caption("No family was placed in the tree.")
+    patent_list(view.landscape, view.landscape.families, "unplaced", 400)
+freshness_note(project, view.landscape)

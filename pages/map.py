@@ -4,7 +4,7 @@ from core.project.runs import shown_run
 from ui import state
 from ui.explore.frame import explore, unsorted_header
 from ui.explore.space import require_space
-from ui.explore.views import choose_view, view_row
+from ui.explore.views import choose_tab, view_row
 from ui.map.atlas import Atlas
 from ui.map.clusters import clusters_view
 from ui.map.dots import map_view
@@ -16,13 +16,13 @@ UNSORTED_VIEWS = {"Clusters": clusters_view, "Similar patents": similar_view}
 
 project = require_project()
 if shown_run(project) is None and state.patents(project):
-    landscape, views = None, UNSORTED_VIEWS
+    view, tabs = None, UNSORTED_VIEWS
     unsorted_header(project)
 else:
-    landscape, views = explore(project), SORTED_VIEWS
+    view, tabs = explore(project), SORTED_VIEWS
 
-prepared = require_space(project, landscape)
+prepared = require_space(project, view.landscape if view else None)
 options = view_row()
 with options:
-    view = choose_view(list(views), "show")
-views[view](Atlas(project, prepared.material, prepared.space, landscape), options)
+    tab = choose_tab(list(tabs), "show")
+tabs[tab](Atlas(project, prepared.material, prepared.space, view), options)

@@ -2,21 +2,21 @@
 
 import streamlit as st
 
-from core.reports.contents import gather
+from core.reports.contents import Contents
 from ui.explore.frame import explore, freshness_note
-from ui.explore.players import choose_players
-from ui.explore.views import choose_level
+from ui.explore.views import counts_switch, level_switch, players_switch
 from ui.navigation import require_project
 from ui.report.downloads import download_cards, outline
 
 project = require_project()
-landscape = explore(project)
+view = explore(project)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption("A report holds what passes the filters above, and says which are on.")
-    players = choose_players(landscape)
-    level = choose_level(landscape)
+    counts_switch(view)
+    players_switch(view)
+    level_switch(view)
 
-contents = gather(project.name, landscape, players, level)
+contents = Contents.of(project.name, view)
 download_cards(contents)
-freshness_note(project, landscape)
+freshness_note(project, view.landscape)
 outline(contents)

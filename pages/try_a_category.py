@@ -6,5 +6,5 @@ from ui.navigation import require_project
 from ui.try_a_category.scratch import scratch_section
 
 project = require_project()
-landscape = explore(project)
+landscape = explore(project).landscape
 scratch_section(landscape, require_space(project, landscape))

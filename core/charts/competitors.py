@@ -136,7 +136,7 @@ def standings_chart(breakdown: Breakdown, standings: Sequence[Standing], client:
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         margin={"r": 30},
         xaxis={"visible": False},
-        yaxis=name_axis([breakdown.names[node] for node in nodes]),
+        yaxis=name_axis([breakdown.names[s.category] + f" ({s.verdict})" * bool(s.verdict) for s in standings]),
     )
 
 

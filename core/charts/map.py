@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ..landscape.analysis.breakdown import Breakdown
 from ..landscape.clusters.themes import Clustering, Theme
 from ..landscape.map import Points
+from ..methods.terms import sections_of
 from ..patents.record import Patent
 from ..tree.model import NOT_SORTED, ROOT, Node, Tree
-from .style import ACCENT, INK, branch_colours, figure, label, short_label
+from .style import ACCENT, GREY, INK, branch_colours, figure, label, short_label
 
 # More marks than this make the browser slow. Search and lasso still cover every family.
 MOST_DRAWN = 5_000
@@ -23,17 +25,39 @@ def drawn_rows(families: pd.DataFrame, found: Collection[int] = ()) -> pd.DataFr
     return shuffled.iloc[np.argsort(~shuffled.index.isin(list(found)), kind="stable")[:MOST_DRAWN]]
 
 
+def mapped_families(breakdown: Breakdown) -> pd.DataFrame:
+    """The families in the tree, and the unsorted that have some text to place them by. The off-topic are left out."""
+    landscape = breakdown.landscape
+    unsorted = landscape.families[landscape.families["node"] == ROOT]
+    with_text = [row for row in unsorted.index if sections_of(landscape.records[row])]
+    return pd.concat([breakdown.families, unsorted.loc[with_text].assign(category=ROOT)]).sort_index()
+
+
 def map_chart(
-    tree: Tree, families: pd.DataFrame, points: Points, found: Collection[int] | None = None, height: int = 520
+    breakdown: Breakdown, points: Points, found: Collection[int] | None = None, height: int = 520
 ) -> go.Figure:
-    """One mark a family in its class's colour, and the larger classes' names. A search fades the rest."""
-    return _dots(tree, branch_colours(tree), drawn_rows(families, found or ()), points, found, height)
+    """One mark a family in its category's colour, a legend, and the larger ones' names. A search fades the rest."""
+    names, colours = breakdown.names | {ROOT: NOT_SORTED}, branch_colours(breakdown.landscape.tree, breakdown.general)
+    chart = _dots(
+        names, colours | {ROOT: GREY}, drawn_rows(mapped_families(breakdown), found or ()), points, found, height
+    )
+    # A click would hide a category's dots, and the lasso would still take them.
+    legend = {
+        "orientation": "h",
+        "y": 0,
+        "yanchor": "top",
+        "font_size": 11,
+        "itemsizing": "constant",
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
+    return chart.update_layout(showlegend=True, legend=legend)
 
 
 def plain_map(patents: Sequence[Patent], points: Points, found: Collection[int] | None, height: int) -> go.Figure:
     """The map of families that are not sorted."""
-    drawn = drawn_rows(pd.DataFrame({"node": ROOT}, range(len(patents))), found or ())
-    return _dots(Tree(), {ROOT: ACCENT}, _titled(drawn, patents), points, found, height)
+    drawn = drawn_rows(pd.DataFrame({"category": ROOT}, range(len(patents))), found or ())
+    return _dots({ROOT: NOT_SORTED}, {ROOT: ACCENT}, _titled(drawn, patents), points, found, height)
 
 
 def themes_map(themes: Sequence[Theme], clustering: Clustering, points: Points, height: int) -> go.Figure:
@@ -42,8 +66,9 @@ def themes_map(themes: Sequence[Theme], clustering: Clustering, points: Points, 
     nodes = pd.concat([pd.Series(node.id, theme.rows) for node, theme in zip(tree.nodes, themes, strict=True)])
     by_row = np.zeros((len(clustering.corpus), 2), np.float32)
     by_row[clustering.rows] = points
-    drawn = _titled(drawn_rows(nodes.to_frame("node")), clustering.corpus.patents)
-    return _dots(tree, branch_colours(tree), drawn, by_row, None, height).update_layout(dragmode=False)
+    drawn = _titled(drawn_rows(nodes.to_frame("category")), clustering.corpus.patents)
+    names = {node.id: node.name for node in tree.nodes}
+    return _dots(names, branch_colours(tree), drawn, by_row, None, height).update_layout(dragmode=False)
 
 
 def _titled(families: pd.DataFrame, patents: Sequence[Patent]) -> pd.DataFrame:
@@ -52,7 +77,7 @@ def _titled(families: pd.DataFrame, patents: Sequence[Patent]) -> pd.DataFrame:
 
 
 def _dots(
-    tree: Tree,
+    names: Mapping[str, str],
     colours: Mapping[str, str],
     drawn: pd.DataFrame,
     points: Points,
@@ -60,9 +85,9 @@ def _dots(
     height: int,
 ) -> go.Figure:
     size = 9 if len(drawn) < 300 else 6 if len(drawn) < 2_000 else 4
-    marks, names = [], []
-    for node, group in sorted(drawn.groupby("node"), key=lambda entry: -len(entry[1])):
-        name, spots = NOT_SORTED if node == ROOT else tree.name(str(node)), points[group.index].round(2)
+    marks, named = [], []
+    for node, group in sorted(drawn.groupby("category"), key=lambda entry: -len(entry[1])):
+        name, spots = names[str(node)], points[group.index].round(2)
         hit = group.index.isin(list(found)) if found is not None else None
         marker = {"color": colours[str(node)], "size": size, "opacity": 0.85}
         if hit is not None:
@@ -73,19 +98,20 @@ def _dots(
                 y=spots[:, 1],
                 mode="markers",
                 marker=marker,
-                name=label(name),
+                name=short_label(name, 34),
+                legendrank=list(names).index(str(node)),
                 customdata=group.index.tolist(),
                 hovertext=[
                     short_label(title or id_, 90) for title, id_ in zip(group["title"], group["id"], strict=True)
                 ],
-                hovertemplate="%{hovertext}<br><b>%{fullData.name}</b><extra></extra>",
+                hovertemplate=f"%{{hovertext}}<br><b>{label(name)}</b><extra></extra>",
             )
         )
-        if str(node) in tree and (len(group) >= 3 if hit is None else hit.any()):
-            names.append((name, _heart(spots if hit is None else spots[hit])))
+        if node != ROOT and (len(group) >= 3 if hit is None else hit.any()):
+            named.append((name, _heart(spots if hit is None else spots[hit])))
     hidden = {"visible": False, "fixedrange": False}
     chart = figure(*marks, height=height, showlegend=False, dragmode="lasso", xaxis=hidden, yaxis=hidden)
-    tags = _name_tags(names[:MOST_NAMED], np.ptp(points[drawn.index], axis=0))
+    tags = _name_tags(named[:MOST_NAMED], np.ptp(points[drawn.index], axis=0)) if named else []
     # Above what was found, which may be a few dots that a tag would hide.
     return chart.update_layout(annotations=[{**tag, "yshift": 0 if found is None else 22} for tag in tags])
 

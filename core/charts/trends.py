@@ -42,12 +42,9 @@ def filings_chart(breakdown: Breakdown, filings: pd.DataFrame, timeline: Timelin
 def size_growth_chart(
     breakdown: Breakdown, growth: Mapping[str, Growth], timeline: Timeline, height: int = 420
 ) -> go.Figure:
-    """A bubble for each category that is large enough to have a growth, and no mere parent.
-
-    `customdata` is the category.
-    """
+    """A bubble for each of the growths that has enough families. `customdata` is the category."""
     colours, sizes = branch_colours(breakdown.landscape.tree, breakdown.general), breakdown.counts
-    nodes = [node for node in breakdown.names if not growth[node].thin and node not in breakdown.general]
+    nodes = [node for node in growth if not growth[node].thin]
     largest = max((sizes[node] for node in nodes), default=1)
     places = [(sizes[node], doublings(growth[node])) for node in nodes]
     low, high = min(0, *(y for _, y in places), 0) - 0.5, max(0, *(y for _, y in places), 0) + 0.5

@@ -6,36 +6,54 @@ from datetime import date
 from ..charts.hierarchy import Colouring
 from ..charts.hierarchy.score_colours import f1_colouring
 from ..errors import InputError
-from ..landscape.analysis.breakdown import Breakdown, break_down
-from ..landscape.analysis.competitors import Players, players_of
 from ..landscape.analysis.findings import Finding, Topic, findings
+from ..landscape.analysis.view import LandscapeView
 from ..landscape.view import Landscape
 from ..tree.model import ROOT
 from ..wording import counted
 from .methods import method_notes
-from .standard_views import gather_views
-from .view import VIEW_NAMES, Kind, View
+from .section import SECTION_NAMES, Kind, Section
+from .standard_sections import gather_sections
 
 FICTIONAL = "Fictional data"
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """A landscape, filters included, with the words that go with it. All text is plain."""
+    """A view of a landscape, with the words that go with it. All text is plain."""
 
     title: str
     made: date
-    breakdown: Breakdown
-    players: Players
+    view: LandscapeView
     findings: dict[Topic, Finding]
-    views: dict[Kind, View]
-    left_out: dict[str, str]  # the names of the views that lack their data, each with the reason
+    sections: dict[Kind, Section]
+    left_out: dict[str, str]  # the names of the sections that lack their data, each with the reason
     methods: dict[str, str]
+
+    @classmethod
+    def of(cls, title: str, view: LandscapeView) -> "Contents":
+        """The report of what is on screen."""
+        if view.landscape.filters and not view.landscape.counts[ROOT]:
+            raise InputError("There is nothing to report: no family passes the filters.")
+        found = findings(view)
+        sections, left_out = gather_sections(view, found)
+        return cls(title, date.today(), view, found, sections, left_out, method_notes(view, left_out))
 
     @property
     def landscape(self) -> Landscape:
         """What is reported on."""
-        return self.breakdown.landscape
+        return self.view.landscape
+
+    @property
+    def purpose(self) -> str:
+        """What the report is, and for whom."""
+        return "Patent landscape" + f" for {self.view.client_name}" * bool(self.view.client_name)
+
+    @property
+    def unsorted(self) -> str:
+        """How many families every count leaves out for not being sorted, or nothing."""
+        unsorted = self.landscape.whole.unsorted
+        return f"{unsorted:,} not sorted" if unsorted else ""
 
     @property
     def filters(self) -> str:
@@ -65,16 +83,10 @@ class Contents:
         return f1_colouring(landscape.tree, landscape.evidence.scores, "end to end", source)
 
     def headline(self, kind: Kind) -> str:
-        """A view's finding, or else its name."""
-        return self.views[kind].headline or VIEW_NAMES[kind]
+        """A section's finding, or else its name."""
+        return self.sections[kind].headline or SECTION_NAMES[kind]
 
 
-def gather(title: str, landscape: Landscape, players: Players | None = None, level: int | None = None) -> Contents:
-    """The contents of a report. By default the players are the brief's, and the level is the usual one."""
-    if not landscape.counts[ROOT]:
-        reason = "no family passes the filters" if landscape.filters else "no patent was placed in the tree"
-        raise InputError(f"There is nothing to report: {reason}.")
-    breakdown, players = break_down(landscape, level), players or players_of(landscape)
-    found = findings(landscape, players, level)
-    views, left_out = gather_views(breakdown, players, found)
-    return Contents(title, date.today(), breakdown, players, found, views, left_out, method_notes(landscape, left_out))
+def gather(title: str, landscape: Landscape) -> Contents:
+    """The report of a landscape as it first opens: for the brief's client, at the usual level, and as sorted."""
+    return Contents.of(title, LandscapeView(landscape))

@@ -5,6 +5,7 @@ from pathlib import PureWindowsPath
 
 from ..evaluation.metrics import ChoiceScore, Estimate
 from ..evaluation.planning import SECONDS_A_PATENT, reading_time
+from ..landscape.analysis.view import LandscapeView
 from ..landscape.quality.advice import next_labels
 from ..landscape.view import Landscape
 from ..methods.table import METHODS
@@ -15,12 +16,13 @@ from ..wording import counted, listed
 MOST_WARNINGS = 2
 
 
-def method_notes(landscape: Landscape, left_out: Mapping[str, str]) -> dict[str, str]:
+def method_notes(view: LandscapeView, left_out: Mapping[str, str]) -> dict[str, str]:
     """A short paragraph under each heading."""
+    landscape = view.landscape
     notes = {
         "Data": _data(landscape.whole),
         "Filters": _filters(landscape),
-        "Counting unit": _counting(landscape),
+        "Counting unit": _counting(view),
         "Method": _method(landscape),
         "Labels used": _labels(landscape),
         "Measured quality": _quality(landscape),
@@ -58,12 +60,15 @@ def _filters(landscape: Landscape) -> str:
     )
 
 
-def _counting(landscape: Landscape) -> str:
+def _counting(view: LandscapeView) -> str:
+    landscape = view.landscape
     outside = {"off-topic": landscape.counts[OFF_TOPIC], "not sorted": landscape.unsorted}
     uncounted = [f"{count:,} {name}" for name, count in outside.items() if count]
     return _sentences(
         "Patent families. A publication with no known relatives is a family by itself",
         "A family counts once, in its main category, and once for each of its owners and countries",
+        len(view.levels) > 1 and f"Categories are those of level {view.level} of the tree",
+        view.is_corrected and "The audit corrects their sizes. Counts by year, owner and country are as sorted",
         uncounted and f"Not counted: {listed(uncounted)}",
     )
 
@@ -90,7 +95,8 @@ def _labels(landscape: Landscape) -> str:
     taught = f"learnt from {counted(examples, 'labelled example')}" if examples else "had no labelled example"
     return _sentences(
         f"The model {taught}, for a tree of {counted(len(landscape.tree.leaves()), 'category', 'categories')}",
-        f"Of the families counted, {labelled:,} are placed by a label that a person gave or imported, "
+        len(families)
+        and f"Of the families counted, {labelled:,} are placed by a label that a person gave or imported, "
         f"and {len(families) - labelled:,} by the model",
     )
 
@@ -123,7 +129,10 @@ def _effort(landscape: Landscape) -> str:
     pace = "at an assumed {} to {} seconds each".format(*SECONDS_A_PATENT)
     return _sentences(
         examples and f"Reading {counted(examples, 'example')} takes {reading_time(examples)}, {pace}",
-        landscape.evidence.source in ("none", "cross-validation") and "A blind audit would measure the quality",
+        landscape.unsorted_advice,
+        landscape.counts[ROOT]
+        and landscape.evidence.source in ("none", "cross-validation")
+        and "A blind audit would measure the quality",
         step and step.title,
     )
 

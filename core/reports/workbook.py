@@ -36,7 +36,7 @@ class _Column:
 
 
 def write_workbook(contents: Contents, out: IO[bytes]) -> None:
-    """Write the workbook. Unlike the slides, its tables hold every category, owner and country."""
+    """Write the workbook. Unlike the slides, its tables hold every owner and country."""
     landscape = contents.landscape
     if landscape.publications > MAX_ROWS - HEADER_ROW - 1:
         raise InputError(f"{landscape.publications:,} patents are more than an Excel sheet holds. Filter them first.")
@@ -47,6 +47,7 @@ def write_workbook(contents: Contents, out: IO[bytes]) -> None:
         _counts(book)
         _years(book)
         _by_category(book, "Owners", "owners")
+        _peers(book)
         _by_category(book, "Origins", "origins")
         _by_category(book, "Filed in", "countries")
         _scores(book)
@@ -57,13 +58,14 @@ class _Book:
     """Every sheet has a title, a note that carries the filters, and then a table."""
 
     def __init__(self, workbook: Any, contents: Contents) -> None:
-        self.workbook, self.contents, self.landscape = workbook, contents, contents.landscape
+        self.workbook, self.contents = workbook, contents
+        self.view, self.landscape = contents.view, contents.landscape
         self.style = workbook.add_format
 
     def sheet(self, name: str, note: str) -> Any:
         sheet, contents = literal_sheet(self.workbook, name), self.contents
         sheet.write(0, 0, f"{contents.title}: {name}", self.style({"bold": True, "font_size": 14, "font_color": DEEP}))
-        facts = (FICTIONAL * self.landscape.brief.fictional, contents.filters, contents.dated, note)
+        facts = (FICTIONAL * self.landscape.brief.fictional, contents.filters, contents.unsorted, contents.dated, note)
         sheet.write(1, 0, ". ".join(filter(None, facts)), self.style({"font_color": "#5b6b68", "valign": "top"}))
         sheet.set_row(1, 22)
         sheet.set_landscape()
@@ -113,22 +115,23 @@ def _patents(book: _Book) -> None:
 
 
 def _counts(book: _Book) -> None:
-    landscape = book.landscape
+    view, landscape = book.view, book.landscape
     tree, counts, timeline, branch = landscape.tree, landscape.counts, landscape.timeline, landscape.filters.branch
     nodes, families = [branch, *tree.walk(branch)], landscape.families
     labelled = tree.totals(families["node"][families["by_person"]].tolist())
     note = "Patent families. A category includes those under it, so add up only one level at a time."
     columns = [
         *_naming(book, nodes),
-        _Column("Families", [counts[node] for node in nodes], 11, COUNT),
-        _Column("Share", [counts[node] / counts[ROOT] for node in nodes], 9, "0.0%"),
+        _Column("Families", [view.sizes[node] for node in nodes], 11, COUNT),
+        _Column("Share", [view.sizes[node] / max(1, view.sizes[ROOT]) for node in nodes], 9, "0.0%"),
         _Column("Placed by a person", [labelled[node] for node in nodes], 12, COUNT),
         _Column("Placed by the model", [counts[node] - labelled[node] for node in nodes], 13, COUNT),
     ]
-    if (corrected := landscape.evidence.counts) and not landscape.filters:
+    if view.is_corrected:
+        note += " “Families” and “Share” are as the audit corrects them, and the other counts are as sorted."
+    if view.estimates:
         for heading, part in (("Corrected by the audit", "value"), ("95% low", "low"), ("95% high", "high")):
-            estimates = [getattr(corrected[node], part) if node in corrected else None for node in nodes]
-            columns.append(_Column(heading, estimates, 14, COUNT))
+            columns.append(_Column(heading, [getattr(view.estimates[node], part) for node in nodes], 14, COUNT))
     if timeline and timeline.recent:
         growth = [*map(trends.growth_by_node(landscape, timeline).__getitem__, nodes)]
         note += (
@@ -146,8 +149,8 @@ def _counts(book: _Book) -> None:
 
 
 def _years(book: _Book) -> None:
-    if "trends" in book.contents.views and (timeline := book.landscape.timeline):
-        filings = trends.filings_by_year(book.contents.breakdown, timeline)
+    if "trends" in book.contents.sections and (timeline := book.landscape.timeline):
+        filings = trends.filings_by_year(book.view.breakdown, timeline)
         columns = [
             _Column("Year", list(timeline.years), 9),
             _Column("Complete", ["no" if year in timeline.incomplete else "yes" for year in timeline.years]),
@@ -158,7 +161,7 @@ def _years(book: _Book) -> None:
 def _by_category(book: _Book, name: str, column: Listed) -> None:
     if not (tally := book.landscape.tally(column)):
         return
-    matrix = competitors.count_matrix(book.contents.breakdown, column, list(tally))
+    matrix = competitors.count_matrix(book.view.breakdown, column, list(tally))
     if column == "owners":
         naming = [_Column("Owner", list(tally), 44)]
     else:
@@ -166,6 +169,21 @@ def _by_category(book: _Book, name: str, column: Listed) -> None:
         naming.append(_Column("Kind", ["route" if code in ROUTES else "country" for code in tally]))
     note = f"A family can count in several rows. {competitors.NOT_FREEDOM_TO_OPERATE}"
     book.table(name, note, [*naming, *_categories(book, matrix)])
+
+
+def _peers(book: _Book) -> None:
+    if not (found := book.view.standings):
+        return
+    players, names = book.view.players, book.view.breakdown.names
+    columns = [
+        _Column("Category", [names[standing.category] for standing in found], 44),
+        _Column("Verdict", [standing.verdict for standing in found]),
+        _Column("Client", [standing.client for standing in found], 10, COUNT),
+        _Column("Mean of the peers", [standing.peer_mean for standing in found], 12, "0.0"),
+        _Column("Most of any peer", [standing.best for standing in found], 12, COUNT),
+        _Column("That peer", [standing.best_peer if standing.best else "" for standing in found], 44),
+    ]
+    book.table("Peers", f"Patent families of {players.client}, against {'; '.join(players.peers)}", columns)
 
 
 def _scores(book: _Book) -> None:
@@ -191,7 +209,7 @@ def _scores(book: _Book) -> None:
 
 def _methods(book: _Book) -> None:
     contents = book.contents
-    sheet = book.sheet("Methods", f"Report of {contents.made}")
+    sheet = book.sheet("Methods", f"{contents.purpose}. Report of {contents.made}")
     heading = book.style({"bold": True, "valign": "top", "font_color": DEEP})
     paragraph = book.style({"text_wrap": True, "valign": "top"})
     sheet.set_column(0, 0, 20)
@@ -213,6 +231,6 @@ def _naming(book: _Book, nodes: Sequence[str]) -> list[_Column]:
 
 
 def _categories(book: _Book, counts: pd.DataFrame) -> list[_Column]:
-    names = book.contents.breakdown.names
+    names = book.view.breakdown.names
     total = _Column("All categories", counts.sum(axis=1).tolist(), 12, COUNT)
     return [total, *(_Column(name, counts[node].tolist(), 17, COUNT) for node, name in names.items())]

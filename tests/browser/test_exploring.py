@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.visitor import Visitor
 from tests.landscape.sorted_by_hand import project_by_hand
 
 
@@ -42,3 +43,65 @@ def test_a_filter_holds_across_pages_and_a_refresh_and_a_cell_opens_its_patents(
     visitor.go_to("Landscape")
     expect(visitor.metric("Families")).to_have_text("50")
     assert "owner" not in page.url
+
+
+def test_a_refresh_a_link_and_back_restore_the_whole_view(start_server, visitor):
+    def choose(box, option):
+        page.get_by_role("combobox", name=box).click()
+        page.get_by_role("option", name=option).click()
+        visitor.settle()
+
+    def back():
+        page.go_back()
+        visitor.settle()
+
+    page = visitor.page
+    visitor.open(f"{start_server()}/competitors?project={project_by_hand().id}")
+    visitor.press("Client against peers", role="radio")
+    visitor.press("Client and peers")
+    choose("Client", "Pomona")
+    page.mouse.click(900, 10)
+    choose("Level of the tree", "Level 1")
+    visitor.press("Branch")
+    choose("Branch", "Growing > Irrigation")
+    page.mouse.click(900, 10)
+    visitor.sees("24 of 50 families")
+    back()
+    visitor.sees("Pomona leads its peers in Harvest")
+    expect(page.get_by_text("of 50 families")).to_have_count(0)
+    page.go_forward()
+    visitor.sees("24 of 50 families")
+    visitor.press("Reset")
+    back()
+    visitor.sees("24 of 50 families")
+    back()
+
+    visitor.go_to("Report")
+    page.reload()
+    visitor.sees("Patent landscape for Pomona")
+    visitor.sees("level 1 of the tree")
+    link = page.url
+    back()
+    visitor.sees("Strengths: 1")
+    visitor.sees("Pomona leads its peers in Harvest")
+    back()
+    visitor.sees("Pomona leads its peers in Picking")
+    back()
+    visitor.sees("Medlar AB leads its peers in Irrigation")
+
+    other = Visitor(page.context.new_page())
+    other.open(link)
+    other.go_to("Tree")
+    other.go_to("Landscape")
+    other.sees("Pomona leads its peers in Harvest")
+
+
+def test_a_click_on_a_lists_heading_sorts_it_and_opens_no_patent(start_server, visitor):
+    page = visitor.page
+    visitor.open(f"{start_server()}/?project={project_by_hand().id}&node=pick")
+    for _ in range(2):  # ascending, then descending
+        page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 16}, delay=50)
+        visitor.settle()
+        expect(page.get_by_role("dialog")).to_have_count(0, timeout=1000)
+    visitor.click_first_row()
+    expect(page.get_by_role("dialog").get_by_role("heading", name="Tool 48")).to_be_visible()

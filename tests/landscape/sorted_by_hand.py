@@ -8,7 +8,7 @@ from core.project.brief import Brief
 from core.project.history import TREE
 from core.project.library import create_project
 from core.project.runs import Recipe, Run, RunSummary, Setup, save_run
-from core.tree.model import OFF_TOPIC
+from core.tree.model import OFF_TOPIC, ROOT
 from core.tree.predictions import Predictions
 from tests.orchard import TREE_OF_TOOLS
 
@@ -35,7 +35,7 @@ FIELD = [
 
 def sorted_by_hand(rows=FIELD, brief=BRIEF, tree=TREE_OF_TOOLS, **options):
     patents = {f"XX{1000 + n}A1": Patent(f"XX{1000 + n}A1", f"Tool {n}", **row[2]) for n, row in enumerate(rows)}
-    columns = (*tree.walk(), OFF_TOPIC)
+    columns = (*tree.walk(), OFF_TOPIC, *[ROOT] * any(node == ROOT for node, _, _ in rows))
     chances = [[sure if c == node else (1 - sure) / (len(columns) - 1) for c in columns] for node, sure, _ in rows]
     summary = RunSummary(Recipe(), {}, {}, "2024-09-01T00:00:00", 0, len(rows), 0)
     setup = Setup(tree, (), tuple((id_,) for id_ in patents))
@@ -43,8 +43,8 @@ def sorted_by_hand(rows=FIELD, brief=BRIEF, tree=TREE_OF_TOOLS, **options):
     return Landscape(run, patents, brief=brief, **options)
 
 
-def project_by_hand(rows=FIELD, name="Tools"):
-    landscape, project = sorted_by_hand(rows), create_project(name, BRIEF)
+def project_by_hand(rows=FIELD, name="Tools", tree=TREE_OF_TOOLS):
+    landscape, project = sorted_by_hand(rows, tree=tree), create_project(name, BRIEF)
     project.add_patents(list(landscape.patents.values()))
     with project.change("Set up") as change:
         change.write(TREE, landscape.tree)

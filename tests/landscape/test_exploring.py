@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from core.charts.hierarchy.landscape_colours import growth_colouring, share_colouring
+from core.charts.map import map_chart
 from core.charts.style import GREY, branch_colours, name_axis
 from core.charts.trends import filings_chart, size_growth_chart
 from core.landscape.analysis.breakdown import break_down
@@ -10,10 +12,10 @@ from core.landscape.analysis.trends import (
     Entrant,
     Growth,
     filings_by_year,
-    growth_by_category,
     growth_by_node,
     new_entrants,
 )
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.filters import Filters
 from core.landscape.sorted_list import sorted_list
 from core.landscape.view import Landscape
@@ -136,12 +138,12 @@ def test_strengths_gaps_and_sparse_cells(field):
 
 
 def test_findings_say_what_the_counts_show(field):
-    assert [finding.sentence for finding in findings(field).values()] == [
+    assert [finding.sentence for finding in findings(LandscapeView(field)).values()] == [
         "Picking is the largest category, with 50% of 50 families.",
         "Picking grows fastest: 18 families in 2020–2022, up from 2 in 2017–2019.",
         "Pomona owns the most: 25 families, or 50%.",
         "Medlar AB leads its peers in Irrigation: 20 families against 4 for the nearest.",
-        "Medlar AB trails most in Picking: 0 families against 20 for Pomona.",
+        "Medlar AB has its widest gap in Picking: 0 families against 20 for Pomona.",
         "The number of new families shows no clear change: 22 in 2020–2022 against 18 in 2017–2019.",
         "Quince is a new entrant, with 6 families since 2023.",
         "United States is the largest origin, with 55% of the families whose origin is known.",
@@ -150,14 +152,18 @@ def test_findings_say_what_the_counts_show(field):
 
 
 def test_findings_are_left_out_where_counts_are_thin_or_a_filter_made_them(field):
-    assert findings(field.filtered(Filters(owners=("Quince",)))) == {}
-    assert not {"leader", "strength", "gap"} & findings(field.filtered(Filters(owners=("Medlar AB",)))).keys()
+    assert findings(LandscapeView(field.filtered(Filters(owners=("Quince",))))) == {}
+    assert (
+        not {"leader", "strength", "gap"}
+        & findings(LandscapeView(field.filtered(Filters(owners=("Medlar AB",))))).keys()
+    )
 
 
 def test_a_rising_leaf_is_found_in_a_level_that_is_flat():
     rows = [*families(20, "pick", year=2017), *families(20, "store", year=2022)]
-    found = findings(sorted_by_hand(rows), level=1)
-    assert ("growth" in found, found["niche"].node) == (False, "store")
+    found = findings(LandscapeView(sorted_by_hand(rows), depth=1))
+    assert "growth" not in found
+    assert found["niche"].sentence.startswith("Within Harvest, Cold storage grows fastest")
 
 
 @pytest.mark.parametrize(
@@ -167,9 +173,8 @@ def test_a_rising_leaf_is_found_in_a_level_that_is_flat():
 def test_a_modest_rise_is_a_finding_when_the_field_clearly_falls_behind_it(recent, said):
     # With 21, 12.6 of its 33 are expected in the recent years, give or take 2.4. With 15, 9.3 of 27, give or take 2.1.
     counts = {("pick", 2017): 58, ("pick", 2022): 22, ("store", 2017): 12, ("store", 2022): recent}
-    found = findings(
-        sorted_by_hand([row for (node, year), n in counts.items() for row in families(n, node, year=year)])
-    )
+    rows = [row for (node, year), n in counts.items() for row in families(n, node, year=year)]
+    found = findings(LandscapeView(sorted_by_hand(rows)))
     assert ("niche" in found and found["niche"].sentence) == (said or False)
 
 
@@ -195,7 +200,7 @@ def test_what_stops_at_a_parent_has_no_bubble_of_growth():
     rows = [row for node in ("growing", "pick") for year in range(2014, 2024) for row in families(3, node, year=year)]
     landscape = sorted_by_hand(rows)
     breakdown, timeline = break_down(landscape), landscape.timeline
-    (bubbles,) = size_growth_chart(breakdown, growth_by_category(breakdown, timeline), timeline).data
+    (bubbles,) = size_growth_chart(breakdown, LandscapeView(landscape).growth, timeline).data
     assert [list(point) for point in bubbles.customdata] == [["pick"]]
 
 
@@ -255,6 +260,45 @@ def test_a_few_strays_from_a_newer_export_do_not_make_years_complete():
 
 def test_no_finding_speaks_of_what_was_left_at_a_parent():
     rows = [*FIELD, *families(60, "growing", "Quince", 2018), *families(40, "harvest", "Medlar AB", 2022)]
-    found = findings(sorted_by_hand(rows), level=2)
+    found = findings(LandscapeView(sorted_by_hand(rows), depth=2))
     assert (found["growth"].node, "size" in found) == ("pick", False)
     assert {"growing", "harvest"}.isdisjoint(finding.node for finding in found.values())
+
+
+def test_nothing_goes_against_a_decline_that_is_not_clear():
+    # The field falls from 186 to 150, under two standard errors. Cold storage gains in share all the same.
+    counts = {("pick", 2017): 156, ("pick", 2022): 100, ("store", 2017): 30, ("store", 2022): 50}
+    rows = [row for (node, year), n in counts.items() for row in families(n, node, year=year)]
+    found = findings(LandscapeView(sorted_by_hand(rows)))
+    assert Growth(30, 50).outpaces(Growth(186, 150))
+    assert "no clear change" in found["trend"].sentence
+    assert "niche" not in found
+
+
+def test_the_bar_for_a_clear_change_rises_with_the_number_of_categories():
+    # 24 more of 100 is 2.4 standard errors. One test takes 2, and thirty take 3.17.
+    growth = Growth(38, 62)
+    assert (growth.clear, growth.clear_among(30), Growth(34, 66).clear_among(30)) == (True, False, True)
+
+
+def test_the_gap_in_the_finding_is_the_first_in_the_list():
+    rows = [
+        *families(14, "pick", "A"),
+        *families(14, "pick", "B"),
+        *families(20, "store", "A"),
+        *families(5, "water", "Us"),
+    ]
+    view = LandscapeView(sorted_by_hand(rows), "Us", ("A", "B"))
+    assert [gap.words for gap in view.gaps] == ["0 against 20 for A", "0 against 14 for A"]
+    assert findings(view)["gap"].node == "store"
+
+
+def test_an_owner_with_older_unsorted_families_is_not_new():
+    assert LandscapeView(sorted_by_hand([*FIELD, *families(1, ROOT, "Quince", 2012)])).entrants == []
+
+
+def test_the_map_has_a_legend_and_leaves_out_the_off_topic():
+    landscape = sorted_by_hand([*FIELD, *families(2, ROOT)])
+    figure = map_chart(LandscapeView(landscape, depth=1).breakdown, np.zeros((55, 2), np.float32))
+    assert {dots.name: len(dots.x) for dots in figure.data} == {"Harvest": 26, "Growing": 24, "Not sorted": 2}
+    assert figure.layout.showlegend

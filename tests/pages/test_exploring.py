@@ -1,7 +1,10 @@
 import pytest
 
+from core.project.runs import choose_recipe
 from core.tree.labels import Label
-from tests.landscape.sorted_by_hand import families, project_by_hand
+from core.tree.model import ROOT
+from tests.landscape.sorted_by_hand import FIELD, families, project_by_hand, sorted_by_hand
+from tests.orchard import WITHOUT_DOWNLOADS
 from tests.pages.screen import chart, labelled, press, words_on
 
 VIEWS = [
@@ -86,9 +89,34 @@ def test_a_count_that_labels_have_corrected_is_set_beside_the_models(open_page):
 
 
 def test_the_usual_peers_follow_the_client_and_chosen_ones_stay(open_page):
+    def peers_of_pomona(app):
+        return labelled(labelled(app.selectbox, "Client").select("Pomona").run().multiselect, "Peers").value
+
     project = project_by_hand()
-    page = open_page("competitors", project)
-    assert page.multiselect(key="peer").value == ["Pomona", "Quince"]
-    assert page.selectbox(key="client").select("Pomona").run().multiselect(key="peer").value == ["Quince"]
-    page = open_page("competitors", project, peer="Medlar AB")
-    assert page.selectbox(key="client").select("Pomona").run().multiselect(key="peer").value == ["Medlar AB"]
+    app = open_page("competitors", project)
+    assert labelled(app.multiselect, "Peers").value == ["Pomona", "Quince"]
+    assert peers_of_pomona(app) == ["Quince"]
+    assert peers_of_pomona(open_page("competitors", project, peer="Medlar AB")) == ["Medlar AB"]
+
+
+def test_client_and_level_go_to_the_address_and_every_page_reads_them_there(open_page):
+    project = project_by_hand()
+    app = open_page("competitors", project)
+    labelled(app.selectbox, "Client").select("Pomona").run()
+    labelled(app.selectbox, "Level of the tree").select(1).run()
+    address = {name: app.query_params[name] for name in ("client", "level")}
+    assert "Pomona leads its peers in Harvest" in words_on(open_page("landscape", project, **address))
+    assert [bars["name"] for bars in chart(open_page("trends", project, **address))["data"]] == ["Growing", "Harvest"]
+    assert "Patent landscape for Pomona" in words_on(open_page("report", project, **address))
+
+
+@pytest.mark.parametrize("sorted_rows", [[], FIELD])
+def test_a_mostly_unsorted_landscape_draws_every_page_and_says_what_would_help(open_page, sorted_rows):
+    rows = families(60, ROOT, "Pomona", 2020) + sorted_rows
+    project, advice = project_by_hand(rows), sorted_by_hand(rows).unsorted_advice
+    choose_recipe(project, WITHOUT_DOWNLOADS)
+    for page, address in [*VIEWS, *((page, {}) for page in ("landscape", "map", "try_a_category", "report"))]:
+        app = open_page(page, project, **address)
+        assert not app.error
+        assert advice in words_on(app)
+        assert not any(claim in words_on(app) for claim in ("is the largest", "owns the most", "column would"))

@@ -1,8 +1,10 @@
 from core.project.library import list_projects
 from core.training.projects import train_project
+from core.tree.model import Tree
+from tests.landscape.sorted_by_hand import families, project_by_hand
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import chart, press, words_on
-from tests.reports.reported import chart_named, page_of, slides_of
+from tests.reports.reported import chart_named, page_of, rows_of, sheets_of, slides_of, words_of, written
 from ui.report import downloads
 
 
@@ -21,6 +23,36 @@ def test_a_report_has_the_numbers_on_screen_under_the_same_filters(open_page, mo
     assert {s.name: list(s.values) for s in chart_named(slides, "New patent families").plots[0].series} == stacks
     totals = [int(text) for text in chart(open_page("competitors", project, **address))["data"][-1]["text"]]
     assert list(chart_named(slides, "Patent families of the largest").plots[0].series[0].values) == totals
+
+
+def test_screen_and_reports_agree_on_a_tree_of_more_than_twelve_categories(open_page, monkeypatch):
+    tree, offered = Tree.from_paths([(f"Branch {n % 2}", f"Class {n}") for n in range(20)]), []
+    leaves = [tree.find((f"Branch {n % 2}", f"Class {n}")) for n in range(20)]
+    # Quince leads in the five smallest classes, and has nothing in the other fifteen.
+    rows = [
+        row for n, leaf in enumerate(leaves) for row in families(5 + n, leaf, "Pomona" if n > 4 else "Quince", 2020)
+    ]
+    project = project_by_hand(rows, tree=tree)
+    address = {"client": "Quince", "peer": "Pomona", "level": "2"}
+    monkeypatch.setattr(downloads, "download_cards", offered.append)
+    open_page("report", project, **address)
+    slides, (page, data) = slides_of(offered[-1]), page_of(offered[-1])
+    screen = open_page("competitors", project, view="Client against peers", **address)
+
+    assert "Patent landscape for Quince" in words_of(slides[0])
+    for words in (words_on(screen), "\n".join(map(words_of, slides)), page.text_content()):
+        for fact in ("Strengths: 5", "Gaps: 15", "Quince has its widest gap in Class 19: 0 families against 24"):
+            assert fact in words
+    expected = {f"Class {n} ({'gap' if n > 4 else 'strength'})": 0 if n > 4 else 5 + n for n in range(20)}
+    for figure in (chart(screen), data["charts"]["peers"]):
+        assert dict(zip(figure["layout"]["yaxis"]["ticktext"], figure["data"][0]["x"], strict=True)) == expected
+    plots = [
+        s.chart.plots[0] for slide in slides for s in slide.shapes if s.name.startswith("Patent families of Quince")
+    ]
+    assert {name: n for p in plots for name, n in zip(p.categories, p.series[0].values, strict=True)} == expected
+    peers = rows_of(sheets_of(written(offered[-1], ".xlsx"))["Peers"])
+    assert {f"{name} ({row['Verdict']})": row["Client"] for name, row in peers.items()} == expected
+    assert sum(sum(s.values) for s in chart_named(slides, "New patent families").plots[0].series) == len(rows)
 
 
 def test_the_report_page_links_to_training_until_there_is_a_run(open_page):

@@ -9,13 +9,14 @@ import numpy as np
 from pptx import Presentation
 from python_calamine import CalamineWorkbook
 
+from core.evaluation.metrics import Estimate
 from core.landscape.view import Landscape
 from core.patents.record import Patent
 from core.project.brief import Brief
 from core.project.runs import Recipe, Run, RunSummary, Setup
 from core.reports.formats import FORMATS
 from core.tree.labels import Label
-from core.tree.model import OFF_TOPIC
+from core.tree.model import OFF_TOPIC, ROOT
 from core.tree.predictions import Predictions
 from tests.orchard import OWNERS, TREE_OF_TOOLS
 
@@ -48,6 +49,24 @@ def small_landscape(tree=TREE_OF_TOOLS, owners=OWNERS, references=True, fictiona
     run = Run(summary, setup, (), Predictions(tree, columns, probabilities))
     brief = Brief(client=owners[0], database="Lens", data_date="2024-07-31", fictional=fictional)
     return Landscape(run, {patent.id: patent for patent in patents}, brief=brief)
+
+
+def audited_landscape():
+    """The audit finds that 18 of Irrigation's 48 families belong in Pruning."""
+    landscape = small_landscape()
+    counts = {
+        ROOT: 120,
+        "growing": 84,
+        "water": 30.2,
+        "prune": 53.8,
+        "harvest": 36,
+        "pick": 24,
+        "store": 12,
+        OFF_TOPIC: 6,
+    }
+    estimates = {node: Estimate(count, count - 5, count + 5) for node, count in counts.items()}
+    landscape.evidence = replace(landscape.evidence, counts=estimates)
+    return landscape
 
 
 def hostile_landscape():

@@ -4,16 +4,16 @@ import pytest
 
 from core.cli.outcome import print_result
 from core.errors import InputError
-from core.evaluation.metrics import Estimate
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.filters import Filters
 from core.landscape.view import Landscape
 from core.methods.task import Corpus
 from core.reports import page as web_page
-from core.reports import standard_views
-from core.reports.contents import gather
-from core.tree.model import ROOT
-from tests.landscape.sorted_by_hand import sorted_by_hand
+from core.reports.contents import Contents, gather
+from core.tree.model import OFF_TOPIC, ROOT
+from tests.landscape.sorted_by_hand import FIELD, families, sorted_by_hand
 from tests.reports.reported import (
+    audited_landscape,
     chart_named,
     page_of,
     rows_of,
@@ -67,7 +67,7 @@ def test_all_three_formats_give_the_same_counts_filters_and_methods(filters, siz
 def test_views_without_data_are_left_out_and_the_methods_say_so():
     bare = {"assignee": (), "assignee_country": (), "priority_date": "", "family_countries": (), "times_cited": None}
     contents = gather("Bare", small_landscape(references=False, **bare))
-    assert list(contents.views) == ["sizes"]
+    assert list(contents.sections) == ["sizes"]
     slides = slides_of(contents)
     assert len(slides) == 4
     assert "“Filings by year” and “Size against growth”: a priority, filing or" in words_of(slides[-1])
@@ -86,21 +86,69 @@ def test_a_single_family_can_be_reported_and_none_cannot():
         gather("None", whole.filtered(Filters(owners=("Nobody",))))
 
 
-def test_a_chart_that_cannot_hold_every_category_says_so_and_loses_no_family(monkeypatch):
-    monkeypatch.setattr(standard_views, "MOST_CATEGORIES", 2)
-    contents = gather("Many", small_landscape())
-    assert contents.views["sizes"].caveat.startswith("Not shown: 2 smaller categories.")
-    assert contents.views["trends"].table.sum().to_dict() == {"Irrigation": 48, "Pruning": 36, "2 other categories": 36}
-    assert page_of(contents)[1]["charts"]["matrix"]["data"][1]["text"] == ["16", "12"] * 3
+def test_the_cover_names_the_client_of_the_view():
+    def cover(**choices):
+        return words_of(slides_of(Contents.of("Tools", LandscapeView(sorted_by_hand(), **choices)))[0]).splitlines()[1]
+
+    assert cover() == "Patent landscape for Medlar AB"
+    assert cover(client="Pomona") == "Patent landscape for Pomona"
+    assert cover(client="Newcomer") == "Patent landscape for Newcomer"
+    assert cover(client="") == "Patent landscape"
 
 
-def test_an_audits_corrected_counts_are_given_only_without_filters():
-    whole = small_landscape()
-    whole.evidence = replace(whole.evidence, counts={"water": Estimate(44.2, 40, 51)})
-    contents = gather("Audited", whole)
-    assert list(contents.views["sizes"].remarks.values()) == [["Irrigation: 44 (40 to 51)"]]
-    assert rows_of(sheets_of(written(contents, ".xlsx"))["Counts"])["Growing > Irrigation"]["95% high"] == 51
-    assert not gather("Audited", whole.filtered(NARROW)).views["sizes"].remarks
+@pytest.mark.parametrize(
+    ("corrected", "title", "bars", "first"),
+    [
+        (
+            False,
+            "Irrigation has 40% of 120 families as sorted, but the audit puts Pruning first, at about 45%",
+            [48, 36, 24, 12],
+            "Irrigation (audit: 30, from 25 to 35)",
+        ),
+        (
+            True,
+            "By the audit, Pruning is the largest category, with about 45% of 120 families",
+            [54, 30, 24, 12],
+            "Pruning (49 to 59; 36 as sorted)",
+        ),
+    ],
+)
+def test_a_title_agrees_with_the_audits_counts_in_every_format(corrected, title, bars, first):
+    contents = Contents.of("Tools", LandscapeView(audited_landscape(), corrected=corrected))
+    slides, (page, data) = slides_of(contents), page_of(contents)
+    plot = chart_named(slides, "Patent families by category").plots[0]
+    assert (slides[2].shapes.title.text, list(plot.series[0].values), plot.categories[0]) == (title, bars, first)
+    assert (data["charts"]["sizes"]["data"][0]["x"], title in page.text_content()) == (bars, True)
+    rings = data["sunbursts"]["Branches"]["data"][0]
+    irrigation = rows_of(sheets_of(written(contents, ".xlsx"))["Counts"])["Growing > Irrigation"]
+    assert irrigation["Families"] == rings["values"][rings["ids"].index("water")] == (30 if corrected else 48)
+    assert irrigation["95% high"] == 35
+
+
+def test_an_audit_corrects_a_branch_but_no_other_filter():
+    whole = audited_landscape()
+    branch, narrow = (LandscapeView(whole.filtered(part), corrected=True) for part in (Filters("growing"), NARROW))
+    assert (branch.category_sizes, branch.sizes[ROOT]) == ({"water": 30, "prune": 54}, 84)
+    assert (narrow.category_sizes, narrow.estimates) == ({"water": 8, "prune": 6}, {})
+
+
+@pytest.mark.parametrize(
+    ("rows", "title", "charts"),
+    [
+        (families(60, ROOT, "Pomona", 2020), "60 of 60 families could not be sorted", False),
+        (families(60, ROOT, "Pomona", 2020) + FIELD, "60 of 113 families could not be sorted", True),
+        (families(60, OFF_TOPIC), "Every family is off-topic", False),
+    ],
+)
+def test_a_landscape_that_is_mostly_not_sorted_is_reported_without_claims(rows, title, charts):
+    landscape = sorted_by_hand(rows)
+    contents = gather("Tools", landscape)
+    slides, sheets, (page, _) = slides_of(contents), sheets_of(written(contents, ".xlsx")), page_of(contents)
+    assert slides[1].shapes.title.text.startswith(title)
+    assert (bool(contents.sections), len(rows_of(sheets["Patents"]))) == (charts, len(rows))
+    for words in ("\n".join(map(words_of, slides)), str(sheets), page.text_content()):
+        assert landscape.unsorted_advice in words
+        assert not any(claim in words for claim in ("is the largest", "owns the most", "widest gap", "are sparse"))
 
 
 def test_the_methods_say_what_the_labels_cost_and_what_to_do_next():

@@ -7,10 +7,10 @@ import pytest
 from pptx.util import Inches
 
 from core.reports.contents import gather
+from core.reports.section import Section
 from core.reports.slides.deck import HEIGHT, WIDTH, Box, Deck, Line, add_text, text_width, wrapped
 from core.reports.slides.sunburst import Wedge, wedges
 from core.reports.slides.tables import add_patent_table
-from core.reports.view import View
 from core.tree.model import ROOT
 from tests.landscape.sorted_by_hand import FIELD, families, sorted_by_hand
 from tests.orchard import TREE_OF_TOOLS
@@ -65,7 +65,7 @@ def test_many_years_stand_upright():
 def test_a_long_patent_number_keeps_to_one_line():
     number, slide = "US20090294692A1", Deck("", "").slide("Title")
     table = pd.DataFrame({"Title": "Ladder", "Owner": "Pomona", "Year": 2009}, [number])
-    add_patent_table(slide, Box(0, 0, 12, 5), View("Key patents", "By size", table, ""))
+    add_patent_table(slide, Box(0, 0, 12, 5), Section("Key patents", "By size", table, ""))
     assert slide.shapes[-1].table.columns[0].width.inches - 0.14 > text_width(number, 11)
 
 

@@ -11,30 +11,27 @@ from core.landscape.analysis.competitors import (
     MIN_FAMILIES,
     NO_OWNERS,
     NOT_FREEDOM_TO_OPERATE,
-    Players,
     Standing,
     count_matrix,
-    sparse_cells,
-    standings,
 )
+from core.landscape.analysis.view import MOSTLY_UNSORTED, LandscapeView
 from core.landscape.filters import having
-from core.landscape.view import Landscape, Listed
+from core.landscape.view import Listed
 from core.patents.countries import ROUTES, country_name
 from core.wording import counted, listed
 
+from ..explore.address import tied_option
 from ..explore.marks import Marked, marked_chart
 from ..explore.views import CHART_HEIGHT
 from ..text import plain
 
-MOST_OWNERS = 12
 MOST_COLUMNS = 9
 MOST_VERDICTS = 3
 
 
-def owners_view(breakdown: Breakdown, players: Players) -> None:
+def owners_view(view: LandscapeView) -> None:
     """The largest owners, and the client wherever it ranks."""
-    owners = breakdown.landscape.tally("owners")
-    shown = [owner for rank, owner in enumerate(owners) if rank < MOST_OWNERS or owner == players.client]
+    breakdown, players, owners, shown = view.breakdown, view.players, view.landscape.tally("owners"), view.top_owners
     if not shown:
         st.info("None of these families names an owner.")
         return
@@ -49,11 +46,11 @@ def owners_view(breakdown: Breakdown, players: Players) -> None:
     )
 
 
-def matrix_view(breakdown: Breakdown, players: Players) -> None:
+def matrix_view(view: LandscapeView) -> None:
     """Owners or countries against the technologies, with the sparse cells outlined."""
-    landscape = breakdown.landscape
+    landscape, breakdown, players = view.landscape, view.breakdown, view.players
     choices: dict[str, tuple[Listed, list[str]]] = {
-        "Client and peers": ("owners", _passing(landscape, players) if players.client else []),
+        "Client and peers": ("owners", _passing(view) if players.client else []),
         "Largest owners": ("owners", list(landscape.tally("owners"))[:MOST_COLUMNS]),
         "Owners' countries": ("origins", list(landscape.tally("origins"))[:MOST_COLUMNS]),
         "Countries filed in": (
@@ -65,10 +62,10 @@ def matrix_view(breakdown: Breakdown, players: Players) -> None:
         st.info("None of these families names an owner." if landscape.whole.tally("owners") else NO_OWNERS)
         return
     chart, side = st.columns([7, 2], gap="small")
-    column, rows = choices[side.selectbox("Across", offered, key="across", bind="query-params")]
+    column, rows = choices[side.selectbox("Across", **tied_option("across", offered))]
     name_of: Callable[[str], str] = str if column == "owners" else country_name
     matrix = count_matrix(breakdown, column, rows)
-    sparse = sparse_cells(breakdown, matrix)
+    sparse = view.leads(matrix)
     expected = {(cell.row, cell.category): cell.expected for cell in sparse}
 
     def behind(row: str, category: str) -> Marked:
@@ -89,45 +86,40 @@ def matrix_view(breakdown: Breakdown, players: Players) -> None:
             counts = f"{name_of(cell.row)} has {cell.families:,}, where about {cell.expected:,.0f} were expected."
             st.markdown(f"{plain(breakdown.names[cell.category])}  \n:small[:gray[{plain(counts)}]]")
         if not sparse:
-            st.caption("No cell is clearly emptier than its row and column suggest.")
+            even = "No cell is clearly emptier than its row and column suggest."
+            st.caption(MOSTLY_UNSORTED if view.mostly_unsorted else even)
     st.caption(f"{NOT_FREEDOM_TO_OPERATE} Click a cell for its patents.")
 
 
-def standings_view(breakdown: Breakdown, players: Players) -> None:
+def standings_view(view: LandscapeView) -> None:
     """The client against its peers, with its strengths and gaps."""
-    if not players.client or not players.peers:
-        st.info("Choose a client and at least one peer, under “Client and peers”.")
+    if view.why_no_standings:
+        st.info(view.why_no_standings)
         return
-    if len(_passing(breakdown.landscape, players)) <= len(players.peers):
-        st.info("The owner filter hides the client or some of its peers. Clear it to compare them.")
-        return
-    found = standings(breakdown, players.client, players.peers)
+    breakdown, players = view.breakdown, view.players
     chart, side = st.columns([2, 1], gap="medium")
     with chart:
-        figure = standings_chart(breakdown, found, players.client, CHART_HEIGHT - 20)
+        figure = standings_chart(breakdown, view.standings, players.client, CHART_HEIGHT - 20)
         behind = partial(_cell, breakdown, "owners", str)
         marked_chart(breakdown.landscape, figure, "The client against its peers", "standings", behind)
     with side, st.container(gap="xsmall"):
-        strengths = sorted((s for s in found if s.verdict == "strength"), key=lambda s: s.best - s.client)
-        gaps = sorted((s for s in found if s.verdict == "gap"), key=lambda s: s.client - s.peer_mean)
-        _verdicts(breakdown, "Strengths", f"{MIN_FAMILIES} families or more, and no peer has more.", strengths)
-        _verdicts(breakdown, "Gaps", f"Under half of the peers' mean, and one has {MIN_FAMILIES} or more.", gaps)
+        _verdicts(breakdown, "Strengths", f"{MIN_FAMILIES} families or more, and no peer has more.", view.strengths)
+        _verdicts(breakdown, "Gaps", f"Under half of the peers' mean, and one has {MIN_FAMILIES} or more.", view.gaps)
     st.caption(plain(f"Peers: {listed(players.peers, 3).rstrip('.')}. Click a bar for its patents."))
 
 
 def _verdicts(breakdown: Breakdown, title: str, rule: str, found: list[Standing]) -> None:
-    st.markdown(f"**{title}**", help=rule)
+    st.markdown(f"**{title}: {len(found):,}**", help=rule)
     for standing in found[:MOST_VERDICTS]:
-        counts = f"{standing.client:,} against {standing.best:,} for {standing.best_peer}"
-        st.markdown(f"{plain(breakdown.names[standing.category])}  \n:small[:gray[{plain(counts)}]]")
+        st.markdown(f"{plain(breakdown.names[standing.category])}  \n:small[:gray[{plain(standing.words)}]]")
     if len(found) > MOST_VERDICTS:
         st.caption(plain(f"Also {listed([breakdown.names[s.category] for s in found[MOST_VERDICTS:]])}."))
     if not found:
         st.caption("None that the counts bear out.")
 
 
-def _passing(landscape: Landscape, players: Players) -> list[str]:
-    wanted = landscape.filters.owners
+def _passing(view: LandscapeView) -> list[str]:
+    players, wanted = view.players, view.landscape.filters.owners
     return [owner for owner in (players.client, *players.peers) if not wanted or owner in wanted]
 
 

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,10 +14,12 @@ from core.patents.countries import country_name
 from core.tree.model import ROOT
 
 from ..text import plain
-from .filter_state import change_filters, reset_filters
+from .address import change_address, tied
+from .views import FILTER_PARAMETERS
 
 _WIDTH = 340
 _LONGEST_VALUE = 22
+_PARAMETERS = {"owners": "owner", "origins": "origin", "countries": "country"}
 
 
 def filter_bar(landscape: Landscape) -> None:
@@ -37,9 +38,7 @@ def filter_bar(landscape: Landscape) -> None:
             _choice(landscape, "countries", "Filed in", country_name, NO_COUNTRIES)
         with _button("Confidence", [f"{filters.confidence:.0%} sure"] * bool(filters.confidence)):
             _confidence(landscape)
-        st.button(
-            "Reset", on_click=reset_filters, disabled=not filters, type="tertiary", icon=":material/filter_alt_off:"
-        )
+        st.button("Reset", on_click=_reset, disabled=not filters, type="tertiary", icon=":material/filter_alt_off:")
         if filters:
             st.space("stretch")
             passing = f"**{landscape.counts[ROOT]:,}** of {whole.counts[ROOT]:,} families"
@@ -55,22 +54,8 @@ def _button(name: str, values: Sequence[str]) -> DeltaGenerator:
     return button.container(width=_WIDTH)
 
 
-def _bound(field: str, value: object, to_filter: Callable[[Any], object]) -> dict[str, Any]:
-    """A widget's key and callback, which tie it to a field of the filters."""
-    # A widget in a closed popover misses a new value, and would send its old one with the next click. So replace it.
-    edition = st.session_state.get(f"filter-edition-{field}", 0)
-    edition += st.session_state.get(f"filter-by-{field}-{edition}", value) != value
-    st.session_state[f"filter-edition-{field}"] = edition
-    key = f"filter-by-{field}-{edition}"
-
-    def changed() -> None:
-        change_filters(**{field: to_filter(st.session_state[key])})
-        st.session_state[f"{key}-in-use"] = True
-
-    # Sending a widget its own value back would undo whatever the user has chosen while the page was being drawn.
-    if not st.session_state.pop(f"{key}-in-use", False) or st.session_state.get(key) != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": changed}
+def _reset() -> None:
+    change_address(**dict.fromkeys(FILTER_PARAMETERS, ()))
 
 
 def _branch(landscape: Landscape) -> None:
@@ -79,7 +64,7 @@ def _branch(landscape: Landscape) -> None:
         "Branch",
         [ROOT, *tree.walk()],
         format_func=lambda node: tree.path(node) or tree.name(node),
-        **_bound("branch", landscape.filters.branch, str),
+        **tied("branch", landscape.filters.branch, lambda node: [node] * (node != ROOT)),
     )
 
 
@@ -91,20 +76,21 @@ def _years(landscape: Landscape) -> None:
     first, last = everything = timeline.years[0], timeline.years[-1]
     if first < last:
         chosen = tuple(min(last, max(first, year)) for year in landscape.filters.years or everything)
-        st.slider("Years", first, last, **_bound("years", chosen, lambda y: None if y == everything else y))
+        bound = tied("years", chosen, lambda years: ["{}-{}".format(*years)] * (years != everything))
+        st.slider("Years", first, last, **bound)
     st.caption(timeline.note if first < last else f"Every dated family is from {first}.")
 
 
 def _choice(landscape: Landscape, column: Listed, label: str, name_of: Callable[[str], str], missing: str) -> None:
     chosen = getattr(landscape.filters, column)
     if options := list(landscape.whole.tally(column) | dict.fromkeys(chosen)):
-        bound = _bound(column, list(chosen), tuple)
+        bound = tied(_PARAMETERS[column], list(chosen), list)
         st.multiselect(label, options, format_func=name_of, placeholder="Any", select_all=False, **bound)
     else:
         st.caption(missing)
 
 
 def _confidence(landscape: Landscape) -> None:
-    bound = _bound("confidence", round(100 * landscape.filters.confidence), lambda percent: percent / 100)
+    bound = tied("confidence", round(100 * landscape.filters.confidence), lambda least: [str(least)] * bool(least))
     st.slider("The model is at least this sure", 0, 100, step=5, format="%d%%", **bound)
     st.caption("Families that a person has placed always pass.")

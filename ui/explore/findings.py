@@ -1,14 +1,14 @@
 """Findings on a page."""
 
-from collections.abc import Mapping
-
 import streamlit as st
 
-from core.landscape.analysis.findings import Finding, Topic
+from core.landscape.analysis.findings import Finding, Topic, findings
+from core.landscape.analysis.view import LandscapeView
 
 from ..text import plain
 
 _ICONS: dict[Topic, str] = {
+    "unsorted": "help",
     "size": "donut_large",
     "growth": "show_chart",
     "niche": "trending_up",
@@ -19,6 +19,7 @@ _ICONS: dict[Topic, str] = {
     "entrants": "login",
     "origin": "flag",
     "market": "public",
+    "position": "grid_view",
 }
 
 
@@ -29,7 +30,8 @@ def show_finding(finding: Finding) -> None:
         st.markdown(plain(finding.sentence))
 
 
-def headline(found: Mapping[Topic, Finding], *topics: Topic) -> None:
+def headline(view: LandscapeView, *topics: Topic) -> None:
     """Above a chart, the findings that it bears out."""
+    found = findings(view)
     if sentences := [found[topic].sentence for topic in topics if topic in found]:
         st.markdown("  \n".join(f"**{plain(sentence)}**" for sentence in sentences))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.projects import changes_since
 from core.landscape.sorted_list import sorted_list
 from core.landscape.view import Landscape
@@ -15,21 +16,35 @@ from .. import state
 from ..navigation import link_to, stop_for
 from ..publishing import offer_to_publish_again, waiting_note
 from ..text import plain
+from .address import keep_address
 from .filter_bar import filter_bar
-from .filter_state import current_filters
+from .views import view_in_address
 
 
-def explore(project: Project) -> Landscape:
-    """Draw the header and the filter bar, and give the filtered landscape. With nothing to show, the page ends."""
-    whole = require_landscape(project)
-    landscape = whole.filtered(current_filters(whole))
+def explore(project: Project) -> LandscapeView:
+    """Draw the header and the filter bar, and give the view in the address. If no family passes, the page ends."""
+    keep_address(project.id)
+    view = view_in_address(require_landscape(project))
+    landscape, whole = view.landscape, view.landscape.whole
     with st.container(gap="xsmall"):
         _header(project, landscape)
-        filter_bar(landscape)
+        if whole.counts[ROOT] or landscape.filters:
+            filter_bar(landscape)
+    if view.mostly_unsorted:
+        rest = " The charts count only the sorted families." * bool(whole.counts[ROOT])
+        st.warning(plain(whole.unsorted_advice + rest), icon=":material/help:")
     if landscape.filters and not landscape.counts[ROOT]:
         st.info("No family in the landscape passes these filters. Loosen one, or press Reset.", icon=":material/info:")
         st.stop()
-    return landscape
+    return view
+
+
+def require_sorted(project: Project, view: LandscapeView) -> None:
+    """End a page that has nothing to draw while no family is in the tree."""
+    if not view.landscape.counts[ROOT]:
+        st.info("No family was placed in the tree, so there is nothing to count here.", icon=":material/info:")
+        freshness_note(project, view.landscape)
+        st.stop()
 
 
 def require_landscape(project: Project) -> Landscape:
@@ -47,6 +62,7 @@ def require_landscape(project: Project) -> Landscape:
 
 def unsorted_header(project: Project) -> None:
     """The top of a page that can do without a run, in place of `explore`."""
+    keep_address(project.id)
     with st.container(gap="xsmall"):
         st.container(key="explore-title").title(plain(project.name), anchor=False)
         with st.container(horizontal=True, vertical_alignment="center"):

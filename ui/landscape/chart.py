@@ -5,11 +5,13 @@ from typing import Any, get_args
 import streamlit as st
 
 from core.charts.hierarchy import Shape, hierarchy_chart, node_after_click
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.view import Landscape
 from core.project.presenting import is_presenting
 from core.tree.model import OFF_TOPIC, ROOT
 
 from ..charts import show_chart
+from ..explore.address import change_address, tied_option
 from ..navigation import link_to
 from .colours import Colours, colour_switches, colouring_for
 
@@ -37,47 +39,40 @@ def nodes_on_offer(landscape: Landscape) -> list[str]:
 
 def choose_node(node: str) -> None:
     """Show a node in the chart and the panel. The panel moves on from the findings to what the click was after."""
-    st.query_params[NODE] = node
+    change_address(node=[node])
     if node != ROOT and st.session_state.get(PANEL) == "Findings":
-        st.session_state[PANEL] = {"growth": "Trend", "owner": "Owners"}.get(st.session_state["colour"], "Patents")
+        st.session_state[PANEL] = {"Growth": "Trend", "Owner": "Owners"}.get(
+            st.query_params.get("colour", ""), "Patents"
+        )
 
 
-def chart_switches(landscape: Landscape) -> tuple[Colours, Shape]:
+def chart_switches(view: LandscapeView) -> tuple[Colours, Shape]:
     """What the colour stands for, and the chart's shape."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        colours = colour_switches(landscape)
+        colours = colour_switches(view)
         st.space("stretch")
-        shape = st.selectbox(
-            "Shape",
-            get_args(Shape),
-            format_func=str.capitalize,
-            key="shape",
-            bind="query-params",
-            label_visibility="collapsed",
-            width=118,
-        )
+        shapes = tied_option("shape", get_args(Shape), str.capitalize)
+        shape: Shape = st.selectbox("Shape", label_visibility="collapsed", width=118, **shapes)
     return colours, shape
 
 
-def tree_chart(landscape: Landscape, node: str, colours: Colours, shape: Shape) -> None:
+def tree_chart(view: LandscapeView, node: str, colours: Colours, shape: Shape) -> None:
     """The chart. A click zooms it and chooses the node."""
+    landscape = view.landscape
     tree, evidence = landscape.tree, landscape.evidence
     node = ROOT if node == OFF_TOPIC else node
-    if not landscape.counts[ROOT]:
-        st.info("No patent was placed in the tree.")
-        return
 
     def clicked(point: dict[str, Any]) -> None:
         choose_node(node_after_click(tree, node, point["id"]))
 
     colouring = colouring_for(landscape, colours)
-    figure = hierarchy_chart(tree, landscape.counts, colouring, shape, node, HEIGHT, top=landscape.filters.branch)
+    figure = hierarchy_chart(tree, view.sizes, colouring, shape, node, HEIGHT, top=landscape.filters.branch)
     show_chart(figure, f"The tree, sized by families and coloured by {colours.meaning}", f"tree-chart-{node}", clicked)
     if colours.meaning == "F1":
         detail = evidence.statement.removeprefix(evidence.headline).lstrip(". ")
-        st.caption(f"Size is the number of families, and colour how far to trust it. {detail}", help=_MEASURE_HELP)
+        st.caption(f"{view.size_note} Colour is how far to trust it. {detail}", help=_MEASURE_HELP)
         if evidence.source in ("none", "cross-validation") and not is_presenting():
             link_to("quality", "Audit a random sample to see how far to trust it")
     else:
         dates = landscape.timeline.note if colours.meaning == "growth" and landscape.timeline else ""
-        st.caption(f"Size is the number of families. {dates}")
+        st.caption(f"{view.size_note} {dates}")

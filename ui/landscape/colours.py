@@ -10,9 +10,10 @@ from core.charts.hierarchy.landscape_colours import branch_colouring, growth_col
 from core.charts.hierarchy.score_colours import Measure, f1_colouring
 from core.landscape.analysis.competitors import NO_OWNERS
 from core.landscape.analysis.trends import NO_DATES, NO_GROWTH
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.view import Landscape
 
-from ..explore.players import chosen_players
+from ..explore.address import tied, tied_option
 
 Meaning = Literal["F1", "growth", "owner", "branch"]
 _SELECT_WIDTH = 165
@@ -27,42 +28,20 @@ class Colours:
     owner: str = ""
 
 
-def colour_switches(landscape: Landscape) -> Colours:
+def colour_switches(view: LandscapeView) -> Colours:
     """What to colour by, and then which F1 or whose share."""
-    meanings: tuple[Meaning, ...] = get_args(Meaning)
-    meaning = st.segmented_control(
-        "Colour by",
-        meanings,
-        default="F1",
-        required=True,
-        format_func=lambda name: name.capitalize(),
-        key="colour",
-        bind="query-params",
-        label_visibility="collapsed",
-        size="small",
+    meanings = tied_option("colour", get_args(Meaning), str.capitalize)
+    meaning: Meaning = st.segmented_control(
+        "Colour by", required=True, label_visibility="collapsed", size="small", **meanings
     )
     if meaning == "F1":
-        measure = st.selectbox(
-            "Which F1",
-            get_args(Measure),
-            format_func=str.capitalize,
-            key="f1",
-            bind="query-params",
-            label_visibility="collapsed",
-            width=130,
-        )
-        return Colours(meaning, measure)
-    if meaning == "owner" and (owners := list(landscape.whole.tally("owners"))):
-        client = chosen_players(landscape).client
-        owner = st.selectbox(
-            "Whose share",
-            owners,
-            owners.index(client) if client else 0,
-            key="share",
-            bind="query-params",
-            label_visibility="collapsed",
-            width=_SELECT_WIDTH,
-        )
+        measures = tied_option("f1", get_args(Measure), str.capitalize)
+        return Colours(meaning, st.selectbox("Which F1", label_visibility="collapsed", width=130, **measures))
+    if meaning == "owner" and (owners := list(view.landscape.whole.tally("owners"))):
+        owner = st.query_params.get("share", "")
+        owner = owner if owner in owners else view.players.client or owners[0]
+        bound = tied("share", owner, lambda owner: [owner])
+        st.selectbox("Whose share", owners, label_visibility="collapsed", width=_SELECT_WIDTH, **bound)
         return Colours(meaning, owner=owner)
     return Colours(meaning)
 

@@ -1,7 +1,5 @@
 """The panel beside the chart: one node's scores, patents, confusions, trend and owners."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
@@ -14,25 +12,28 @@ from core.landscape.analysis.competitors import NO_OWNERS
 from core.landscape.analysis.findings import findings
 from core.landscape.analysis.profile import confusions, families_by_year, top_owners
 from core.landscape.analysis.trends import NO_DATES, growth_of
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.filters import having
 from core.landscape.view import Landscape
 from core.tree.model import NOT_SORTED, OFF_TOPIC, ROOT
 
 from ..explore.findings import show_finding
-from ..explore.marks import Marked, marked_chart
-from ..explore.players import chosen_players
+from ..explore.marks import Marked, marked_chart, open_patents
+from ..explore.views import counts_switch
 from ..patents import patent_list
+from ..text import plain
 from .chart import PANEL, choose_node, nodes_on_offer
 
 HEIGHT = 300
 MOST_FINDINGS = 5
 
 
-def node_panel(landscape: Landscape, node: str, measure: Measure) -> None:
+def node_panel(view: LandscapeView, node: str, measure: Measure) -> None:
     """Everything about the chosen node."""
+    landscape = view.landscape
     _node_picker(landscape, node)
     with st.container(gap="xxsmall"):
-        _figures(landscape, node, "end to end" if node == OFF_TOPIC else measure)
+        _figures(view, node, "end to end" if node == OFF_TOPIC else measure)
     families = landscape.under(node)
     st.session_state.setdefault(PANEL, "Findings" if node == landscape.filters.branch else "Patents")
     found, patents, mix_ups, trend, owners = st.tabs(
@@ -40,7 +41,7 @@ def node_panel(landscape: Landscape, node: str, measure: Measure) -> None:
     )
     if found.open:
         with found:
-            _findings(landscape, node)
+            _findings(view, node)
     if patents.open:
         with patents:
             patent_list(landscape, families, f"patents-{node}", HEIGHT)
@@ -52,7 +53,19 @@ def node_panel(landscape: Landscape, node: str, measure: Measure) -> None:
             _trend(landscape, node, families)
     if owners.open:
         with owners:
-            _owners(landscape, node, families)
+            _owners(view, node, families)
+
+
+def unsorted_note(view: LandscapeView) -> None:
+    """What would sort the families that the chart leaves out, and a way to read them."""
+    landscape = view.landscape
+    if not landscape.unsorted:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not view.mostly_unsorted:  # or the top of the page has said it
+            st.caption(plain(landscape.unsorted_advice), width="content")
+        if st.button("List the unsorted", type="tertiary", icon=":material/list:"):
+            open_patents(landscape, Marked(NOT_SORTED, landscape.families[landscape.families["node"] == ROOT]))
 
 
 def _node_picker(landscape: Landscape, node: str) -> None:
@@ -69,13 +82,16 @@ def _node_picker(landscape: Landscape, node: str) -> None:
     )
 
 
-def _figures(landscape: Landscape, node: str, measure: Measure) -> None:
+def _figures(view: LandscapeView, node: str, measure: Measure) -> None:
+    landscape = view.landscape
     scores = landscape.evidence.scores
     found, meaning = node_score(landscape.tree, scores, measure, node) if scores else (None, "")
     count, f1, precision, recall = st.columns([6, 5, 6, 5], gap="xsmall")
-    count.metric("Families", f"{landscape.counts[node]:,}")
-    if correction := _correction(landscape, node):
-        st.caption(correction)
+    count.metric("Families", f"{view.sizes[node]:,}")
+    if correction := _correction(view, node):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+            st.caption(correction)
+            counts_switch(view)
     if found is None or found.support < MIN_SUPPORT:
         f1.metric("F1", "–")
         st.caption(f"{why_unscored(scores, measure, node, found)}.")
@@ -87,21 +103,20 @@ def _figures(landscape: Landscape, node: str, measure: Measure) -> None:
     st.caption(f"F1's 95% interval: {found.f1.low:.2f} to {found.f1.high:.2f}, from {found.support:,} checked.{scope}")
 
 
-def _correction(landscape: Landscape, node: str) -> str:
+def _correction(view: LandscapeView, node: str) -> str:
     """How the model's count stands against the truth, as far as an audit or a full set of labels tells."""
-    if landscape.filters:
-        return ""
-    if true := landscape.evidence.counts.get(node):
-        return f"Corrected by the audit: {true.value:,.0f} families ({true.low:,.0f} to {true.high:,.0f})."
-    if node != ROOT and landscape.families["by_person"].all():
+    landscape = view.landscape
+    if true := view.estimates.get(node):
+        corrected = f"Corrected by the audit: {true.value:,.0f} families ({true.low:,.0f} to {true.high:,.0f})."
+        return corrected + f" As sorted: {landscape.counts[node]:,}." * view.is_corrected
+    if node != ROOT and not landscape.filters and landscape.families["by_person"].all():
         by_model = landscape.tree.totals(landscape.families["model_node"].tolist())[node]
         return f"Counted from labels. The model alone would count {by_model:,}."
     return ""
 
 
-def _findings(landscape: Landscape, node: str) -> None:
-    branch = replace(landscape.filters, branch=node)
-    found = {} if node == OFF_TOPIC else findings(landscape.filtered(branch), chosen_players(landscape))
+def _findings(view: LandscapeView, node: str) -> None:
+    found = {} if node == OFF_TOPIC else findings(view.at(node))
     for finding in list(found.values())[:MOST_FINDINGS]:
         show_finding(finding)
     if not found:
@@ -140,17 +155,19 @@ def _trend(landscape: Landscape, node: str, families: pd.DataFrame) -> None:
         lambda year: Marked(f"{name}, {year}", families[families["year"].isin([year])]),
     )
     growth = growth_of(families, timeline)
-    change = "" if growth.thin else f"**{growth.words.capitalize()}**, {timeline.comparison}. "
+    words = growth.words.capitalize() if growth.clear else "No clear change"
+    change = "" if growth.thin else f"**{words}**, {timeline.comparison}. "
     st.caption(change + timeline.note)
 
 
-def _owners(landscape: Landscape, node: str, families: pd.DataFrame) -> None:
+def _owners(view: LandscapeView, node: str, families: pd.DataFrame) -> None:
+    landscape = view.landscape
     if not (owners := top_owners(families)):
         st.caption("None of these families names an owner." if landscape.whole.tally("owners") else NO_OWNERS)
         return
     marked_chart(
         landscape,
-        ranking_chart(owners, HEIGHT, client=chosen_players(landscape).client, colour=_colour(landscape, node)),
+        ranking_chart(owners, HEIGHT, client=view.players.client, colour=_colour(landscape, node)),
         "The owners with the most families",
         "node-owners",
         lambda owner: Marked(f"{owner}: {landscape.tree.name(node)}", having(families, "owners", [owner])),

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.charts.map import map_chart, plain_map
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.map import Points, lay_out
 from core.landscape.similarity.index import EMBEDDINGS, Embedding, Index
 from core.landscape.similarity.search import families_table
@@ -38,7 +39,12 @@ class Atlas:
     project: Project
     material: Material
     space: Space
-    landscape: Landscape | None
+    view: LandscapeView | None
+
+    @property
+    def landscape(self) -> Landscape | None:
+        """The filtered landscape, once there is a run."""
+        return self.view.landscape if self.view else None
 
     @property
     def rows(self) -> Rows:
@@ -62,9 +68,9 @@ class Atlas:
 
     def figure(self, found: Collection[int] | None, height: int) -> go.Figure:
         """The map, on which the families that were not `found` fade."""
-        if self.landscape is None:
+        if self.view is None:
             return plain_map(self.material.corpus.patents, self.points, found, height)
-        return map_chart(self.landscape.tree, self.landscape.families, self.points, found, height)
+        return map_chart(self.view.breakdown, self.points, found, height)
 
     def list_families(self, rows: Sequence[int], key: str, height: int, similarity: Sequence[float] = ()) -> None:
         """Some families in the order given. A click on one opens it."""

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.charts.map import MOST_DRAWN
+from core.charts.map import MOST_DRAWN, mapped_families
 from core.labelling.decisions import Decision
 from core.labelling.finding import rows_matching
 from core.landscape.map import Points, inside
@@ -16,7 +16,7 @@ from core.project.store import Project
 from core.wording import counted
 
 from ..charts import selectable_chart
-from ..explore.views import CHART_HEIGHT
+from ..explore.views import CHART_HEIGHT, level_switch
 from ..label.bench import save
 from ..label.reading import category_box
 from ..patents import patent_list
@@ -26,21 +26,25 @@ from .atlas import Atlas
 
 def map_view(atlas: Atlas, options: DeltaGenerator) -> None:
     """The map, and beside it the families that were searched for or lassoed."""
-    project, landscape = atlas.project, atlas.landscape
-    assert landscape is not None  # the page offers this view only once there is a run
-    families, points = landscape.families, atlas.points
+    project, view = atlas.project, atlas.view
+    assert view is not None  # the page offers this view only once there is a run
+    landscape, families = view.landscape, mapped_families(view.breakdown)
+    if families.empty:
+        st.info("No family is in the tree or has any text, so there is nothing to draw.", icon=":material/info:")
+        return
+    points = atlas.points
     chart, panel = st.columns([5, 3], gap="medium")
     query = options.text_input(
         "Search", type="search", placeholder="Words or an owner", label_visibility="collapsed", width=360
     )
+    with options:
+        level_switch(view)
     found = families.index.intersection(rows_matching(atlas.material.corpus, query).tolist()) if query else None
     with chart:
         figure = atlas.figure(None if found is None else found.tolist(), CHART_HEIGHT + 20)
         selection = selectable_chart(figure, "The families, with like beside like", f"map-{landscape.filters}-{query}")
         sample = f" {MOST_DRAWN:,} are drawn; search and lasso cover all." if len(families) > MOST_DRAWN else ""
-        st.caption(
-            f"Each dot is a family, in its class's colour. Similar ones lie close; the axes mean nothing.{sample}"
-        )
+        st.caption(f"Each dot is a family. Similar ones lie close; the axes mean nothing.{sample}")
 
     lassoed = _selected(selection, families, points)
     with panel:

@@ -6,20 +6,13 @@ from core.charts.bars import ranking_chart
 from core.charts.trends import filings_chart, size_growth_chart
 from core.landscape.analysis.breakdown import Breakdown
 from core.landscape.analysis.competitors import NO_OWNERS
-from core.landscape.analysis.trends import (
-    MIN_FOR_ENTRANT,
-    MIN_FOR_GROWTH,
-    NO_GROWTH,
-    filings_by_year,
-    growth_by_category,
-    new_entrants,
-)
+from core.landscape.analysis.trends import MIN_FOR_ENTRANT, MIN_FOR_GROWTH, NO_GROWTH, filings_by_year
+from core.landscape.analysis.view import LandscapeView
 from core.landscape.filters import having
 from core.landscape.timeline import Timeline
 from core.wording import counted, listed
 
 from ..explore.marks import Marked, marked_chart
-from ..explore.players import chosen_players
 from ..explore.views import CHART_HEIGHT
 from ..text import plain
 
@@ -41,15 +34,14 @@ def filings_view(breakdown: Breakdown, timeline: Timeline) -> None:
     st.caption(f"{timeline.note}{left_out} Click a bar for its patents.")
 
 
-def growth_view(breakdown: Breakdown, timeline: Timeline) -> None:
+def growth_view(view: LandscapeView, timeline: Timeline) -> None:
     """Each category's size against its growth."""
     if not timeline.recent:
         st.info(f"{NO_GROWTH} {timeline.note}")
         return
-    growth = growth_by_category(breakdown, timeline)
-    names = {category: name for category, name in breakdown.names.items() if category not in breakdown.general}
-    thin = [name for category, name in names.items() if growth[category].thin]
-    if len(thin) == len(names):
+    breakdown, growth = view.breakdown, view.growth
+    thin = [breakdown.names[category] for category in growth if growth[category].thin]
+    if len(thin) == len(growth):
         st.info(f"No category has the {MIN_FOR_GROWTH} families that it takes to compare {timeline.comparison}.")
         return
     marked_chart(
@@ -64,21 +56,21 @@ def growth_view(breakdown: Breakdown, timeline: Timeline) -> None:
     st.caption(plain(f"Growth uses complete years only. {timeline.note}{left_out} Click a bubble for its patents."))
 
 
-def entrants_view(breakdown: Breakdown, timeline: Timeline) -> None:
+def entrants_view(view: LandscapeView, timeline: Timeline) -> None:
     """The owners that are new to the field."""
-    landscape = breakdown.landscape
+    landscape, breakdown = view.landscape, view.breakdown
     if not landscape.whole.tally("owners") or not timeline.recent:
         st.info(NO_OWNERS if timeline.recent else "Telling who is new takes at least two complete years.")
         return
     rule = f"entered since {timeline.entry_year} with {MIN_FOR_ENTRANT} or more families"
-    if not (entrants := new_entrants(landscape, timeline)):
+    if not (entrants := view.entrants):
         st.info(f"No owner has {rule}.")
         return
     shown = {entrant.owner: entrant for entrant in entrants[:MOST_ENTRANTS]}
     figure = ranking_chart(
         {owner: entrant.families for owner, entrant in shown.items()},
         min(CHART_HEIGHT, 40 + 48 * len(shown)),
-        client=chosen_players(landscape).client,
+        client=view.players.client,
         name_of=lambda owner: f"{owner} (since {shown[owner].first_year})",
     )
     marked_chart(

@@ -47,7 +47,10 @@ def share_colouring(landscape: Landscape, owner: str, source: str = "") -> Colou
     return Colouring(
         "Owner's share",
         shares,
-        {node: f"{owned[node]:,} of them are this owner's ({owned[node] / counts[node]:.0%})" for node in nodes},
+        {
+            node: f"It owns {owned[node]:,} of the {counts[node]:,} sorted here ({owned[node] / counts[node]:.0%})"
+            for node in nodes
+        },
         f"Grey: fewer than {MIN_FOR_SHARE} families",
         f"Share held by {owner} {source}".strip(),
         high=top,

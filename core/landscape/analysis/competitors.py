@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 import pandas as pd
@@ -27,7 +28,7 @@ SPARSE_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Players:
-    """The client and its peers, as the landscape names them. `missing` are the brief's names that own nothing."""
+    """The client and its peers, as the landscape names them. `missing` are the names that own nothing in it."""
 
     client: str = ""
     peers: tuple[str, ...] = ()
@@ -54,6 +55,11 @@ class Standing:
             return "strength"
         return "gap" if self.best >= MIN_FAMILIES and 2 * self.client < self.peer_mean else ""
 
+    @property
+    def words(self) -> str:
+        """The client's count against the best peer's."""
+        return f"{self.client:,} against {self.best:,} for {self.best_peer}"
+
 
 @dataclass(frozen=True)
 class SparseCell:
@@ -65,19 +71,24 @@ class SparseCell:
     expected: float
 
 
-def players_of(landscape: Landscape, client: str | None = None) -> Players:
-    """A client, by default the brief's, with the brief's competitors or, if none owns anything, the largest owners."""
-    brief, owners = landscape.brief, landscape.whole.tally("owners")
-    found = {name: find_owner(landscape, name) for name in (brief.client, *brief.competitors) if name}
-    client = found.get(brief.client, "") if client is None else client
-    named = [owner for owner in dict.fromkeys(map(found.get, brief.competitors)) if owner and owner != client]
-    largest = [owner for owner in list(owners)[: USUAL_PEERS + 1] if owner != client][:USUAL_PEERS]
-    return Players(client, tuple(named or largest), tuple(name for name, owner in found.items() if not owner))
+def players_of(landscape: Landscape, client: str | None = None, peers: Sequence[str] | None = None) -> Players:
+    """The owners that these names mean, by default the brief's. If no competitor owns anything, the largest do."""
+    client = landscape.brief.client if client is None else client
+    names = landscape.brief.competitors if peers is None else peers
+    found = {name: find_owner(landscape, name) for name in (client, *names) if name}
+    client = found.get(client, "")
+    others = [owner for owner in dict.fromkeys(map(found.get, names)) if owner and owner != client]
+    if peers is None and not others:
+        largest = islice(landscape.whole.tally("owners"), USUAL_PEERS + 1)
+        others = [owner for owner in largest if owner != client][:USUAL_PEERS]
+    return Players(client, tuple(others), tuple(name for name, owner in found.items() if not owner))
 
 
 def find_owner(landscape: Landscape, name: str) -> str:
     """The owner that a typed name means: by the merges, else the largest of that name in any legal form."""
     whole = landscape.whole
+    if name in whole.tally("owners"):
+        return name
     if (merged := whole.owner_merges.merged(name)) in whole.tally("owners"):
         return merged
     return whole.owners_by_stem.get(parse_owner(name).stem, "")

@@ -1,22 +1,36 @@
 """What a landscape says, in plain sentences. A finding that rests on too few families is left out."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
 
 from ...patents.countries import ROUTES, country_name
 from ...tree.model import ROOT
 from ...wording import counted, listed
 from ..timeline import Timeline, span
 from ..view import Landscape
-from .breakdown import Breakdown, break_down, levels_under
-from .competitors import MIN_FAMILIES, Players, players_of, standings
-from .trends import Growth, growth_by_category, growth_of, new_entrants
+from .competitors import MIN_FAMILIES
+from .trends import Growth, growth_of
+from .view import LandscapeView
 
 # The fewest families that a share is taken of.
 MIN_FOR_SHARE = 20
 
-Topic = Literal["size", "growth", "niche", "leader", "strength", "gap", "trend", "entrants", "origin", "market"]
+Topic = Literal[
+    "unsorted",
+    "size",
+    "growth",
+    "niche",
+    "leader",
+    "strength",
+    "gap",
+    "trend",
+    "entrants",
+    "origin",
+    "market",
+    "position",
+]
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -28,73 +42,86 @@ class Finding:
     node: str = ROOT
 
 
-def findings(landscape: Landscape, players: Players | None = None, level: int | None = None) -> dict[Topic, Finding]:
-    """At most one finding a topic, the most telling first. By default the players are the brief's."""
-    breakdown = break_down(landscape, level)
-    if len(breakdown.families) < MIN_FOR_SHARE:
+def findings(view: LandscapeView) -> dict[Topic, Finding]:
+    """At most one finding a topic, the most telling first."""
+    landscape, whole = view.landscape, view.landscape.whole
+    if view.mostly_unsorted:
+        families = f"{whole.unsorted:,} of {counted(len(whole.families), 'family', 'families')}"
+        return {"unsorted": Finding("unsorted", f"{families} could not be sorted, so no finding can be drawn.")}
+    if landscape.counts[ROOT] < MIN_FOR_SHARE:
         return {}
     found = (
-        *_size(breakdown),
-        *_growth(breakdown),
+        *_size(view),
+        *_growth(view),
         *_leader(landscape),
-        *_position(breakdown, players or players_of(landscape)),
-        *_trend(landscape),
+        *_standing(view),
+        *_trend(view),
         *_countries(landscape),
+        *_position(view),
     )
     return {finding.topic: finding for finding in found}
 
 
-def _size(breakdown: Breakdown) -> Iterator[Finding]:
-    counts = {category: count for category, count in breakdown.counts.items() if count}
-    if len(counts) > 1 and (top := _sole_top(counts)) and top not in breakdown.general:
-        total = len(breakdown.families)
-        share = f"{counts[top] / total:.0%} of {total:,} families"
-        yield Finding("size", f"{breakdown.names[top]} is the largest category, with {share}.", top)
+def _size(view: LandscapeView) -> Iterator[Finding]:
+    top, names = _largest_category(view), view.breakdown.names
+    if top is None:
+        return
+    share = f"{view.category_sizes[top] / view.sizes[ROOT]:.0%} of {view.sizes[ROOT]:,} families"
+    sentence = f"{names[top]} is the largest category, with {share}."
+    if view.is_corrected:
+        sentence = f"By the audit, {names[top]} is the largest category, with about {share}."
+    elif view.estimates:
+        audited = replace(view, corrected=True)
+        first = max(audited.category_sizes, key=lambda node: (audited.category_sizes[node], node == top))
+        estimate = f"about {audited.category_sizes[first] / max(1, audited.sizes[ROOT]):.0%}"
+        if first == top:
+            sentence = f"{names[top]} is the largest category: {share} as sorted, and {estimate} by the audit."
+        else:
+            sentence = f"{names[top]} has {share} as sorted, but the audit puts {names[first]} first, at {estimate}."
+    yield Finding("size", sentence, top)
 
 
-def _growth(breakdown: Breakdown) -> Iterator[Finding]:
-    landscape = breakdown.landscape
-    mover = _mover(breakdown, "growth", rising=True)
-    if mover is None:
-        # A rising leaf can hide in a level at which nothing grows.
-        leaves = break_down(landscape, levels_under(landscape.tree, landscape.filters.branch))
-        if niche := _mover(leaves, "niche", rising=True) or _against_the_tide(leaves):
-            yield niche
-        mover = _mover(breakdown, "growth", rising=False)
-    if mover:
+def _largest_category(view: LandscapeView) -> str | None:
+    sizes = {category: size for category, size in view.category_sizes.items() if size}
+    top = _sole_top(sizes)
+    return top if len(sizes) > 1 and top not in view.breakdown.general else None
+
+
+def _growth(view: LandscapeView) -> Iterator[Finding]:
+    if not (timeline := view.landscape.timeline):
+        return
+    if mover := _mover(view, timeline, rising=True):
+        yield mover
+        return
+    # A rising leaf can hide in a level at which nothing grows.
+    leaves = replace(view, depth=view.levels[-1])
+    if niche := _mover(leaves, timeline, rising=True) or _against_the_decline(leaves, timeline):
+        category = view.landscape.tree.lineage(niche.node)[: view.level][-1]
+        within = f"Within {view.breakdown.names[category]}, " * (category != niche.node)
+        yield Finding("niche", within + niche.sentence, niche.node)
+    if mover := _mover(view, timeline, rising=False):
         yield mover
 
 
-def _mover(breakdown: Breakdown, topic: Topic, *, rising: bool) -> Finding | None:
-    if not (timeline := breakdown.landscape.timeline):
-        return None
-    measured = [(node, growth) for node, growth in _growth_of_subjects(breakdown, timeline).items() if not growth.thin]
+def _mover(view: LandscapeView, timeline: Timeline, *, rising: bool) -> Finding | None:
+    measured = [(node, growth) for node, growth in view.growth.items() if not growth.thin]
     measured.sort(key=lambda entry: (entry[1].ratio, entry[1].recent - entry[1].earlier), reverse=rising)
     for rank, (node, growth) in enumerate(measured):
-        if growth.clear and (growth.ratio > 1) == rising:
+        if growth.clear_among(len(measured)) and (growth.ratio > 1) == rising:
             verb = ("grows" if rising else "shrinks") + " fastest" * (rank == 0 and len(measured) > 1)
-            return Finding(topic, f"{breakdown.names[node]} {verb}: {_change(growth, timeline)}.", node)
+            return Finding("growth", f"{view.breakdown.names[node]} {verb}: {_change(growth, timeline)}.", node)
     return None
 
 
-def _against_the_tide(breakdown: Breakdown) -> Finding | None:
-    """In a shrinking field, a rise too small to be clear by itself can be a clear gain in share."""
-    if not (timeline := breakdown.landscape.timeline):
-        return None
-    field, growth = growth_of(breakdown.families, timeline), _growth_of_subjects(breakdown, timeline)
+def _against_the_decline(view: LandscapeView, timeline: Timeline) -> Finding | None:
+    """In a field that clearly shrinks, a rise too small to be clear by itself can be a clear gain in share."""
+    field, growth = growth_of(view.breakdown.families, timeline), view.growth
     rising = [node for node in growth if growth[node].outpaces(field)]
-    if field.ratio >= 1 or not rising:
+    if not field.clear or field.ratio >= 1 or not rising:
         return None
     node = max(rising, key=lambda node: growth[node].ratio)
-    return Finding(
-        "niche", f"{breakdown.names[node]} goes against the decline: {_change(growth[node], timeline)}.", node
-    )
-
-
-def _growth_of_subjects(breakdown: Breakdown, timeline: Timeline) -> dict[str, Growth]:
-    """What was left at a parent is no technology, so no finding speaks of it."""
-    growth = growth_by_category(breakdown, timeline)
-    return {category: growth[category] for category in growth if category not in breakdown.general}
+    sentence = f"{view.breakdown.names[node]} goes against the decline: {_change(growth[node], timeline)}."
+    return Finding("niche", sentence, node)
 
 
 def _change(growth: Growth, timeline: Timeline) -> str:
@@ -102,15 +129,14 @@ def _change(growth: Growth, timeline: Timeline) -> str:
     return f"{recent}, {'up' if growth.ratio > 1 else 'down'} from {growth.earlier:,} in {span(timeline.earlier)}"
 
 
-def _trend(landscape: Landscape) -> Iterator[Finding]:
-    if not (timeline := landscape.timeline):
+def _trend(view: LandscapeView) -> Iterator[Finding]:
+    if not (timeline := view.landscape.timeline):
         return
-    growth = growth_of(landscape.under(ROOT), timeline)
+    growth, entrants = growth_of(view.breakdown.families, timeline), view.entrants
     counts = f"{growth.recent:,} in {span(timeline.recent)} against {growth.earlier:,}" if timeline.recent else ""
     if growth.earlier + growth.recent >= MIN_FOR_SHARE and growth.earlier:
         change = f"is {growth.words}" if growth.clear else "shows no clear change"
         yield Finding("trend", f"The number of new families {change}: {counts} in {span(timeline.earlier)}.")
-    entrants = new_entrants(landscape, timeline)
     if entrants and (top := entrants[0]).families >= MIN_FAMILIES:
         ahead = len(entrants) > 1 and entrants[1].families < top.families
         first = f"{top.families:,} families since {top.first_year}"
@@ -124,22 +150,25 @@ def _leader(landscape: Landscape) -> Iterator[Finding]:
         yield Finding("leader", f"{top} owns the most: {owners[top]:,} families, or {share:.0%}.")
 
 
-def _position(breakdown: Breakdown, players: Players) -> Iterator[Finding]:
-    client, wanted = players.client, breakdown.landscape.filters.owners
-    # An owner that the filters hide would seem to own nothing.
-    if not client or not players.peers or (wanted and not {client, *players.peers} <= set(wanted)):
-        return
-    found = standings(breakdown, client, players.peers)
-    if ahead := [standing for standing in found if standing.verdict == "strength" and standing.client > standing.best]:
-        top = max(ahead, key=lambda standing: standing.client - standing.best)
+def _standing(view: LandscapeView) -> Iterator[Finding]:
+    client, names = view.players.client, view.breakdown.names
+    if view.strengths and (top := view.strengths[0]).client > top.best:
         counts = f"{top.client:,} families against {top.best:,} for the nearest"
-        yield Finding(
-            "strength", f"{client} leads its peers in {breakdown.names[top.category]}: {counts}.", top.category
-        )
-    if gaps := [standing for standing in found if standing.verdict == "gap"]:
-        top = max(gaps, key=lambda standing: standing.peer_mean - standing.client)
+        yield Finding("strength", f"{client} leads its peers in {names[top.category]}: {counts}.", top.category)
+    for top in view.gaps[:1]:
         counts = f"{counted(top.client, 'family', 'families')} against {top.best:,} for {top.best_peer.rstrip('.')}"
-        yield Finding("gap", f"{client} trails most in {breakdown.names[top.category]}: {counts}.", top.category)
+        yield Finding("gap", f"{client} has its widest gap in {names[top.category]}: {counts}.", top.category)
+
+
+def _position(view: LandscapeView) -> Iterator[Finding]:
+    breakdown = view.breakdown
+    pairs = breakdown.families[["owners", "category"]].explode("owners").value_counts().head(2)
+    positions = dict(zip(pairs.index.tolist(), pairs.tolist(), strict=True))
+    if len(breakdown.names) > 1 and (top := _sole_top(positions)):
+        owner, node = top
+        if owner in view.top_owners and node not in breakdown.general:
+            families = f"{positions[top]:,} families in {breakdown.names[node]}"
+            yield Finding("position", f"{owner} has the most in any one category: {families}.", node)
 
 
 def _countries(landscape: Landscape) -> Iterator[Finding]:
@@ -155,7 +184,7 @@ def _countries(landscape: Landscape) -> Iterator[Finding]:
         yield Finding("market", f"The countries with the most families filed are {listed(top_three)}.")
 
 
-def _sole_top(counts: dict[str, int]) -> str | None:
+def _sole_top(counts: Mapping[Key, int]) -> Key | None:
     most = max(counts.values(), default=0)
     top = [name for name, count in counts.items() if count == most]
     return top[0] if len(top) == 1 and most >= MIN_FAMILIES else None

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import pandas as pd
 
@@ -37,7 +38,14 @@ class Growth:
     @property
     def clear(self) -> bool:
         """Whether the change is over two standard errors of what steady filing would give."""
-        return not self.thin and abs(self.recent - self.earlier) > 2 * math.sqrt(self.earlier + self.recent)
+        return self.clear_among(1)
+
+    def clear_among(self, categories: int) -> bool:
+        """`clear`, with a bar so much higher that chance passes it no more often in any of this many (Bonferroni)."""
+        errors = -NormalDist().inv_cdf(NormalDist().cdf(-2) / categories)
+        return not self.thin and abs(self.recent - self.earlier) > round(errors, 2) * math.sqrt(
+            self.earlier + self.recent
+        )
 
     def outpaces(self, field: "Growth") -> bool:
         """Whether it rises, and gains three standard errors in share: two would often pick one class in thirty."""
@@ -98,11 +106,13 @@ def growth_by_node(landscape: Landscape, timeline: Timeline) -> dict[str, Growth
 def new_entrants(landscape: Landscape, timeline: Timeline) -> list[Entrant]:
     """Owners whose first family in the branch is from the `entry_year` or later, the largest first.
 
-    No other filter hides an owner's past.
+    No other filter hides an owner's past, and a family that is not sorted may belong to the branch.
     """
     if not timeline.recent:
         return []
-    history = landscape.whole.under(landscape.filters.branch)[["owners", "year"]]
+    whole = landscape.whole
+    unsorted = whole.families[whole.families["node"] == ROOT]
+    history = pd.concat([whole.under(landscape.filters.branch), unsorted])[["owners", "year"]]
     first_years = history.explode("owners").dropna().groupby("owners")["year"].min()
     newcomers = first_years[first_years >= timeline.entry_year].to_dict()
     return [

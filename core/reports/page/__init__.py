@@ -15,7 +15,7 @@ from ...patents.numbers import google_patents_url
 from ...sources.tables.office_text import clipped
 from ...tree.model import ROOT
 from ..contents import FICTIONAL, Contents
-from ..view import cell_text
+from ..section import cell_text
 from .figures import charts, sunbursts
 
 # Letters of abstracts in all, so that the file can still be mailed and opens at once.
@@ -27,7 +27,7 @@ _FOLDER = Path(__file__).parent
 def write_page(contents: Contents, out: IO[bytes]) -> None:
     """Write the page."""
     landscape, drawn = contents.landscape, charts(contents)
-    abstracts = [landscape.records[row].abstract for row in contents.breakdown.families.index]
+    abstracts = [landscape.records[row].abstract for row in contents.view.breakdown.families.index]
     roomy = sum(min(len(abstract), LONGEST_ABSTRACT) for abstract in abstracts) <= ABSTRACTS_BUDGET
     longest = LONGEST_ABSTRACT if roomy else ABSTRACTS_BUDGET // len(abstracts)
     data = {
@@ -37,13 +37,13 @@ def write_page(contents: Contents, out: IO[bytes]) -> None:
         "sunbursts": {name: json.loads(figure.to_json()) for name, figure in sunbursts(contents).items()},
         "charts": {kind: {"columns": c.columns, **json.loads(c.figure.to_json())} for kind, c in drawn.items()},
     }
-    scripts = [get_plotlyjs(), (_FOLDER / "page.js").read_text("utf-8")]
+    scripts = [get_plotlyjs(), (_FOLDER / "page.js").read_text("utf-8")] if drawn else []
     templates = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     page = templates.get_template("page.html").render(
         contents=contents,
         stamp=FICTIONAL * landscape.brief.fictional,
-        cut_to=longest if max(map(len, abstracts)) > longest else 0,
+        cut_to=longest if max(map(len, abstracts), default=0) > longest else 0,
         cell_text=cell_text,
         data=data,
         scripts=scripts,
@@ -54,7 +54,7 @@ def write_page(contents: Contents, out: IO[bytes]) -> None:
 
 def _families(contents: Contents, abstracts: Iterable[str]) -> dict[str, list[object]]:
     """Column by column, which is a third smaller than row by row."""
-    families, members = contents.breakdown.families, contents.landscape.run.setup.families
+    families, members = contents.view.breakdown.families, contents.landscape.run.setup.families
     columns = {
         name: families[name].tolist() for name in ("id", "title", "node", "category", "owners", "origins", "countries")
     }
@@ -68,7 +68,7 @@ def _families(contents: Contents, abstracts: Iterable[str]) -> dict[str, list[ob
 
 
 def _nodes(contents: Contents) -> list[dict[str, object]]:
-    tree, counts = contents.landscape.tree, contents.landscape.counts
+    tree, counts = contents.landscape.tree, contents.landscape.counts + contents.view.sizes
     return [
         {"id": node, "name": tree.name(node), "path": tree.path(node), "lineage": [ROOT, *tree.lineage(node)]}
         for node in (ROOT, *tree.walk())
@@ -80,7 +80,7 @@ def _names(contents: Contents) -> dict[str, dict[str, str]]:
     """What to call the values of those columns that hold codes."""
     tally = contents.landscape.tally
     return {
-        "category": contents.breakdown.names,
+        "category": contents.view.breakdown.names,
         "origins": {code: f"Owner from {country_name(code)}" for code in tally("origins")},
         "countries": {code: f"Filed in {country_name(code)}" for code in tally("countries")},
     }

@@ -1,18 +1,22 @@
 """The report as PowerPoint slides. Everything on them is native, and so can be edited."""
 
+import math
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import IO, Any
 
+import numpy as np
 from pptx.enum.text import MSO_ANCHOR
 
 from ...charts.hierarchy import zoom_for
 from ...charts.style import GREY, branch_colours
+from ...landscape.analysis.breakdown import MOST_CATEGORIES
 from ...sources.tables.office_text import clipped
 from ...tree.model import ROOT
 from ...wording import counted
 from ..contents import FICTIONAL, Contents
 from ..methods import score_range
-from ..view import Kind, View
+from ..section import SECTION_NAMES, Kind, Section
 from . import charts, tables
 from .deck import BODY, DEEP, MUTED, PALE, WHITE, Box, Deck, Line, add_block, add_text
 from .sunburst import add_scale, add_sunburst
@@ -28,17 +32,26 @@ REMARKS_WIDTH = 3.2
 def write_slides(contents: Contents, out: IO[bytes]) -> None:
     """Write the deck."""
     brief = contents.landscape.brief
-    facts = (clipped(contents.title, 50), contents.dated, "Counted in patent families", contents.filters)
+    facts = (
+        clipped(contents.title, 50),
+        contents.dated,
+        "Counted in patent families",
+        contents.unsorted,
+        contents.filters,
+    )
     deck = Deck("  ·  ".join(filter(None, facts)), FICTIONAL * brief.fictional)
     _cover(deck, contents)
-    _overview(deck, contents)
-    for kind, view in contents.views.items():
+    if contents.view.mostly_unsorted or not contents.sections:
+        _unsorted(deck, contents)
+    else:
+        _overview(deck, contents)
+    for kind in contents.sections:
         if kind != "quality":
-            _view(deck, contents, kind, view)
-    if contents.landscape.evidence.scores:
+            _section(deck, contents, kind)
+    if contents.sections and contents.landscape.evidence.scores:
         _trust(deck, contents)
-    if "quality" in contents.views:
-        _view(deck, contents, "quality", contents.views["quality"])
+    if "quality" in contents.sections:
+        _section(deck, contents, "quality")
     _methods(deck, contents)
 
     about = deck.file.core_properties
@@ -51,25 +64,34 @@ def write_slides(contents: Contents, out: IO[bytes]) -> None:
 def _cover(deck: Deck, contents: Contents) -> None:
     brief, made = contents.landscape.brief, contents.made
     details = (contents.funnel, contents.filters, contents.dated, f"Report of {made.day} {made:%B %Y}", brief.credit)
-    purpose = Line(f"Patent landscape for {brief.client}" if brief.client else "Patent landscape", 24, WHITE)
+    purpose = Line(contents.purpose, 24, WHITE)
     lines = [Line(text, 15, "#bfe3dc", before=3 if n else 18) for n, text in enumerate(filter(None, details))]
     slide, landscape = deck.cover(contents.title, [purpose, *lines]), contents.landscape
     centre, colours = zoom_for(landscape.tree, landscape.filters.branch), branch_colours(landscape.tree)
-    add_sunburst(slide, EMBLEM, landscape.tree, landscape.counts, centre, colours.__getitem__, emblem=True)
+    if contents.sections:
+        add_sunburst(slide, EMBLEM, landscape.tree, contents.view.sizes, centre, colours.__getitem__, emblem=True)
+
+
+def _unsorted(deck: Deck, contents: Contents) -> None:
+    found = contents.findings.get("unsorted")
+    slide = deck.slide(found.sentence.removesuffix(".") if found else "Every family is off-topic", contents.funnel)
+    rest = "The charts that follow count only the sorted families." * bool(contents.sections)
+    lines = [Line(contents.landscape.whole.unsorted_advice, 20), Line(rest, 20, before=16)]
+    add_text(slide, lines, BODY._replace(top=2, height=4))
 
 
 def _overview(deck: Deck, contents: Contents) -> None:
-    landscape = contents.landscape
-    tree, counts, branch = landscape.tree, landscape.counts, landscape.filters.branch
+    view, landscape = contents.view, contents.landscape
+    tree, counts, branch = landscape.tree, view.sizes, landscape.filters.branch
     leaves = sum(bool(counts[leaf]) for leaf in tree.leaves(branch))
     field = "The landscape" if branch == ROOT else tree.name(branch)
-    title = f"{field} holds {counted(counts[ROOT], 'patent family', 'patent families')}"
+    title = f"{field} holds {'about ' * view.is_corrected}{counted(counts[ROOT], 'patent family', 'patent families')}"
     slide = deck.slide(title + f" in {leaves:,} categories" * (leaves > 1), contents.funnel)
     add_sunburst(slide, RINGS, tree, counts, zoom_for(tree, branch), branch_colours(tree).__getitem__)
     sentences = [finding.sentence for finding in contents.findings.values()][:MOST_FINDINGS]
     lines = [Line(text, 16, before=13) for text in sentences or ["Too few families to draw findings from."]]
     add_text(slide, [Line("Main findings", 16, DEEP, bold=True), *lines], BESIDE_RINGS, MSO_ANCHOR.MIDDLE)
-    key = "Rings run outwards from branches to their parts. A wedge's angle is its share of the families."
+    key = f"Rings run outwards from branches to their parts. {view.size_note}"
     key += "" if landscape.evidence.scores else f" {landscape.evidence.statement}"
     add_text(slide, [Line(key, 11, MUTED)], UNDER_THAT, MSO_ANCHOR.BOTTOM)
 
@@ -90,7 +112,7 @@ def _trust(deck: Deck, contents: Contents) -> None:
         ]
     slide = deck.slide(title, "The landscape coloured by F1: how well the families that belong in a wedge are found")
     centre = zoom_for(tree, landscape.filters.branch)
-    add_sunburst(slide, RINGS, tree, landscape.counts, centre, lambda node: colouring.fill(node) or GREY)
+    add_sunburst(slide, RINGS, tree, contents.view.sizes, centre, lambda node: colouring.fill(node) or GREY)
     source = Line(evidence.statement, 14, before=18)
     add_text(slide, [*lines, source], BESIDE_RINGS._replace(height=3.2), MSO_ANCHOR.MIDDLE)
     add_text(slide, [Line("F1, where 1 is perfect", 12, bold=True)], BESIDE_RINGS._replace(top=5.1, height=0.25))
@@ -101,33 +123,58 @@ def _trust(deck: Deck, contents: Contents) -> None:
     add_text(slide, [Line(caveat, 11, MUTED)], UNDER_THAT, MSO_ANCHOR.BOTTOM)
 
 
-def _view(deck: Deck, contents: Contents, kind: Kind, view: View) -> None:
-    timeline = contents.landscape.timeline
+def _section(deck: Deck, contents: Contents, kind: Kind) -> None:
+    whole, view, timeline = contents.sections[kind], contents.view, contents.landscape.timeline
     incomplete = timeline.incomplete if timeline and kind == "trends" else range(0)
-    caveat = "Pale columns, marked *, are incomplete years. " * bool(incomplete) + view.caveat
-    slide = deck.slide(contents.headline(kind), view.measure, caveat)
-    box = _add_remarks(slide, view) if view.remarks else BODY
-    match kind:
-        case "trends":
-            charts.add_years(slide, box, view, incomplete)
-        case "growth":
-            charts.add_scatter(slide, box, view)
-        case "peers":
-            charts.add_comparison(slide, box, view)
-        case "quality":
-            charts.add_scores(slide, box, view)
-        case "matrix":
-            tables.add_heat_table(slide, box, view, contents.players.client, contents.breakdown.names)
-        case "key":
-            tables.add_patent_table(slide, box, view)
-        case _:
-            charts.add_ranking(slide, box, view)
+    caveat = "Pale columns, marked *, are incomplete years. " * bool(incomplete) + whole.caveat
+    parts, most = _parts(kind, whole), max(1, whole.table.select_dtypes("number").max(axis=None, skipna=True))
+    for number, section in enumerate(parts, 1):
+        title = contents.headline(kind) if number == 1 else f"{SECTION_NAMES[kind]}, continued"
+        slide = deck.slide(title, section.measure + f" ({number} of {len(parts)})" * (len(parts) > 1), caveat)
+        box = _add_remarks(slide, section) if section.remarks and number == 1 else BODY
+        match kind:
+            case "trends":
+                charts.add_years(slide, box, section, incomplete)
+            case "growth":
+                charts.add_scatter(slide, box, section)
+            case "peers":
+                charts.add_comparison(slide, box, section, most)
+            case "quality":
+                charts.add_scores(slide, box, section)
+            case "matrix":
+                tables.add_heat_table(slide, box, section, view.players.client, view.breakdown.names, most)
+            case "key":
+                tables.add_patent_table(slide, box, section)
+            case _:
+                charts.add_ranking(slide, box, section, most)
 
 
-def _add_remarks(slide: Any, view: View) -> Box:
+def _parts(kind: Kind, section: Section) -> list[Section]:
+    """A section on as many slides as its categories need. Stacked years keep to one, with the smallest joined."""
+    table = section.table
+
+    def evenly(count: int) -> list[list[int]]:
+        return [part.tolist() for part in np.array_split(range(count), math.ceil(count / MOST_CATEGORIES))]
+
+    if kind in ("sizes", "peers", "quality"):
+        return [replace(section, table=table.iloc[rows]) for rows in evenly(len(table))]
+    if kind == "matrix":
+        largest_first = table[table.max().sort_values(ascending=False, kind="stable").index]
+        table = largest_first if len(table.columns) > MOST_CATEGORIES else table  # so that the title's cell is under it
+        return [replace(section, table=table.iloc[:, columns]) for columns in evenly(len(table.columns))]
+    if kind == "trends" and len(table.columns) > MOST_CATEGORIES:
+        small = table.sum().nsmallest(len(table.columns) - MOST_CATEGORIES + 1).index
+        table = table.drop(columns=small).assign(**{f"{len(small):,} other categories": table[small].sum(axis=1)})
+        return [
+            replace(section, table=table, colours={name: section.colours.get(name, GREY) for name in table.columns})
+        ]
+    return [section]
+
+
+def _add_remarks(slide: Any, section: Section) -> Box:
     """Add the panel at the right, and return the room that is left."""
     lines = []
-    for heading, entries in view.remarks.items():
+    for heading, entries in section.remarks.items():
         lines += [Line(heading, 14, DEEP, bold=True, before=16), *(Line(entry, 13, before=7) for entry in entries)]
     height = min(BODY.height, 0.31 + sum(line.height(REMARKS_WIDTH - 0.4) for line in lines))
     panel = Box(BODY.left + BODY.width - REMARKS_WIDTH, BODY.top + 0.1, REMARKS_WIDTH, height)

@@ -20,7 +20,7 @@ from xlsxwriter import Workbook
 
 from ...charts.style import ink_on
 from ...sources.tables.office_text import clipped, literal_sheet
-from ..view import View
+from ..section import Section
 from .deck import MUTED, RULE, Box, describe, paint, rgb, set_font, text_width
 
 LONGEST_NAME = 48
@@ -48,33 +48,32 @@ class _PointData(_LiteralWorkbook, XyChartData):
     pass
 
 
-def add_ranking(slide: Any, box: Box, view: View) -> None:
+def add_ranking(slide: Any, box: Box, section: Section, longest_bar: float) -> None:
     """One bar a row, each in its row's colour."""
-    _colour_rows(_add_bars(slide, box, view, view.table).plots[0].series[0], view)
+    _colour_rows(_add_bars(slide, box, section, section.table, longest_bar).plots[0].series[0], section)
 
 
-def add_comparison(slide: Any, box: Box, view: View) -> None:
+def add_comparison(slide: Any, box: Box, section: Section, longest_bar: float) -> None:
     """One bar for each column in every row."""
-    chart = _add_bars(slide, box, view, view.table, "General")
+    chart = _add_bars(slide, box, section, section.table, longest_bar, "General")
     chart.plots[0].gap_width = 60
-    for series, colour in zip(chart.plots[0].series, view.colours.values(), strict=True):
+    for series, colour in zip(chart.plots[0].series, section.colours.values(), strict=True):
         paint(series.format.fill, colour)
-        set_font(series.data_labels.font, 11 if len(view.table) < 9 else 9, MUTED)
+        set_font(series.data_labels.font, 11 if len(section.table) < 9 else 9, MUTED)
     _add_legend(chart, XL_LEGEND_POSITION.TOP)
 
 
-def add_scores(slide: Any, box: Box, view: View) -> None:
+def add_scores(slide: Any, box: Box, section: Section) -> None:
     """F1 on a fixed scale, with its interval as error bars."""
-    table = view.table
-    names = [f"{clipped(str(name), 36)} ({count:,} checked)" for name, count in table["Checked"].items()]
-    chart = _add_bars(slide, box, view, table[["F1"]].set_axis(names), "0.00", longest=60)
+    table = section.table
+    chart = _add_bars(slide, box, section, table[["F1"]], 1, "0.00")
     series, axis = chart.plots[0].series[0], chart.value_axis
     axis.visible, axis.maximum_scale, axis.major_unit = True, 1, 0.2
     _style_value_axis(axis, "0.0")
-    _colour_rows(series, view)
+    _colour_rows(series, section)
     for point, name in zip(series.points, table.index, strict=True):
         point.data_label.position = XL_LABEL_POSITION.INSIDE_BASE  # clear of the error bar
-        set_font(point.data_label.font, 12, ink_on(view.colours[name]), bold=True)
+        set_font(point.data_label.font, 12, ink_on(section.colours[name]), bold=True)
     for switch in series._element.xpath("c:dLbls//c:showSerName"):
         switch.set("val", "0")
     plus, minus = _literal(table["High"] - table["F1"]), _literal(table["F1"] - table["Low"])
@@ -85,18 +84,18 @@ def add_scores(slide: Any, box: Box, view: View) -> None:
     series._element.cat.addprevious(parse_xml(bars))
 
 
-def add_years(slide: Any, box: Box, view: View, incomplete: Container[int]) -> None:
+def add_years(slide: Any, box: Box, section: Section, incomplete: Container[int]) -> None:
     """Stacked columns. Incomplete years are pale and starred, so that they stay marked if the chart is copied."""
-    years = view.table.index.tolist()
-    table = view.table.set_axis([f"{year}{'*' * (year in incomplete)}" for year in years])
-    chart = _add_chart(slide, box, view, XL_CHART_TYPE.COLUMN_STACKED, _category_data(table, COUNT, LONGEST_NAME))
+    years = section.table.index.tolist()
+    table = section.table.set_axis([f"{year}{'*' * (year in incomplete)}" for year in years])
+    chart = _add_chart(slide, box, section, XL_CHART_TYPE.COLUMN_STACKED, _category_data(table, COUNT))
     chart.plots[0].gap_width = 35
     _style_category_axis(chart.category_axis, 11)
     if len(years) > MOST_YEARS_SIDE_BY_SIDE:
         chart.category_axis._element.txPr.bodyPr.set("rot", str(-90 * 60_000))  # in 60,000ths of a degree
     _style_value_axis(chart.value_axis, COUNT, "Families")
     chart.value_axis.major_unit = 1 if table.sum(axis=1).max() < 8 else None
-    for series, colour in zip(chart.plots[0].series, view.colours.values(), strict=True):
+    for series, colour in zip(chart.plots[0].series, section.colours.values(), strict=True):
         paint(series.format.fill, colour)
         pale = "#" + "".join(f"{round(255 - (255 - part) * 0.35):02x}" for part in rgb(colour))
         for position in (position for position, year in enumerate(years) if year in incomplete):
@@ -104,13 +103,13 @@ def add_years(slide: Any, box: Box, view: View, incomplete: Container[int]) -> N
     _add_legend(chart, XL_LEGEND_POSITION.RIGHT)
 
 
-def add_scatter(slide: Any, box: Box, view: View) -> None:
+def add_scatter(slide: Any, box: Box, section: Section) -> None:
     """A named point a row: its first column across and its second, a percentage, up."""
-    data, points = _PointData(), view.table.to_numpy(float).tolist()
-    names = [clipped(name, LONGEST_NAME) for name in view.table.index]
+    data, points = _PointData(), section.table.to_numpy(float).tolist()
+    names = [clipped(name, LONGEST_NAME) for name in section.table.index]
     for name, point in zip(names, points, strict=True):
         data.add_series(name).add_data_point(*point)
-    chart = _add_chart(slide, box, view, XL_CHART_TYPE.XY_SCATTER, data)
+    chart = _add_chart(slide, box, section, XL_CHART_TYPE.XY_SCATTER, data)
     across, up = chart.category_axis, chart.value_axis
     _style_value_axis(across, COUNT, "Families, all years")
     _style_value_axis(up, "+0%;−0%;0%", "Growth")
@@ -118,10 +117,10 @@ def add_scatter(slide: Any, box: Box, view: View) -> None:
     across.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     paint(across.format.line.fill, MUTED)
     sides = _label_sides(names, points, box)
-    for series, name, side in zip(chart.plots[0].series, view.table.index, sides, strict=True):
+    for series, name, side in zip(chart.plots[0].series, section.table.index, sides, strict=True):
         series.marker.style, series.marker.size = XL_MARKER_STYLE.CIRCLE, 15
-        paint(series.marker.format.fill, view.colours[name])
-        paint(series.format.fill, view.colours[name])  # which LibreOffice takes for the marker's
+        paint(series.marker.format.fill, section.colours[name])
+        paint(series.format.fill, section.colours[name])  # which LibreOffice takes for the marker's
         series.marker.format.line.fill.background()
         label = series.points[0].data_label
         label.text_frame.text, label.text_frame.word_wrap, label.position = series.name, False, side
@@ -153,10 +152,13 @@ def _label_sides(names: Sequence[str], points: Sequence[Sequence[float]], box: B
 
 
 def _add_bars(
-    slide: Any, box: Box, view: View, table: pd.DataFrame, number_format: str = COUNT, longest: int = LONGEST_NAME
+    slide: Any, box: Box, section: Section, table: pd.DataFrame, longest_bar: float, number_format: str = COUNT
 ) -> Any:
-    box = box._replace(height=min(box.height, 0.8 + 0.75 * len(table)))
-    chart = _add_chart(slide, box, view, XL_CHART_TYPE.BAR_CLUSTERED, _category_data(table, number_format, longest))
+    box, notes = box._replace(height=min(box.height, 0.8 + 0.75 * len(table))), section.notes
+    names = [clipped(name, LONGEST_NAME) + (f" ({notes[name]})" if name in notes else "") for name in table.index]
+    data = _category_data(table.set_axis(names), number_format)
+    chart = _add_chart(slide, box, section, XL_CHART_TYPE.BAR_CLUSTERED, data)
+    chart.value_axis.maximum_scale = 1.1 * longest_bar  # the same on every slide of a section
     chart.plots[0].gap_width, chart.plots[0].vary_by_categories = 45, False
     _style_category_axis(chart.category_axis, 12)
     chart.category_axis.reverse_order = True
@@ -168,25 +170,25 @@ def _add_bars(
     return chart
 
 
-def _category_data(table: pd.DataFrame, number_format: str, longest: int) -> _CategoryData:
+def _category_data(table: pd.DataFrame, number_format: str) -> _CategoryData:
     data = _CategoryData(number_format)
-    data.categories = [clipped(name, longest) for name in table.index]
+    data.categories = table.index.tolist()
     for name, column in table.items():
-        data.add_series(clipped(str(name), longest), column.tolist())
+        data.add_series(clipped(str(name), LONGEST_NAME), column.tolist())
     return data
 
 
-def _add_chart(slide: Any, box: Box, view: View, kind: XL_CHART_TYPE, data: object) -> Any:
+def _add_chart(slide: Any, box: Box, section: Section, kind: XL_CHART_TYPE, data: object) -> Any:
     frame = slide.shapes.add_chart(kind, *box.lengths, data)
-    describe(frame, view.measure)
+    describe(frame, section.measure)
     frame.chart.has_title = frame.chart.has_legend = False
     set_font(frame.chart.font, 12)
     return frame.chart
 
 
-def _colour_rows(series: Any, view: View) -> None:
-    for position, name in enumerate(view.table.index):
-        paint(series.points[position].format.fill, view.colours[name])
+def _colour_rows(series: Any, section: Section) -> None:
+    for position, name in enumerate(section.table.index):
+        paint(series.points[position].format.fill, section.colours[name])
 
 
 def _add_legend(chart: Any, position: XL_LEGEND_POSITION) -> None:

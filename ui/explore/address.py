@@ -1,0 +1,69 @@
+"""The page address, which alone says what the Explore pages show. So a refresh, a link and Back all restore it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+_LAST = "last-explore-address"
+
+Address = dict[str, list[str]]
+
+
+def carry_address() -> None:
+    """Put back the address that a change of page has emptied.
+
+    This must come before `st.navigation`, which adds the new page to the browser's history. Each later write adds one
+    more entry, at which Back would seem to do nothing.
+    """
+    address, last = _address(), st.session_state.get(_LAST, {})
+    if last and "project" not in address:
+        st.query_params.from_dict(last | address)
+    elif address.get("project") != last.get("project"):
+        st.session_state.pop(_LAST, None)
+
+
+def keep_address(project_id: str) -> None:
+    """Note the address of the page that is being drawn, for the next change and the next page."""
+    if "project" not in st.query_params:
+        st.query_params["project"] = project_id
+    st.session_state[_LAST] = _address()
+
+
+def change_address(**changes: Sequence[str]) -> None:
+    """Set some parameters, as one step for Back. One without values is dropped."""
+    # Not from `st.query_params`: a quick click comes with the address of the click before last.
+    address = st.session_state.get(_LAST, {}) | {name: list(values) for name, values in changes.items()}
+    st.session_state[_LAST] = address = {name: values for name, values in address.items() if values}
+    st.query_params.from_dict(address)
+
+
+def tied(name: str, value: object, written: Callable[[Any], Sequence[str]]) -> dict[str, Any]:
+    """The key and callback of a widget that shows `value`, and writes a new choice to one parameter.
+
+    Streamlit's own binding adds no step for Back, and drops its parameter on every page that lacks the widget.
+    """
+    # A widget in a closed popover misses a new value, and would send its old one with the next click. So replace it.
+    edition = st.session_state.get(f"edition-of-{name}", 0)
+    edition += st.session_state.get(f"address-{name}-{edition}", value) != value
+    st.session_state[f"edition-of-{name}"] = edition
+    key = f"address-{name}-{edition}"
+
+    def changed() -> None:
+        change_address(**{name: written(st.session_state[key])})
+        st.session_state[f"{key}-in-use"] = True
+
+    # Sending a widget its own value back would undo whatever the user has chosen while the page was being drawn.
+    if not st.session_state.pop(f"{key}-in-use", False) or st.session_state.get(key) != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": changed}
+
+
+def tied_option(name: str, options: Sequence[str], name_of: Callable[[str], str] = str) -> dict[str, Any]:
+    """`tied`, with the options too, for a choice of one. The address holds its shown name; the default is the first."""
+    value = next((option for option in options if name_of(option) == st.query_params.get(name)), options[0])
+    return {"options": options, "format_func": name_of, **tied(name, value, lambda option: [name_of(option)])}
+
+
+def _address() -> Address:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
