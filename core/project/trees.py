@@ -1,7 +1,7 @@
 """Changing a project's tree without losing a label."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..database import transaction
@@ -10,7 +10,7 @@ from ..tree.edits import Edit, needs_refining, placed
 from ..tree.labels import UNSURE, Label, Role, WrittenLabel, match_labels
 from ..tree.model import CategoryPath, Tree
 from .history import TREE, Change, Document, History
-from .importing import WAITING_LABELS
+from .importing import WAITING_LABELS, waiting_labels
 from .store import Project
 
 # The patents whose label a change of the tree has left less exact than the tree.
@@ -86,37 +86,71 @@ def awaiting_refinement(project: Project) -> list[str]:
 def load_tree(project: Project, tree: Tree, labels: Iterable[Label] = ()) -> None:
     """Replace the tree, and add any labels that come with it.
 
-    A label follows its category's path or, failing that, its name. One that finds no place waits for a later tree.
+    A label follows its category's whole path, and waits if the new tree lacks that.
     """
     given = {label.patent_id: label for label in labels}
     with project.change("Load a tree") as change:
         old, present = change.read(TREE), change.labels()
         unsure = {
-            id_: placed(label, UNSURE, label.second_node and _counterpart(label.second_node, old, tree))
+            id_: placed(label, UNSURE, label.second_node and tree.node_at(old.names(label.second_node)))
             for id_, label in present.items()
             if label.node == UNSURE
         }
-        written = [_written(label, old, tree) for label in present.values() if label.node != UNSURE]
-        waiting = [label for label in change.read(WAITING_LABELS) if label.patent_id not in present]
-        moved, unmatched = match_labels([*written, *waiting], tree, {w.patent_id for w in (*written, *waiting)})
+        written = [*_written(present.values(), old), *waiting_labels(project)]
         change.unlabel(given.keys() & present.keys())  # these are new answers, not old ones carried over
-        carried = {label.patent_id: placed(label, label.node, label.second_node) for label in moved}
-        replace_tree(change, _succeeding(old, tree), unsure | carried | given)
-        change.write(WAITING_LABELS, tuple(entry.label for entry in unmatched))
+        _place(change, _succeeding(old, tree), unsure | given, written)
 
 
-def labels_without_place(project: Project, tree: Tree) -> int:
-    """How many labels `load_tree` would have to keep waiting."""
-    old, labels = project.tree(), project.labels()
-    written = (_written(label, old, tree) for label in labels.values() if label.node != UNSURE)
-    return len(match_labels(written, tree, labels)[1])
+def labels_without_place(project: Project, tree: Tree) -> list[WrittenLabel]:
+    """The labels that `load_tree` would have to keep waiting."""
+    labels = project.labels()
+    return [entry.label for entry in match_labels(_written(labels.values(), project.tree()), tree, labels)[1]]
+
+
+def missing_categories(labels: Iterable[WrittenLabel], tree: Tree) -> Counter[CategoryPath]:
+    """The categories that labels wait for, each with the number of its labels."""
+    return Counter(
+        path
+        for label in labels
+        for path in label.paths
+        if not (tree.node_at(path) if label.former_nodes else len(tree.matches(path)) == 1)
+    )
+
+
+def namesake(path: CategoryPath, tree: Tree) -> str | None:
+    """The one node whose path ends most like this one. Only a person can tell whether it is the same category."""
+    endings = (tree.matches(path[start:]) for start in range(len(path)))
+    return next((matches[0] for matches in endings if len(matches) == 1), None)
+
+
+def place_waiting_labels(project: Project, places: Mapping[CategoryPath, str]) -> None:
+    """Put the waiting labels of some categories at the nodes that a person has chosen for them."""
+    with project.change("Place the labels that had no place in the tree") as change:
+        tree, waiting = change.read(TREE), waiting_labels(project)
+        if any(tree.place_of(node) != node for node in places.values()):
+            raise InputError("The tree has just been changed in another tab. Look at it, and try again.")
+        paths = {path: tree.names(node) for path, node in places.items()}
+        heirs = {
+            former: places[path]
+            for label in waiting
+            for former, path in zip(label.former_nodes, label.paths, strict=False)
+            if path in paths and former not in tree
+        }
+        moved = [
+            replace(
+                label,
+                category=paths.get(label.category, label.category),
+                second_category=paths.get(label.second_category, label.second_category),
+            )
+            for label in waiting
+        ]
+        _place(change, replace(tree, heirs=tree.heirs | heirs), change.labels(), moved)
 
 
 def tree_with_waiting_categories(project: Project) -> Tree:
     """The project's tree, plus the categories that waiting labels name and it lacks."""
     tree = project.tree()
-    paths = (path for label in project.read(WAITING_LABELS) for path in (label.category, label.second_category))
-    return tree.with_paths(path for path in paths if path and not tree.matches(path))
+    return tree.with_paths(missing_categories(waiting_labels(project), tree))
 
 
 def discard_waiting_labels(project: Project) -> None:
@@ -131,25 +165,32 @@ def _awaiting(history: History) -> list[str]:
     return [patent_id for patent_id in queued if patent_id not in seen]
 
 
+def _place(change: Change, tree: Tree, settled: Mapping[str, Label], written: Sequence[WrittenLabel]) -> None:
+    """Write a tree with the `settled` labels and those `written` that have a place in it. The rest wait."""
+    found, unmatched = match_labels(written, tree, {label.patent_id for label in written})
+    labels = {label.patent_id: placed(label, label.node, label.second_node) for label in found}
+    replace_tree(change, tree, {**labels, **settled})
+    change.write(WAITING_LABELS, tuple(entry.label for entry in unmatched))
+
+
 def _succeeding(old: Tree, new: Tree) -> Tree:
     """The new tree, knowing which of its nodes stand for the old one's under other ids."""
     earlier = {node.id: node.id for node in old.nodes} | old.heirs
-    heirs = {former: _counterpart(place, old, new) for former, place in earlier.items() if former not in new}
+    heirs = {former: new.node_at(old.names(place)) for former, place in earlier.items() if former not in new}
     return replace(new, heirs={former: heir for former, heir in heirs.items() if heir})
 
 
-def _counterpart(node: str, old: Tree, new: Tree) -> str | None:
-    matches = new.matches(_path_in(new, node, old))
-    return matches[0] if len(matches) == 1 else None
-
-
-def _path_in(new: Tree, node: str | None, old: Tree) -> CategoryPath:
-    """The longest ending of a node's path that names one node of the new tree, or else its whole path."""
-    names = tuple(map(old.name, old.lineage(node))) if node else ()
-    endings = (names[start:] for start in range(len(names)))
-    return next((ending for ending in endings if len(new.matches(ending)) == 1), names)
-
-
-def _written(label: Label, old: Tree, new: Tree) -> WrittenLabel:
-    first, second = _path_in(new, label.node, old), _path_in(new, label.second_node, old)
-    return WrittenLabel(label.patent_id, first, second, label.role, label.chosen_by)
+def _written(labels: Iterable[Label], tree: Tree) -> list[WrittenLabel]:
+    """The labels that name a place, by their categories' paths."""
+    return [
+        WrittenLabel(
+            label.patent_id,
+            tree.names(label.node),
+            tree.names(label.second_node) if label.second_node else (),
+            label.role,
+            label.chosen_by,
+            tuple(filter(None, (label.node, label.second_node))),
+        )
+        for label in labels
+        if label.node != UNSURE
+    ]

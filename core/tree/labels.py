@@ -45,6 +45,13 @@ class WrittenLabel:
     second_category: CategoryPath = ()
     role: Role | None = None  # None if the file states none
     chosen_by: Choice = "import"
+    # For a label that a new tree had no place for: the nodes that its categories were. Their paths are then whole.
+    former_nodes: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> tuple[CategoryPath, ...]:
+        """Its category, and its second if it has one."""
+        return tuple(filter(None, (self.category, self.second_category)))
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ def match_labels(
     unmatched = []
     look_up = cache(partial(_look_up, tree))
     for entry in respelt(list(written), patent_ids):
-        nodes, problem = look_up(entry.category, entry.second_category)
+        nodes, problem = look_up(entry.category, entry.second_category, whole=bool(entry.former_nodes))
         if entry.patent_id not in patent_ids:
             problem = "No patent has this number."
         elif nodes:
@@ -95,8 +102,11 @@ def respelt(written: Sequence[WrittenLabel], patent_ids: Collection[str]) -> lis
     return [replace(label, patent_id=known_as.get(label.patent_id, label.patent_id)) for label in written]
 
 
-def _look_up(tree: Tree, category: CategoryPath, second: CategoryPath) -> tuple[list[str], str]:
+def _look_up(tree: Tree, category: CategoryPath, second: CategoryPath, *, whole: bool) -> tuple[list[str], str]:
     """A label's nodes, the main one first; or none, and the reason."""
+    if whole:
+        nodes = [tree.node_at(path) for path in (category, second) if path]
+        return (list(filter(None, nodes)), "") if all(nodes) else ([], "Its category is not in this tree.")
     try:
         return nodes_named(tree, category) + ([tree.find(second)] if second else []), ""
     except InputError as error:

@@ -144,7 +144,7 @@ class Tree:
 
     def path(self, node_id: str) -> str:
         """A node as it is written in tables, such as `Fission > Fuel`. Empty for `ROOT`."""
-        return SEPARATOR.join(self.name(step) for step in self.lineage(node_id))
+        return SEPARATOR.join(self.names(node_id))
 
     def keywords(self, node_id: str) -> tuple[str, ...]:
         """A node's keywords followed by those it inherits from its descendants."""
@@ -158,6 +158,14 @@ class Tree:
             return [OFF_TOPIC]
         endings = self._by_path_ending.get(tuple(map(fold, path)), [])
         return [node_id for node_id in endings if len(self.lineage(node_id)) == len(path)] or endings
+
+    def names(self, node_id: str) -> CategoryPath:
+        """A node's whole path."""
+        return tuple(map(self.name, self.lineage(node_id)))
+
+    def node_at(self, path: CategoryPath) -> str | None:
+        """The node whose whole path this is. A namesake in another branch is another category."""
+        return next((node for node in self.matches(path) if len(self.lineage(node)) == len(path)), None)
 
     def find(self, path: CategoryPath) -> str:
         """The one node that a path, or the end of one, names."""

@@ -12,7 +12,7 @@ from core.project.history import TREE
 from core.project.importing import WAITING_LABELS, add_labels, add_reading
 from core.project.runs import list_runs, load_run
 from core.project.schema import FORMAT_VERSION
-from core.project.trees import load_tree, tree_with_waiting_categories
+from core.project.trees import load_tree, namesake, place_waiting_labels, tree_with_waiting_categories
 from core.sources.reading import Reading
 from core.training.projects import train_project
 from core.tree.labels import Label, WrittenLabel
@@ -152,15 +152,41 @@ def test_categories_make_the_tree_and_a_later_export_keeps_the_labels():
     assert categories(project)["d"] == "Unknown"
 
 
-def test_labels_follow_their_names_into_another_tree_and_wait_if_they_cannot():
-    project = library.create_project("New")
-    add_reading(project, reading_of(a="Picking", b="Old parent > Pruning", c="Juicing"))
-    load_tree(project, TREE_OF_TOOLS)
-    assert categories(project) == {"a": "Harvest > Picking", "b": "Growing > Pruning"}
+def tree_of(*paths):
+    return Tree.from_paths(map(split_path, paths))
 
-    load_tree(project, TREE_OF_TOOLS.with_paths([("Press", "Juicing")]))
-    assert categories(project)["c"] == "Press > Juicing"
+
+@pytest.mark.parametrize("elsewhere", ["Sensors > Other", "Other", "Devices > Batteries > Other"])
+def test_a_label_follows_its_whole_path_into_another_tree_and_never_a_namesake(elsewhere):
+    project = library.create_project("New")
+    add_reading(project, reading_of(a="Batteries > Anodes", b="Batteries > Other"))
+    for _ in range(2):  # the second time, the label is one that waits
+        load_tree(project, tree_of("batteries > anodes", elsewhere))
+        assert categories(project) == {"a": "batteries > anodes"}
+
+    load_tree(project, tree_with_waiting_categories(project))
+    assert categories(project)["b"] == "batteries > Other"
     assert project.read(WAITING_LABELS) == ()
+
+
+def test_a_top_level_category_is_not_its_namesake_in_a_branch():
+    project = library.create_project("New")
+    add_reading(project, reading_of(a="Batteries", b="Other"))
+    load_tree(project, tree_of("Batteries", "Sensors > Other"))
+    load_tree(project, tree_with_waiting_categories(project))
+    assert categories(project) == {"a": "Batteries", "b": "Other"}
+
+
+def test_a_person_places_waiting_labels_and_the_tree_remembers_where_their_category_went():
+    project = library.create_project("New")
+    add_reading(project, reading_of(a="Old parent > Pruning", b="Juicing"))
+    former = project.labels()["a"].node
+    load_tree(project, TREE_OF_TOOLS)
+    path = ("Old parent", "Pruning")
+    place_waiting_labels(project, {path: namesake(path, TREE_OF_TOOLS)})
+    assert categories(project) == {"a": "Growing > Pruning"}
+    assert project.tree().path(project.tree().place_of(former)) == "Growing > Pruning"
+    assert [label.patent_id for label in project.read(WAITING_LABELS)] == ["b"]
 
 
 def test_a_labels_file_replaces_labels_and_lists_unknown_numbers():

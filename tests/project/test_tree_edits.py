@@ -132,7 +132,7 @@ def test_a_split_queues_only_its_own_labels_until_somebody_looks_at_them():
 
 def test_a_loaded_tree_that_splits_a_class_queues_its_labels_and_knows_the_old_nodes():
     project = orchard_project()
-    tree = Tree.from_paths([("Irrigation",), ("Pruning",), ("Cold storage",), ("Picking", "Arms"), ("Picking", "Eyes")])
+    tree = Tree.from_paths([TOOLS.names("water"), (*TOOLS.names("pick"), "Arms"), (*TOOLS.names("pick"), "Eyes")])
     load_tree(project, tree)
     assert len(awaiting_refinement(project)) == 16
     assert project.tree().place_of("water") == tree.find(("Irrigation",))

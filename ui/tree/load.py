@@ -7,13 +7,23 @@ import streamlit as st
 from core.errors import InputError
 from core.project.importing import waiting_labels
 from core.project.store import Project
-from core.project.trees import discard_waiting_labels, labels_without_place, load_tree, tree_with_waiting_categories
+from core.project.trees import (
+    discard_waiting_labels,
+    labels_without_place,
+    load_tree,
+    missing_categories,
+    namesake,
+    place_waiting_labels,
+    tree_with_waiting_categories,
+)
 from core.sources.source import Source
 from core.sources.tables.trees import read_pasted_tree, read_tree
-from core.tree.model import SEPARATOR, Tree
+from core.tree.labels import WrittenLabel
+from core.tree.model import OFF_TOPIC, SEPARATOR, Tree
 from core.wording import counted, listed
 
 from ..callbacks import guarded
+from ..dialogs import close_dialog, open_dialog
 from ..text import plain
 from .overview import outline_table
 
@@ -43,16 +53,39 @@ def load_section(project: Project) -> None:
 
 
 def waiting_labels_note(project: Project) -> None:
-    """Offer to add the categories that imported labels name and the tree lacks."""
+    """Offer to place the labels whose categories the tree lacks, or to add those categories."""
     if waiting := waiting_labels(project):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            names = listed(sorted({f"“{SEPARATOR.join(label.category)}”" for label in waiting}), 3)
-            note = f"{counted(len(waiting), 'label')} had no single place in this tree: {names}."
+            tree = project.tree()
+            note = f"{counted(len(waiting), 'label')} had no single place in this tree: {_named(waiting, tree)}."
             st.markdown(plain(note), width="stretch")
+            st.button("Place them", on_click=open_dialog, args=["Place the waiting labels", _placing_form, project])
             st.button("Discard them", on_click=guarded(discard_waiting_labels), args=[project])
             if st.button("Add their categories"):
                 load_tree(project, tree_with_waiting_categories(project))
                 st.rerun()
+
+
+def _named(labels: list[WrittenLabel], tree: Tree) -> str:
+    paths = missing_categories(labels, tree) or {label.category for label in labels}
+    return listed(sorted(f"“{SEPARATOR.join(path)}”" for path in paths), 3)
+
+
+def _placing_form(project: Project) -> None:
+    tree, places = project.tree(), {}
+    nodes = [*tree.walk(), OFF_TOPIC]
+    st.write("Where a category has the same name, it is proposed. Clear it unless it means the same.")
+    with st.form("place-waiting-labels", border=False):
+        for path, count in sorted(missing_categories(waiting_labels(project), tree).items()):
+            key = f"place-{path}"
+            st.session_state.setdefault(key, namesake(path, tree))  # a box that is given a default cannot be cleared
+            label = plain(f"{SEPARATOR.join(path)} ({counted(count, 'label')})")
+            if node := st.selectbox(label, nodes, None, tree.path, key=key, placeholder="Keep them waiting"):
+                places[path] = node
+        if st.form_submit_button("Place the labels", type="primary"):
+            place_waiting_labels(project, places)
+            close_dialog()
+            st.rerun()
 
 
 def _preview(project: Project, read: Callable[[], Tree]) -> None:
@@ -66,7 +99,8 @@ def _preview(project: Project, read: Callable[[], Tree]) -> None:
             load_tree(project, tree)
             st.session_state["trees-loaded"] = st.session_state.get("trees-loaded", 0) + 1
             st.rerun()
-        st.caption(f"{counted(len(tree.leaves()), 'class', 'classes')}. Labels follow their categories by name.")
+        st.caption(f"{counted(len(tree.leaves()), 'class', 'classes')}. Labels follow their categories’ paths.")
     if homeless := labels_without_place(project, tree):
-        st.warning(f"This tree has no place for {counted(homeless, 'label')}. They are kept until a tree has one.")
+        lacking = f"This tree has no place for {counted(len(homeless), 'label')}: {_named(homeless, tree)}."
+        st.warning(plain(f"{lacking} They are kept, and you can say next where they belong."))
     st.dataframe(outline_table(tree), hide_index=True, height=240, alt="The tree as it was read")
