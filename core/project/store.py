@@ -3,14 +3,14 @@
 import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from ..database import transaction
+from ..database import joined_transaction, transaction
 from ..errors import InputError
 from ..patents.record import Origin, Patent
 from ..tree.labels import Label
@@ -165,6 +165,14 @@ class Project:
         """Store a value outside the history."""
         with self.writing() as connection:
             put_meta(connection, key, value)
+
+    def all_or_nothing(self) -> AbstractContextManager[None]:
+        """Make several calls one transaction. Other writers wait for it, so keep training out of it."""
+        return joined_transaction(self.file)
+
+    def on_trial(self) -> AbstractContextManager[None]:
+        """Like `all_or_nothing`, but nothing is kept: for reading what some changes would make of the project."""
+        return joined_transaction(self.file, keep=False)
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:

@@ -78,4 +78,4 @@ def load_experiment(project: Project, number: int) -> Experiment:
     """Read a stored experiment."""
     with transaction(project.file) as connection:
         (record,) = connection.execute("SELECT record FROM experiments WHERE id = ?", [number]).fetchone()
-    return msgspec.json.decode(record, type=Experiment)
+        return msgspec.json.decode(record, type=Experiment)

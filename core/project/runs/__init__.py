@@ -173,15 +173,15 @@ def load_run(project: Project, run_id: int) -> Run:
     """Read a stored run."""
     with transaction(project.file) as connection:
         row = connection.execute("SELECT * FROM runs WHERE id = ?", [run_id]).fetchone()
-    if row is None:
-        raise InputError(f"This project has no run {run_id}.")
-    record, arrays = msgspec.json.decode(row["record"], type=_Record), safetensors.numpy.load(row["arrays"])
+        if row is None:
+            raise InputError(f"This project has no run {run_id}.")
+        record, arrays = msgspec.json.decode(row["record"], type=_Record), safetensors.numpy.load(row["arrays"])
+        summary = _summary(row["summary"], project)
     tree, cross_validated = record.setup.tree, None
     if record.cross_validated_rows:
         held_out = Predictions(tree, record.cross_validated_columns, arrays["cross_validated"])
         cross_validated = record.cross_validated_rows, held_out
     predictions = Predictions(tree, record.columns, arrays["probabilities"])
-    summary = _summary(row["summary"], project)
     return Run(summary, record.setup, record.outcomes, predictions, cross_validated, record.review_plan)
 
 
@@ -189,7 +189,7 @@ def list_runs(project: Project) -> list[RunEntry]:
     """The project's runs, newest first."""
     with transaction(project.file) as connection:
         rows = connection.execute("SELECT id, name, summary FROM runs ORDER BY id DESC").fetchall()
-    return [RunEntry(row["id"], row["name"], _summary(row["summary"], project)) for row in rows]
+        return [RunEntry(row["id"], row["name"], _summary(row["summary"], project)) for row in rows]
 
 
 def published_run(project: Project) -> int | None:
