@@ -57,7 +57,8 @@ def scratch_beside(path: Path) -> Iterator[Path]:
 def whole_or_absent(folder: Path) -> Iterator[Path]:
     """Give a sibling folder to write in, and rename it to `folder` once the writing has succeeded."""
     with disk_faults(folder), scratch_beside(folder) as draft:
-        draft.mkdir(parents=True)
+        folder.parent.mkdir(exist_ok=True)  # and no higher, which would bring a deleted project's folder back
+        draft.mkdir()
         yield draft
         for file in filter(Path.is_file, draft.rglob("*")):
             _flush(file)

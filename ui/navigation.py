@@ -7,11 +7,14 @@ from streamlit.navigation.page import Page
 
 from core.errors import GroveError
 from core.folders import SOURCE_ROOT
+from core.project.library import GONE, ProjectGone
 from core.project.presenting import is_presenting
+from core.project.runs import published_run
 from core.project.store import Project
 
+from .publishing import confirm_publishing
 from .sign_in import refusal, show_account, show_refusal
-from .state import current_project
+from .state import close_project, current_project
 from .text import plain
 
 # Section, then each page's script name, icon and purpose.
@@ -40,6 +43,7 @@ SECTIONS = {
     },
 }
 HOME = "landscape"
+_NOTICE = "notice"
 
 
 def page(name: str) -> Page:
@@ -60,12 +64,27 @@ def run_current_page() -> None:
     st.logo(SOURCE_ROOT / "ui" / "logo.svg", size="large")
     current = _route()
     st.html(SOURCE_ROOT / "ui" / "projector.css")
+    project = None
     try:
         if project := current_project():
             st.sidebar.caption(f"Project: **{plain(project.name)}**")
         show_account()
+        if notice := st.session_state.pop(_NOTICE, None):
+            st.info(notice, icon=":material/info:")
+        if project and project.read_only and not published_run(project):
+            st.info("This project has no published run, so there is nothing to present.", icon=":material/info:")
+            return
+        if project:
+            confirm_publishing(project)
         current.run()
-    except GroveError as error:
+    except Exception as error:
+        # Work on a project that another tab is deleting can fail in any way.
+        if (isinstance(error, ProjectGone) or (project and not project.file.exists())) and not is_presenting():
+            close_project()
+            st.session_state[_NOTICE] = GONE
+            st.switch_page(page("projects"))
+        if not isinstance(error, GroveError):
+            raise
         st.error(plain(error), icon=":material/error:")
 
 

@@ -1,14 +1,26 @@
-"""Bringing later hand work into the published landscape."""
+"""Confirming a publish, and bringing later work into the published landscape."""
 
 import streamlit as st
 
 from core.project.runs import published_run
-from core.project.runs.publishing import publish_run, unpublished_work
+from core.project.runs.publishing import publication, publish_run, unpublished_work
 from core.project.store import Project
 from core.wording import listed
 
 from . import state
 from .callbacks import guarded
+
+
+def confirm_publishing(project: Project) -> None:
+    """Say so when a run has been published or unpublished since this tab last drew a page, whichever button did it."""
+    key, latest = f"publication-{project.id}", publication(project)
+    if st.session_state.setdefault(key, latest) != latest and not project.read_only:
+        st.session_state[key] = latest
+        if run_id := published_run(project):
+            message = f"Run {run_id} is published. Viewers see it as it is now, until you publish again."
+        else:
+            message = "No run is published. The Explore pages show the newest, and a presentation shows nothing."
+        st.toast(message, icon=":material/check_circle:", duration="long")
 
 
 def waiting_note(project: Project) -> str:

@@ -9,7 +9,7 @@ from core.landscape.projects import landscape_of, published_landscape
 from core.landscape.view import Landscape
 from core.patents.record import Patent
 from core.project.cleaning import FAMILY_RULE, OWNER_MERGES
-from core.project.library import last_opened, open_project, remember_opened
+from core.project.library import ProjectGone, last_opened, open_project, remember_opened
 from core.project.presenting import is_presenting, presented_project
 from core.project.runs import Run, load_run
 from core.project.store import Project
@@ -19,12 +19,14 @@ from .text import plain
 
 
 def current_project() -> Project | None:
-    """The project in the address, else this tab's, else the one last opened on this machine."""
+    """The project in the address, else this tab's, else the one last opened on this machine. Raises `ProjectGone`."""
     if is_presenting():
         return presented_project()
     wanted = st.query_params.get("project") or st.session_state.get("project")
     try:
         project = open_project(wanted) if wanted else last_opened()
+    except ProjectGone:
+        raise
     except GroveError as error:
         # Opening another in its place could put the wrong client on a projector.
         close_project()

@@ -57,6 +57,8 @@ def benchmark(
         case = case.for_development() if dev else case
         with tempfile.TemporaryDirectory() as scratch:
             # An ensemble finds on the shelf the members that were benchmarked before it.
+            if models:
+                models.mkdir(parents=True, exist_ok=True)
             shelf = Shelf(models or (Path(scratch) if "ensemble" in methods else None))
             trials = run(case.material, case.tree, case.truth, case.split, design, shelf, ConsoleProgress())
         problems = list(dict.fromkeys(trial.problem for trial in trials if trial.problem))

@@ -44,5 +44,5 @@ def present(name: str, host: str, port: int | None, browser: bool, sign_in: Path
     if not list_runs(project):
         raise InputError(f"“{project.name}” has no run to present. Train it first.")
     if published_run(project) is None:
-        click.echo("No run is published, so the newest is shown. Publish one to keep later training out.", err=True)
+        raise InputError(f"“{project.name}” has no published run to present. Publish one on the Train page.")
     sys.exit(Server(host, port, browser, sign_in).run({presenting.VARIABLE: project.id}))

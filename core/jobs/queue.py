@@ -145,6 +145,7 @@ def log_file(job_id: int) -> Path:
 @contextlib.contextmanager
 def _jobs_file() -> Iterator[sqlite3.Connection]:
     with transaction(home_folder() / "jobs.sqlite", "create") as connection:
+        connection.execute("PRAGMA secure_delete = ON")  # a payload can name a client's patents
         for statement in TABLES:
             connection.execute(statement)
         yield connection

@@ -1,13 +1,22 @@
 """The landscape that a project shows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from ..errors import InputError
 from ..patents.record import Patent
 from ..project.audits import AUDITS, audited_patent_ids
 from ..project.runs import Run, load_run, published_run
 from ..project.runs.past_labels import labels_under
-from ..project.runs.publishing import Checks, HandWork, patents_as_published, published_checks, published_work
+from ..project.runs.publishing import (
+    Checks,
+    Context,
+    HandWork,
+    patents_as_published,
+    published_checks,
+    published_context,
+    published_work,
+)
 from ..project.store import Project
 from ..tree.labels import Label
 from ..wording import counted, listed
@@ -19,21 +28,28 @@ from .view import Landscape
 
 def landscape_of(project: Project, run: Run, patents: Mapping[str, Patent]) -> Landscape:
     """A run with the project's newest hand work and audits."""
-    return _joined(project, run, patents, HandWork.since(run, project), _present_audit(project, run))
+    return _joined(Context.of(project), run, patents, HandWork.since(run, project), _present_audit(project, run))
 
 
 def published_landscape(project: Project, patents: Mapping[str, Patent]) -> Landscape:
-    """The published run as it was published. If no audit scored it then, a later one does at once."""
+    """The published run as it was published. `patents` are the project's, in the order of arrival."""
     if (run_id := published_run(project)) is None:
         raise InputError("No run is published.")
-    run, work = load_run(project, run_id), published_work(project)
-    labels = {label.patent_id: label for label in work.labels_over(run)}
-    evidence = _audited(project, run, published_checks(project), labels) or _present_audit(project, run)
-    return _joined(project, run, patents, work, evidence, patents_as_published(project))
+    run, work, context = load_run(project, run_id), published_work(project), published_context(project)
+    evidence = _audited(project, run, published_checks(project), _by_patent(work.labels_over(run)))
+    if not evidence and context.later_audit:
+        checks, labels = context.later_audit
+        evidence = _audited(project, run, checks, _by_patent(labels))
+    held = dict(islice(patents.items(), context.patents))  # a later patent's date would move the date of the data
+    return _joined(context, run, held, work, evidence, patents_as_published(project))
+
+
+def _by_patent(labels: Iterable[Label]) -> dict[str, Label]:
+    return {label.patent_id: label for label in labels}
 
 
 def _joined(
-    project: Project,
+    context: Context,
     run: Run,
     patents: Mapping[str, Patent],
     work: HandWork,
@@ -46,8 +62,8 @@ def _joined(
         work.labels_over(run),
         evidence=evidence,
         least_confidence=work.least_confidence,
-        reserved=audited_patent_ids(project),
-        brief=project.brief,
+        reserved=context.reserved,
+        brief=context.brief,
         owner_merges=work.owner_merges,
         as_published=as_published,
     )

@@ -2,7 +2,8 @@
 
 import shutil
 import uuid
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +11,20 @@ from ..database import StorageError, snapshot, transaction
 from ..errors import GroveError, InputError
 from ..folders import DRAFT, clear_old_drafts, discard, home_folder, one_at_a_time, whole_or_absent, write_whole
 from ..jobs import queue
+from ..sources.google_patents.cache import PageCache
 from ..tree.model import fold
 from .brief import Brief
+from .runs.publishing import freeze_context
 from .schema import check_format, create_tables, refuse_newer
 from .store import FILE_NAME, Project, get_meta, put_meta
 
 MAX_NAME_LENGTH = 120
 LAST_OPENED = "last-opened"
+GONE = "That project has been deleted, or is not on this machine."
+
+
+class ProjectGone(InputError):
+    """The project that was asked for is not on this machine."""
 
 
 def list_projects() -> list[Project]:
@@ -31,14 +39,10 @@ def unreadable_projects() -> list[tuple[Path, str]]:
 
 def open_project(project_id: str) -> Project:
     """The project with this id."""
-    folder = _projects_folder() / project_id
-    if not project_id.isalnum() or not (folder / FILE_NAME).is_file():
-        raise InputError("That project is not on this machine. It may have been deleted.")
-    refuse_newer(folder / FILE_NAME)
-    with transaction(folder / FILE_NAME) as connection:
-        check_format(connection)
-        get_meta(connection, "name", str, "")  # one project without a readable name would stop every search by name
-    return Project(folder)
+    project = _readable(project_id)
+    with suppress(StorageError):  # on a full disk, a project must still open
+        freeze_context(project)
+    return project
 
 
 def remember_opened(project: Project) -> None:
@@ -61,20 +65,41 @@ def find_project(name: str) -> Project | None:
 
 def project_named(name: str) -> Project:
     """`find_project`, for a command that cannot go on without it."""
-    if project := find_project(name):
+    if project := existing_project(name):
         return project
-    refused = "".join(f" The one in {folder} cannot be opened. {why}" for folder, why in unreadable_projects())
-    raise InputError(f"There is no project called “{name}”. The dashboard's Projects page lists them.{refused}")
+    raise InputError(f"There is no project called “{name}”. The dashboard's Projects page lists them.")
+
+
+def existing_project(name: str) -> Project | None:
+    """`find_project`, but None only if there surely is none: a project that cannot be opened may be the one."""
+    if project := find_project(name):
+        return open_project(project.id)
+    if refused := "".join(f" The one in {folder} cannot be opened. {why}" for folder, why in unreadable_projects()):
+        raise InputError(
+            f"There is no project called “{name}” among those that can be opened.{refused} "
+            "If it is another project, move its folder elsewhere and try again."
+        )
+    return None
 
 
 def create_project(name: str, brief: Brief | None = None) -> Project:
     """Start an empty project."""
     folder = new_folder()
-    with naming(), whole_or_absent(folder) as draft, transaction(draft / FILE_NAME, "create") as connection:
-        create_tables(connection)
-        put_meta(connection, "name", _checked_name(name))
-        put_meta(connection, "brief", brief or Brief())
-    return Project(folder)
+    with drafted_project(folder, name, brief):
+        return Project(folder)
+
+
+@contextmanager
+def drafted_project(folder: Path, name: str, brief: Brief | None = None) -> Iterator[Project]:
+    """An empty project to fill, which nobody else sees. It moves to `folder` once that has succeeded."""
+    with ExitStack() as until_named, whole_or_absent(folder) as draft:
+        with transaction(draft / FILE_NAME, "create") as connection:
+            create_tables(connection)
+            put_meta(connection, "name", _checked_name(name))
+            put_meta(connection, "brief", brief or Brief())
+        yield Project(draft)
+        until_named.enter_context(naming())
+        _checked_name(name)
 
 
 def duplicate_project(project: Project, name: str) -> Project:
@@ -97,8 +122,15 @@ def rename_project(project: Project, name: str) -> None:
 
 
 def delete_project(project: Project) -> None:
-    """Stop a project's jobs and remove it for good."""
+    """Remove a project for good, with its jobs, their logs, and the saved pages that no other project uses."""
     queue.remove_jobs(project.id)
+    numbers, links = _fetchable(project)
+    with PageCache() as cache:
+        for other in list_projects() if cache.size().pages else ():
+            if other.id != project.id:
+                used_numbers, used_links = _fetchable(other)
+                numbers, links = numbers - used_numbers, links - used_links
+        cache.forget(numbers, links)
     discard(project.folder)
 
 
@@ -120,6 +152,29 @@ def unused_name(wanted: str) -> str:
         number += 1
         name = f"{wanted} {number}"
     return name
+
+
+def _readable(project_id: str) -> Project:
+    folder = _projects_folder() / project_id
+    if not project_id.isalnum() or not (folder / FILE_NAME).is_file():
+        raise ProjectGone(GONE)
+    refuse_newer(folder / FILE_NAME)
+    with transaction(folder / FILE_NAME) as connection:
+        check_format(connection)
+        get_meta(connection, "name", str, "")  # one project without a readable name would stop every search by name
+    return Project(folder)
+
+
+def _fetchable(project: Project) -> tuple[set[str], set[str]]:
+    """The numbers that a project holds or has asked for, and the addresses of its patents' figures."""
+    numbers, links = set[str](), set[str]()
+    with suppress(StorageError), transaction(project.file) as connection:  # a damaged project can be deleted too
+        for outcome in get_meta(connection, "scrape-outcomes", list[dict[str, str]], []):
+            numbers |= {outcome["number"], outcome["stated"]}
+        numbers |= {patent_id for (patent_id,) in connection.execute("SELECT id FROM patents")}
+        rows = connection.execute("SELECT value FROM patents, json_each(record, '$.figure_links')")
+        links = {link for (link,) in rows}
+    return numbers, links
 
 
 def _copy_models(project: Project, copy: Project) -> None:
@@ -150,7 +205,7 @@ def _survey() -> list[tuple[Project, str]]:
     surveyed = []
     for file in sorted(changed, key=changed.__getitem__, reverse=True):
         try:
-            surveyed.append((open_project(file.parent.name), ""))
+            surveyed.append((_readable(file.parent.name), ""))
         except GroveError as error:
             surveyed.append((Project(file.parent), str(error)))
     return surveyed

@@ -95,3 +95,12 @@ def test_the_map_lists_what_a_search_finds_and_labels_it_outside_a_presentation(
     app.selectbox(key="map-category").select(OFF_TOPIC)
     press(app, f"Label {len(found)} families")
     assert {presented.labels()[number].node for number in found["Number"]} == {OFF_TOPIC}
+
+
+def test_only_a_published_run_is_presented(open_page, presented):
+    publish_run(presented, None)
+    for name in ("landscape", "map"):
+        app = open_page(name)
+        assert ("no published run" in words_on(app), len(app.get("plotly_chart"))) == (True, 0)
+    result = CliRunner().invoke(main, ["present", "Orchard"])
+    assert (result.exit_code, "no published run" in result.stderr) == (2, True)

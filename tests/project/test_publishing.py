@@ -3,17 +3,20 @@ from io import BytesIO
 import pytest
 
 from core.landscape.projects import landscape_of, published_landscape
+from core.landscape.sorted_list import sorted_list
 from core.patents.record import Patent
 from core.project.archive import export_project, import_project
 from core.project.audits import audited_patent_ids, correct_answer, start_audit
+from core.project.brief import Brief
 from core.project.cleaning import group_owners
+from core.project.library import open_project
 from core.project.predicted_codes import set_predicted_codes
 from core.project.runs import load_run
 from core.project.runs.pruning import deletable_runs
-from core.project.runs.publishing import publish_run, unpublished_work
+from core.project.runs.publishing import CONTEXT, publish_run, set_least_confidence, unpublished_work
 from core.project.trees import apply_edit
 from core.training.projects import train_project
-from core.tree.edits import merge_nodes
+from core.tree.edits import add_node, delete_node, merge_nodes, split_node
 from core.tree.labels import Label
 from core.tree.model import OFF_TOPIC
 from tests.orchard import OWNERS, WITHOUT_DOWNLOADS
@@ -107,12 +110,93 @@ def test_a_published_audit_outlasts_its_undoing_and_keeps_the_run_that_it_was_dr
     assert (figures(project), deletable_runs(project)) == (before, [])
 
 
-def test_a_run_that_was_published_unchecked_is_scored_by_an_audit_at_once():
+def test_a_first_audit_waits_to_be_published():
     project, run_id = project_to_audit()
     publish_run(project, run_id)
+    before, listed = figures(project), sorted_list(published(project))
     start_audit(project, run_id, 30, seed=0)
     check(project, 30)
+    assert figures(project) == before
+    assert sorted_list(published(project)).equals(listed)
+    assert unpublished_work(project, load_run(project, run_id)) == ["the first audit"]
+    publish_run(project, run_id)
     assert published(project).evidence.headline == "Scores from a blind audit of 30 families"
+
+
+def test_the_brief_the_threshold_and_new_patents_wait_to_be_published():
+    project, run_id = project_to_audit()
+    project.set_brief(brief := Brief(client="Pomona", data_date="2090-12-31"))
+    publish_run(project, run_id)
+    project.add_patents([Patent("XX2000000A1", "Hose", publication_date="2090-06-01")])
+    project.set_brief(Brief(client="Another"))
+    set_least_confidence(project, 0.9)
+    landscape = published(project)
+    assert (landscape.brief, landscape.data_date, landscape.least_confidence) == (brief, "2090-12-31", 0)
+    waiting = unpublished_work(project, load_run(project, run_id))
+    assert waiting == ["the project's details", "where the model stops at a parent"]
+
+
+def test_a_run_published_without_a_context_goes_on_showing_the_audit_and_brief_that_it_had_followed():
+    project, run_id = project_to_audit()
+    publish_run(project, run_id)
+    with project.writing() as connection:
+        connection.execute("DELETE FROM meta WHERE key = ?", [CONTEXT])
+    start_audit(project, run_id, 30, seed=0)
+    check(project, 30)
+    project.set_brief(Brief(client="Pomona"))
+    before = figures(project)
+    assert before[0].startswith("Scores from a blind audit of 30 families")
+
+    project = open_project(project.id)
+    correct_answer(project, min(audited_patent_ids(project)), OFF_TOPIC)
+    project.set_brief(Brief(client="Another"))
+    assert (figures(project), published(project).brief.client) == (before, "Pomona")
+
+
+RESHAPINGS = {
+    "add": lambda tree: add_node(tree, "harvest", "Juicing"),
+    "split": lambda tree: split_node(tree, "pick", [("Arms", []), ("Eyes", [])]),
+    "merge": lambda tree: merge_nodes(tree, ["pick", "store"], "Both"),
+    "delete": lambda tree: delete_node(tree, "store"),
+}
+
+
+@pytest.mark.parametrize(
+    ("reshaping", "category", "expected"),
+    [
+        ("add", "Picking", "pick"),
+        ("add", "Juicing", "harvest"),
+        ("add", "Off-topic", OFF_TOPIC),
+        ("split", "Arms", "pick"),
+        ("merge", "Both", "harvest"),
+        ("delete", "Picking", "pick"),
+    ],
+)
+def test_a_correction_after_an_edit_of_the_tree_is_published_as_exactly_as_the_run_allows(
+    reshaping, category, expected
+):
+    project, run_id = project_to_audit()
+    publish_run(project, run_id)
+    patent_id = next(id_ for id_, label in project.labels().items() if label.node == "water")
+    apply_edit(project, RESHAPINGS[reshaping](project.tree()))
+    with project.change("Correct") as change:
+        change.label([Label(patent_id, project.tree().find((category,)))])
+    apply_edit(project, merge_nodes(project.tree(), ["growing", "harvest"], "All"))
+    assert published(project).families.set_index("id")["node"][patent_id] == "water"
+    assert unpublished_work(project, load_run(project, run_id)) == ["the labels"]
+    publish_run(project, run_id)
+    assert published(project).families.set_index("id")["node"][patent_id] == expected
+
+
+def test_after_a_merge_a_confirmed_label_stays_exact_and_a_removed_one_goes():
+    project, run_id = project_to_audit()
+    confirmed, removed = [id_ for id_, label in project.labels().items() if label.node == "pick"][:2]
+    apply_edit(project, RESHAPINGS["merge"](project.tree()))
+    with project.change("Review") as change:
+        change.label([change.labels()[confirmed]])
+        change.unlabel([removed])
+    families = shown(project, run_id)
+    assert (families["node"][confirmed], families["by_person"][removed]) == ("pick", False)
 
 
 def test_later_details_of_a_patent_wait_to_be_published_even_in_a_copy():

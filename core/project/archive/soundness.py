@@ -25,7 +25,7 @@ from ..importing import WAITING_LABELS
 from ..importing.scraping import CODE_TITLES
 from ..predicted_codes import FILLINGS, Filling, fillings
 from ..runs import RECIPE, Run, list_runs, load_run, published_run
-from ..runs.publishing import Checks, HandWork, published_checks, published_work
+from ..runs.publishing import CONTEXT, Checks, Context, HandWork, published_audits, published_work
 from ..schema import check_format, create_tables
 from ..store import AS_PUBLISHED, Project
 from ..trees import CANDIDATES, TO_REFINE
@@ -39,6 +39,7 @@ _META_TYPES: dict[str, object] = {
     "brief": Brief,
     "published_work": HandWork,
     "published_checks": Checks,
+    CONTEXT: Context,
     "revision": str,
     "patents_revision": str,
     "least_confidence": float,
@@ -69,7 +70,7 @@ def check_soundness(project: Project) -> None:
             patent_ids = _check_values(connection)
         run_ids = [entry.id for entry in list_runs(project)]
         _require(published_run(project) in (None, *run_ids), "its published run is missing")
-        audited = {audit.run_id for audit in published_checks(project).audits}
+        audited = {audit.run_id for audit in published_audits(project)}
         _require(audited.issubset(run_ids), "the run behind its published audit is missing")
         for run_id in run_ids:
             work = published_work(project) if run_id == published_run(project) else HandWork()

@@ -1,19 +1,16 @@
 """Labels in the terms of an earlier tree. Tree edits move labels, so an older run cannot be scored on today's."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import groupby, pairwise
 
 import msgspec
 
 from ...database import transaction
-from ...tree.labels import UNSURE, Label
+from ...tree.labels import UNSURE, Label, second_beside
 from ...tree.model import ROOT, Tree
 from ..history import TREE, History
 from ..store import Project
-
-Labels = dict[str, Label]
 
 
 def shape_of(tree: Tree) -> set[tuple[str, str]]:
@@ -21,77 +18,89 @@ def shape_of(tree: Tree) -> set[tuple[str, str]]:
     return {(node.id, node.parent) for node in tree.nodes}
 
 
-def labels_under(project: Project, tree: Tree, if_undone: Iterable[Label] = ()) -> dict[str, Label]:
-    """The labels as they stood when another tree was last in force. No later edit of the tree changes them.
+def labels_under(
+    project: Project, tree: Tree, if_undone: Iterable[Label] = (), *, corrected: bool = True
+) -> dict[str, Label]:
+    """The labels as they stood when another tree was last in force, with what people have decided since.
 
-    A label given since is read in the tree that it was given in. It is lifted to the deepest node that is still
-    certain, and left out if there is none. `if_undone` stands in for the past of a tree that has left the history.
+    No edit of the tree changes them. A later label is lifted to the deepest node of `tree` that surely holds it, and
+    left out if there is none. `if_undone` stands in for the past of a tree whose edit was undone. Unless `corrected`,
+    a patent that had a label keeps it.
     """
-    present_tree, present = project.tree(), project.labels()
-    if shape_of(tree) == shape_of(present_tree):
-        return present
     with transaction(project.file) as connection:
-        past, between = _states_since(connection, tree) or ({label.patent_id: label for label in if_undone}, [])
-    found = dict(past)
-    for later_tree, labels in (*between, (present_tree, present)):
-        merged = _merged_nodes(tree, past, later_tree, labels)
-        for patent_id, label in labels.items():
-            if not _stands(found.get(patent_id), label):
-                found[patent_id] = replace(label, node=_lifted(label.node, later_tree, tree, merged), second_node=None)
-    return {patent_id: label for patent_id, label in found.items() if label.node != ROOT}
+        history = History(connection)
+        if shape_of(tree) == shape_of(history.read(TREE)):
+            return history.labels()
+        trees, end, undone = _tree_history(connection, tree)
+        held = history.labels(before=end)
+        found = dict(held)
+        if undone:
+            read = (_read_in(tree, label, trees[max(at for at in trees if at < end)]) for label in held.values())
+            found = {label.patent_id: label for label in (*filter(None, read), *if_undone)}
+        past = dict(found)
+        for change, patent_id, stored in connection.execute(
+            "SELECT change, patent_id, label FROM labels JOIN changes ON change = id"
+            " WHERE NOT undone AND change >= ? ORDER BY labels.rowid",
+            [end],
+        ):
+            before = held.pop(patent_id, None)
+            if stored:
+                held[patent_id] = msgspec.json.decode(stored, type=Label)
+            if change in trees and before:  # carried, or set aside, by an edit of the tree
+                continue
+            if not stored:
+                found.pop(patent_id, None)
+                continue
+            given_in = trees[max(at for at in trees if at <= change)]
+            if label := _after_decision(tree, found.get(patent_id), before, held[patent_id], given_in):
+                found[patent_id] = label
+    return found if corrected else found | past
 
 
-def _stands(earlier: Label | None, later: Label) -> bool:
-    """Outside an audit, Unsure is no answer, so a later label takes its place."""
-    return earlier is not None and earlier.role == later.role and (earlier.node != UNSURE or earlier.role == "audit")
+def nearest_place(node: str, source: Tree, tree: Tree) -> str:
+    """The deepest node of `tree` that surely holds a node of `source`, or else `UNSURE`."""
+    if place := tree.place_of(node):
+        return place
+    node = source.place_of(node) or ROOT
+    if parts := [place for former, heir in source.heirs.items() if heir == node and (place := tree.place_of(former))]:
+        common = [step for step in tree.lineage(parts[0]) if all(step in tree.lineage(part) for part in parts)]
+        return common[-1] if common else UNSURE
+    return nearest_place(source[node].parent, source, tree) if node in source else UNSURE
 
 
-def _lifted(node: str, source: Tree, tree: Tree, merged: Mapping[str, set[str]]) -> str:
-    if node not in source:  # off-topic or unsure
-        return node
-    place = next((step for step in source.lineage(node)[::-1] if step in tree), ROOT)
-    for absorbed in merged.get(node, ()):
-        place = _common_ancestor(tree, place, absorbed)
-    return place
-
-
-def _states_since(connection: sqlite3.Connection, tree: Tree) -> tuple[Labels, list[tuple[Tree, Labels]]] | None:
-    """The labels when a tree was last in force, and each tree that has come and gone since with its last labels.
-
-    Trees under which nobody labelled are passed over.
-    """
-    history, between = History(connection), list[tuple[Tree, Labels]]()
-    versions = connection.execute(
-        "SELECT change, body FROM documents JOIN changes ON change = id WHERE kind = ? AND NOT undone"
-        " ORDER BY documents.rowid DESC",
+def _tree_history(connection: sqlite3.Connection, tree: Tree) -> tuple[dict[int, Tree], int, bool]:
+    """The trees by the change that wrote each, the change that ended this one's time, and whether an undo did."""
+    rows = connection.execute(
+        "SELECT change, undone, body FROM documents JOIN changes ON change = id WHERE kind = ?"
+        " ORDER BY documents.rowid",
         [TREE.kind],
-    ).fetchall()
-    labelling = connection.execute("SELECT DISTINCT change FROM labels JOIN changes ON change = id WHERE NOT undone")
-    changes = [change for (change,) in labelling]
-    trees = [(version["change"], msgspec.json.decode(version["body"], type=Tree)) for version in versions]
-    # A new name or keyword starts no new period. Each is the change that began it, and its tree; the newest first.
-    periods = [list(alike)[-1] for _, alike in groupby(trees, lambda version: shape_of(version[1]))]
-    if not any(shape_of(earlier) == shape_of(tree) for _, earlier in periods[1:]):
+    )
+    versions = [(change, undone, msgspec.json.decode(body, type=Tree)) for change, undone, body in rows]
+    trees = {0: Tree()} | {change: version for change, undone, version in versions if not undone}
+    alike = [change for change, _, version in versions if shape_of(version) == shape_of(tree)]
+    if kept := [change for change in alike if change in trees]:
+        return trees, min(change for change in trees if change > kept[-1]), False
+    return trees, max(alike, default=1), True
+
+
+def _read_in(tree: Tree, label: Label, source: Tree) -> Label | None:
+    node = nearest_place(label.node, source, tree)
+    if node == UNSURE != label.node:
         return None
-    for (end, _), (start, earlier) in pairwise(periods):
-        if shape_of(earlier) == shape_of(tree):
-            break
-        if any(start < change < end for change in changes):
-            between.insert(0, (earlier, history.labels(before=end)))
-    return history.labels(before=end), between
+    second = label.second_node and nearest_place(label.second_node, source, tree)
+    return replace(label, node=node, second_node=second_beside(tree, node, second))
 
 
-def _merged_nodes(
-    tree: Tree, past: Mapping[str, Label], present_tree: Tree, present: Mapping[str, Label]
-) -> dict[str, set[str]]:
-    """For each node of a later tree, the vanished ones that it may have absorbed."""
-    merged: dict[str, set[str]] = {}
-    for gone in (node for node in tree.nodes if node.id not in present_tree):
-        heirs = {present[id_].node for id_, label in past.items() if label.node == gone.id and id_ in present}
-        for heir in heirs or present_tree.children(gone.parent):  # with no label to follow, any sibling may have
-            merged.setdefault(heir, set()).add(gone.id)
-    return merged
+def _after_decision(tree: Tree, past: Label | None, before: Label | None, label: Label, source: Tree) -> Label | None:
+    """A patent's `past` label in `tree`, once a person has replaced `before` by `label`, both in `source`.
 
-
-def _common_ancestor(tree: Tree, first: str, second: str) -> str:
-    return next((step for step in tree.lineage(first)[::-1] if step in tree.lineage(second)), ROOT)
+    To confirm or refine a label corrects nothing, so that never makes it less exact.
+    """
+    read = _read_in(tree, label, source)
+    if not past or not before:
+        return read
+    refined = label.node in source and before.node in source.lineage(label.node)
+    coarser = not read or (past.node in tree and read.node in tree.lineage(past.node)[:-1])
+    if (refined and coarser) or (before.node, before.second_node) == (label.node, label.second_node):
+        return replace(label, node=past.node, second_node=past.second_node)
+    return read

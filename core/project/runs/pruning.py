@@ -9,12 +9,12 @@ from ...jobs import queue
 from ..audits import AUDITS
 from ..store import Project
 from . import list_runs, load_run, published_run
-from .publishing import published_checks
+from .publishing import published_audits
 
 
 def deletable_runs(project: Project) -> list[int]:
     """The runs that are neither named nor published, and from which no audit was drawn, newest first."""
-    audits = *project.read(AUDITS), *published_checks(project).audits
+    audits = *project.read(AUDITS), *published_audits(project)
     kept = {published_run(project), *(audit.run_id for audit in audits)}
     return [entry.id for entry in list_runs(project) if not entry.name and entry.id not in kept]
 

@@ -1,19 +1,23 @@
-"""Publishing a run: others see it with the hand work of that moment, whatever is changed or trained afterwards."""
+"""Publishing a run freezes all that a viewer sees, whatever is changed or trained afterwards."""
 
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, replace
 
 import msgspec
 
 from ...database import transaction
-from ...errors import InputError
 from ...patents.owners import OwnerMerges
 from ...patents.record import Patent
 from ...tree.labels import Label
-from ..audits import AUDITS, Audit
+from ..audits import AUDITS, Audit, audited_patent_ids
+from ..brief import Brief
 from ..cleaning import OWNER_MERGES
 from ..store import AS_PUBLISHED, PUBLISHED_RUN, Project, put_meta
-from . import Run, load_run
+from . import Run, load_run, published_run
 from .past_labels import labels_under
+
+CONTEXT = "published_context"
+_PUBLICATION = "publication"
 
 
 @dataclass(frozen=True)
@@ -56,17 +60,58 @@ class Checks:
         return cls(project.read(AUDITS), tuple(label for label in project.labels().values() if label.role == "audit"))
 
 
+@dataclass(frozen=True)
+class Context:
+    """What a landscape takes from its project, besides the run, the hand work and the audits."""
+
+    brief: Brief
+    patents: int  # how many the project held, in the order of arrival
+    reserved: frozenset[str]  # the patents that audits keep out of the review queue
+    # Only for a run that was published without a context: the audits that it then followed, and their labels.
+    later_audit: tuple[Checks, tuple[Label, ...]] | None = None
+
+    @classmethod
+    def of(cls, project: Project) -> "Context":
+        """As the project stands now."""
+        return cls(project.brief, len(project.patent_ids()), audited_patent_ids(project))
+
+
 def publish_run(project: Project, run_id: int | None) -> None:
-    """Choose the run that the project shows. With None, it shows the newest."""
-    work = HandWork.since(load_run(project, run_id), project) if run_id else HandWork()
-    checks = Checks.of(project) if run_id else Checks()
-    with project.writing() as connection:
-        if run_id and not connection.execute("SELECT 1 FROM runs WHERE id = ?", [run_id]).fetchone():
-            raise InputError(f"This project has no run {run_id}.")
+    """Choose the run that the project shows, and freeze it as it reads now. With None, the project shows the newest."""
+    with project.all_or_nothing(), project.writing() as connection:
+        work = HandWork.since(load_run(project, run_id), project) if run_id else HandWork()
         put_meta(connection, PUBLISHED_RUN, run_id or 0)
         put_meta(connection, "published_work", work)
-        put_meta(connection, "published_checks", checks)
+        put_meta(connection, "published_checks", Checks.of(project) if run_id else Checks())
+        put_meta(connection, CONTEXT, Context.of(project))
+        put_meta(connection, _PUBLICATION, uuid.uuid4().hex)
         connection.execute("DELETE FROM meta WHERE key GLOB ?", [f"{AS_PUBLISHED}*"])
+
+
+def publication(project: Project) -> str:
+    """Differs after every `publish_run`."""
+    return project.meta(_PUBLICATION, str, "")
+
+
+def published_context(project: Project) -> Context:
+    """The context that was published with the run. Where none was stored, the published run follows the project's."""
+    with transaction(project.file) as connection:
+        if row := connection.execute("SELECT value FROM meta WHERE key = ?", [CONTEXT]).fetchone():
+            return msgspec.json.decode(row["value"], type=Context)
+    context, checks, run_id = Context.of(project), Checks.of(project), published_run(project)
+    if not run_id or not checks.audits:
+        return context
+    labels = labels_under(project, load_run(project, run_id).setup.tree, corrected=False)
+    return replace(context, later_audit=(checks, tuple(labels.values())))
+
+
+def freeze_context(project: Project) -> None:
+    """Store the context of a run that was published without one, so that it goes on showing what it shows now."""
+    with transaction(project.file) as connection:
+        stored = connection.execute("SELECT 1 FROM meta WHERE key = ?", [CONTEXT]).fetchone()
+    if not stored and published_run(project):
+        with project.all_or_nothing(), transaction(project.file, "write") as connection:
+            put_meta(connection, CONTEXT, published_context(project))
 
 
 def published_work(project: Project) -> HandWork:
@@ -79,12 +124,18 @@ def published_checks(project: Project) -> Checks:
     return project.meta("published_checks", Checks, Checks())
 
 
+def published_audits(project: Project) -> tuple[Audit, ...]:
+    """Every audit that may score the published run."""
+    later = published_context(project).later_audit
+    return *published_checks(project).audits, *(later[0].audits if later else ())
+
+
 def patents_as_published(project: Project) -> dict[str, Patent]:
     """The patents that have changed since the run was published, as they were then."""
     with transaction(project.file) as connection:
         rows = connection.execute("SELECT value FROM meta WHERE key GLOB ?", [f"{AS_PUBLISHED}*"]).fetchall()
-    decode = msgspec.json.Decoder(Patent).decode
-    return {patent.id: patent for patent in (decode(record) for (record,) in rows)}
+        decode = msgspec.json.Decoder(Patent).decode
+        return {patent.id: patent for patent in (decode(record) for (record,) in rows)}
 
 
 def unpublished_work(project: Project, run: Run) -> list[str]:
@@ -94,11 +145,16 @@ def unpublished_work(project: Project, run: Run) -> list[str]:
     answered = {label.patent_id for label in (*then.labels, *now.labels, *run.setup.labels) if label.role == "audit"}
     with transaction(project.file) as connection:
         filled = connection.execute("SELECT 1 FROM meta WHERE key GLOB ? LIMIT 1", [f"{AS_PUBLISHED}*"]).fetchone()
+    audits, audits_then = project.read(AUDITS), published_checks(project).audits
     changed = {
         "the labels": relabelled - answered,
-        "the audit's answers": relabelled & answered,
+        "the audit" if audits_then else "the first audit": audits != audits_then,
+        "the audit's answers": audits == audits_then and relabelled & answered,
         "the owners": then.owner_merges != now.owner_merges,
         "the patents' details": filled,
+        # A copy of a sample is no longer that sample, which no viewer sees.
+        "the project's details": replace(published_context(project).brief, sample="")
+        != replace(project.brief, sample=""),
         "where the model stops at a parent": then.least_confidence != now.least_confidence,
     }
     return [what for what, differs in changed.items() if differs]

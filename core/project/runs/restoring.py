@@ -7,12 +7,13 @@ from ...database import transaction
 from ...evaluation.splits import Families
 from ...tree.edits import placed
 from ...tree.labels import UNSURE, Label
-from ...tree.model import ROOT, Tree
+from ...tree.model import Tree
 from ..audits import AUDITS, drawn_patent_ids
 from ..history import TREE, History
 from ..store import Project
 from ..trees import replace_tree
 from . import RECIPE, Run, load_run
+from .past_labels import nearest_place
 
 
 @dataclass(frozen=True)
@@ -86,16 +87,5 @@ def _carry(trail: Sequence[Label], then: Label | None, today: Tree, tree: Tree) 
     latest = trail[-1]
     agreeing = [then] if then and today.place_of(then.node) == latest.node else []
     form = next((form for form in (*trail, *agreeing) if tree.place_of(form.node)), latest)
-    second = form.second_node and _nearest(form.second_node, today, tree)
-    return placed(latest, _nearest(form.node, today, tree), None if second == UNSURE else second)
-
-
-def _nearest(node: str, today: Tree, tree: Tree) -> str:
-    """The deepest node of `tree` that surely holds one of today's, or else `UNSURE`."""
-    if place := tree.place_of(node):
-        return place
-    node = today.place_of(node) or ROOT
-    if parts := [place for former, heir in today.heirs.items() if heir == node and (place := tree.place_of(former))]:
-        common = [step for step in tree.lineage(parts[0]) if all(step in tree.lineage(part) for part in parts)]
-        return common[-1] if common else UNSURE
-    return _nearest(today[node].parent, today, tree) if node in today else UNSURE
+    second = form.second_node and nearest_place(form.second_node, today, tree)
+    return placed(latest, nearest_place(form.node, today, tree), None if second == UNSURE else second)

@@ -1,12 +1,14 @@
 """Fetched bytes on disk, by address, so that nothing is asked for twice."""
 
 import logging
+import re
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import diskcache
 from diskcache.core import MODE_PICKLE
@@ -18,6 +20,8 @@ from ...folders import cache_folder, discard
 MISSING_DAYS = 7
 
 T = TypeVar("T")
+_PAGE = re.compile(r"/patent/([^/]+)/en$")
+_LINKED_PATH = re.compile(r'"https?://[^/"]+(/[^"]+)"')
 _log = logging.getLogger(__name__)
 
 
@@ -42,9 +46,10 @@ class CacheSize:
 
 
 class PageCache:
-    """Pages stay until the user clears them. "Not found", and a site's wish to be left alone, expire.
+    """Pages stay until the user clears them or deletes their project.
 
-    Nothing here fails: a cache that is deleted, damaged or out of room only knows less.
+    "Not found", and a site's wish to be left alone, expire. Nothing here fails: a cache that is deleted, damaged or
+    out of room only knows less.
     """
 
     def __enter__(self) -> "PageCache":
@@ -104,10 +109,24 @@ class PageCache:
         """Drop every page and every "not found". A pause that a site asked for still stands."""
         self._use(lambda store: [store.delete(key) for key in list(store) if not key.startswith("hold ")], None)
 
+    def forget(self, numbers: Container[str], figure_links: Iterable[str]) -> None:
+        """Drop all that is known of these publications' pages, of the figures on them, and of these figures."""
+        keys = self._use(lambda store: [key for key in store if not key.startswith("hold ")], [])
+        urls = {key: key.partition(" ")[2] for key in keys}
+        pages = {key for key, url in urls.items() if (page := _PAGE.search(url)) and page[1] in numbers}
+        # Figures go by their path, because another site can stand in for Google's image store.
+        paths = {"/" + link.split("/", 3)[-1] for link in figure_links}
+        for key in pages:
+            paths.update(_LINKED_PATH.findall((self.read(urls[key]) or b"").decode(errors="replace")))
+        figures = {key for key, url in urls.items() if not _PAGE.search(url) and urlsplit(url).path in paths}
+        self._use(lambda store: [store.delete(key) for key in pages | figures], None)
+
     def _use(self, action: Callable[[diskcache.Cache], T], otherwise: T) -> T:
         try:
             if self._store is None:
-                self._store = diskcache.Cache(cache_folder("pages"), disk=_NoPickles, eviction_policy="none")
+                self._store = diskcache.Cache(
+                    cache_folder("pages"), disk=_NoPickles, eviction_policy="none", sqlite_secure_delete=1
+                )
             return action(self._store)
         except Exception as error:  # diskcache trusts what it reads, so damage can surface as any exception
             _log.warning("The saved pages could not be used (%r), so pages are requested again.", error)
