@@ -1,6 +1,7 @@
 """The `classify` command."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,26 +10,21 @@ from typing import Any
 import click
 
 from ..encoders.errors import EncoderUnavailable
-from ..errors import GroveError, InputError
+from ..errors import InputError
 from ..folders import write_whole
 from ..landscape.sorted_list import sorted_list
 from ..landscape.view import Landscape
-from ..project.importing import add_labels, add_reading, tree_from_labels
-from ..project.library import create_project, delete_project, find_project, remember_opened
-from ..project.runs import Recipe, load_run, published_run
-from ..project.runs.publishing import publish_run
+from ..project.importing import tree_from_labels
+from ..project.library import drafted_project, existing_project, new_folder, remember_opened
 from ..project.store import Project
-from ..project.trees import load_tree
 from ..sources.files import read_patents
-from ..sources.reading import Reading
 from ..sources.source import ReadOptions, Source
 from ..sources.tables.labels import read_labels
 from ..sources.tables.trees import read_tree
 from ..sources.tables.writing import table_csv
 from ..training.batch import sort_patents, usable_labels
 from ..training.material import Material
-from ..training.projects import hold_out_references, train_project
-from ..training.remote_encoding import encode_for
+from ..training.updating import Update, update_and_train
 from ..tree.labels import WrittenLabel
 from ..tree.model import Tree
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, print_some, refuse_overwriting
@@ -71,25 +67,33 @@ def classify(
         reading = replace(reading, labels=[])
     else:
         written = reading.labels
-    project = find_project(project_name) if project_name else None
+    project = existing_project(project_name) if project_name else None
     tree = _chosen_tree(tree_file, project, written)
     patent_ids = {*(patent.id for patent in reading.patents), *(project.patent_ids() if project else ())}
     labels, passed_over = usable_labels(written, tree, patent_ids, strict=labels_file is not None)
     print_some(passed_over)
     if per_class and not labels and not (project and project.labels()):
         raise InputError("--per-class draws from labels, and there are none. Give --labels, or a column “category”.")
+
+    def deliver(landscape: Landscape, material: Material) -> Callable[[], None]:
+        table = table_csv(sorted_list(landscape))
+        print_result(landscape, material.corpus)
+        return partial(write_whole, out, table)
+
     try:
-        if project_name:
-            given_tree = tree if tree_file or not (project and project.tree().nodes) else None
-            update = partial(_update, reading, given_tree, written if labels_file else [])
-            landscape, material = _sort_in_project(project_name, update, per_class, recipe, scheduler)
-        else:
-            progress = ConsoleProgress()
-            landscape, material = sort_patents(reading.patents, tree, labels, per_class, recipe, progress, scheduler)
+        if not project_name:
+            deliver(*sort_patents(reading.patents, tree, labels, per_class, recipe, ConsoleProgress(), scheduler))()
+            return
+        given_tree = tree if tree_file or not (project and project.tree().nodes) else None
+        update = Update(reading, given_tree, written if labels_file else [], per_class)
+        folder = project.folder if project else new_folder()
+        with nullcontext(project) if project else drafted_project(folder, project_name) as target:
+            set_aside = update_and_train(target, update, recipe, deliver, ConsoleProgress(), scheduler)
     except EncoderUnavailable as error:
         raise EncoderUnavailable(f"{error} To go on without embeddings, use Instant with --encoder none.") from error
-    write_whole(out, table_csv(sorted_list(landscape)))
-    print_result(landscape, material.corpus)
+    remember_opened(Project(folder))
+    for remark in set_aside:
+        click.echo(remark, err=True)
 
 
 def _chosen_tree(file: Path | None, project: Project | None, written: list[WrittenLabel]) -> Tree:
@@ -99,37 +103,3 @@ def _chosen_tree(file: Path | None, project: Project | None, written: list[Writt
     if not tree.nodes:
         raise InputError("There are no categories to sort into. Give --tree, --labels, or a column “category”.")
     return tree
-
-
-def _update(reading: Reading, tree: Tree | None, overriding: list[WrittenLabel], project: Project) -> None:
-    """As on the Data page, a labels file replaces the project's labels, and an export's categories only add to them."""
-    if tree and tree != project.tree():
-        load_tree(project, tree)
-    add_reading(project, reading)
-    if overriding:
-        add_labels(project, overriding)
-
-
-def _sort_in_project(
-    name: str, update: Callable[[Project], None], per_class: int | None, recipe: Recipe, scheduler: str
-) -> tuple[Landscape, Material]:
-    """A new project is not kept if this fails, unless somebody has worked in it during the training."""
-    existing = find_project(name)
-    project, as_left = existing or create_project(name), None
-    try:
-        update(project)
-        material = Material.of_project(project)
-        if per_class is not None:
-            hold_out_references(project, material, per_class, recipe.seed)
-        as_left = project.revision
-        if scheduler:
-            encode_for(recipe, material.corpus, scheduler, ConsoleProgress())
-        run_id = train_project(project, recipe, ConsoleProgress(), material)
-    except GroveError:
-        if not existing and as_left in (None, project.revision):
-            delete_project(project)
-        raise
-    remember_opened(project)
-    if published_run(project) is None:
-        publish_run(project, run_id)
-    return Landscape(load_run(project, run_id), {patent.id: patent for patent in project.patents()}), material

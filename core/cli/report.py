@@ -8,7 +8,7 @@ import click
 from ..errors import InputError
 from ..folders import replacing, write_whole
 from ..landscape.projects import changes_since, landscape_of, published_landscape
-from ..project.archive import SUFFIX, export_project, import_project
+from ..project.archive import SUFFIX, export_project, export_warning, import_project
 from ..project.library import project_named
 from ..project.runs import load_run, published_run, shown_run
 from ..project.runs.publishing import unpublished_work
@@ -55,6 +55,8 @@ def export(name: str, out: Path) -> None:
     with replacing(out) as file:
         export_project(project, file)
     click.echo(f"Wrote {out} ({out.stat().st_size / 10**6:,.1f} MB).")
+    if warning := export_warning(project):
+        click.echo(warning, err=True)
 
 
 @click.command("import")

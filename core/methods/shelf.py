@@ -4,11 +4,15 @@ An interrupted run resumes, and an ensemble finds its members, by looking here f
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..arrays import read_arrays, write_arrays
-from ..folders import discard, whole_or_absent
+import msgspec
+from safetensors import SafetensorError
+
+from ..arrays import check_arrays, read_arrays, write_arrays
+from ..folders import DRAFT, discard, whole_or_absent
 from ..progress import Progress, silent
 from .contract import Method, Model
 from .task import Probabilities, Task, digest_of
@@ -16,6 +20,8 @@ from .task import Probabilities, Task, digest_of
 PROBABILITIES_FILE = "corpus-probabilities.safetensors"
 # Raise when a method's mathematics changes, so that new runs do not reuse the older models.
 EDITION = 2
+# How reading a model fails if a file of it, or of a part that it shares, is missing or damaged.
+UNREADABLE = FileNotFoundError, SafetensorError, ValueError, KeyError, TypeError
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ class Shelf:
                 try:
                     if folder.is_dir():
                         return Fitted.load(method, folder)
-                except FileNotFoundError:  # a deletion of runs was cut short after it had taken a shared part
+                except UNREADABLE:
                     discard(folder)
 
         model = method.model.fit(replace(task, shelf_folder=self.folder), settings, progress)
@@ -76,3 +82,26 @@ class Shelf:
             with whole_or_absent(self.folder / fitted.key) as draft:
                 fitted.model.save(draft)
                 write_arrays(draft / PROBABILITIES_FILE, {"probabilities": fitted.probabilities})
+
+
+def damaged_models(shelf: Path) -> list[Path]:
+    """The folders on a shelf that are empty or hold a file that cannot be read."""
+    folders = (folder for folder in sorted(shelf.glob("*")) if folder.is_dir() and not folder.name.startswith(DRAFT))
+    return [folder for folder in folders if not _is_sound(folder)]
+
+
+def _is_sound(folder: Path) -> bool:
+    try:
+        return bool([_check(file, file.stat().st_ctime_ns, file.stat().st_mtime_ns) for file in folder.iterdir()])
+    except UNREADABLE:
+        return False
+
+
+@lru_cache(maxsize=100_000)
+def _check(file: Path, *times: int) -> Path:
+    """The times are in the cache's key, so that a file is read again only once it has changed."""
+    if file.suffix == ".json":
+        msgspec.json.decode(file.read_bytes())
+    elif file.suffix == ".safetensors":
+        check_arrays(file)
+    return file

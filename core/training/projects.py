@@ -8,15 +8,17 @@ import msgspec
 from ..database import now
 from ..errors import InputError
 from ..evaluation.splits import draw_examples
+from ..folders import discard
 from ..jobs import queue
 from ..jobs.job import LossPoint
-from ..methods.shelf import Shelf
+from ..methods.shelf import UNREADABLE, Shelf, damaged_models
 from ..methods.table import method_named
 from ..progress import Progress, Step, silent, within_part
 from ..project.audits import AUDITS, audited_patent_ids, drawn_patent_ids, with_relatives, without_audited_examples
 from ..project.library import open_project
 from ..project.runs import Recipe, Run, Setup, load_run, save_run
 from ..project.store import Project
+from ..project.tuned_encoders import TAGGER_PREFIX
 from .descent import Descent
 from .exposed import with_exposure
 from .material import Material
@@ -47,9 +49,17 @@ def train_project(
 ) -> int:
     """Train on the project as it stands and store the run. Pass `material` to reuse its features."""
     material = material or Material.of_project(project)
-    run = train(material.corpus, present_setup(project, material), recipe, Shelf(project.models_folder), progress)
+    return save_run(project, train_setup(project, present_setup(project, material), recipe, material, progress))
+
+
+def train_setup(project: Project, setup: Setup, recipe: Recipe, material: Material, progress: Progress = silent) -> Run:
+    """A run that is not stored yet. Its models are kept with the project's, in place of any that are damaged."""
+    for folder in damaged_models(project.models_folder):
+        if not folder.name.startswith((TAGGER_PREFIX, "drawings-")):  # no run trains these, and their pages report them
+            discard(folder)
+    run = train(material.corpus, setup, recipe, Shelf(project.models_folder), progress)
     run = with_review_plan(run, material.corpus, progress, project.models_folder)
-    return save_run(project, with_cross_validation(run, material.corpus, progress))
+    return with_cross_validation(run, material.corpus, progress)
 
 
 def sort_new_patents(
@@ -61,9 +71,6 @@ def sort_new_patents(
     model_of = {
         outcome.node: project.models_folder / outcome.model_key for outcome in old.outcomes if outcome.model_key
     }
-    if not all(folder.is_dir() for folder in model_of.values()):
-        raise InputError("That run's models are no longer in the project. Train again instead.")
-
     method, descent = method_named(old.summary.recipe.method), Descent(setup.tree, len(material.corpus))
     settings = method.settings(old.summary.recipe.preset, old.summary.recipe.changes)
     setup = with_exposure(replace(setup, exposed=(*old.setup.exposed, *setup.exposed)), material.corpus, settings)
@@ -71,7 +78,12 @@ def sort_new_patents(
         if node in model_of:
             report = within_part(progress, setup.tree.name(node), list(model_of).index(node), len(model_of))
             report(Step("Loading the model"))
-            model = method.model.load(model_of[node])
+            try:
+                model = method.model.load(model_of[node])
+            except UNREADABLE as error:
+                raise InputError(
+                    "That run's models are damaged or no longer in the project. Train again instead."
+                ) from error
             descent.choose(node, model.classes, model.predict_proba(material.corpus, material.corpus.rows, report))
         elif len(options) == 1 and descent.reached(node):
             descent.choose(node, options)

@@ -197,13 +197,3 @@ def test_classify_keeps_a_tree_edit_that_is_made_while_it_reads(monkeypatch, tmp
     before(monkeypatch, classify, "usable_labels", lambda: apply_edit(project, add_node(project.tree(), ROOT, "Press")))
     assert run_classify(tmp_path).exit_code == 0
     assert project.tree().matches(("Press",))
-
-
-def test_a_failed_classify_keeps_its_new_project_if_somebody_has_labelled_in_it(monkeypatch, tmp_path):
-    def label_and_fail(project, *arguments):
-        label(0, "unsure", project)
-        raise InputError("It cannot be trained.")
-
-    monkeypatch.setattr(classify, "train_project", label_and_fail)
-    assert run_classify(tmp_path).exit_code == 2
-    assert library.project_named("Orchard").labels()[PATENTS[0].id].node == "unsure"

@@ -80,6 +80,8 @@ def project_actions(project: Project) -> None:
         )
         if st.button("Delete", icon=":material/delete:"):
             _delete(project)
+    if warning := archive.export_warning(project):
+        st.warning(warning, icon=":material/warning:")
 
 
 def other_projects(current: Project | None) -> None:
@@ -114,6 +116,7 @@ def _exported(project: Project) -> BytesIO:
 
 
 @st.dialog("Rename the project")
+@guarded
 def _rename(project: Project) -> None:
     with st.form("rename", border=False):
         name = st.text_input("New name", project.name)
@@ -127,8 +130,12 @@ def _rename(project: Project) -> None:
 
 
 @st.dialog("Delete the project?")
+@guarded
 def _delete(project: Project) -> None:
-    st.write(f"**{plain(project.name)}** will be deleted with its patents, labels and runs. This cannot be undone.")
+    st.write(
+        f"**{plain(project.name)}** will be deleted with its patents, labels, runs and fetched pages. "
+        "This cannot be undone."
+    )
     with st.container(horizontal=True):
         if st.button("Delete for good", type="primary"):
             try:

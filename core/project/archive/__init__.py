@@ -13,6 +13,8 @@ import msgspec
 from ...database import snapshot
 from ...errors import GroveError, InputError
 from ...folders import home_folder, scratch_beside, whole_or_absent
+from ...methods.shelf import damaged_models
+from ...wording import counted
 from ..library import MAX_NAME_LENGTH, naming, new_folder, unused_name
 from ..schema import FORMAT_VERSION, check_version
 from ..store import FILE_NAME, Project
@@ -40,18 +42,33 @@ class _Header:
 
 
 def export_project(project: Project, out: IO[bytes]) -> None:
-    """Write a project, with its history, runs, audits and models, to an empty file."""
+    """Write a project, with its history, runs, audits and models, to an empty file. Damaged models are left out."""
+    damaged = damaged_models(project.models_folder)
     with scratch_beside(home_folder() / FILE_NAME) as scratch:
         files = {FILE_NAME: snapshot(project.file, scratch)}
         # Listed after the snapshot, because a model is shelved before the run that names it is stored.
         models = {file.relative_to(project.folder).as_posix(): file for file in project.models_folder.glob("*/*")}
-        files |= {name: file for name, file in sorted(models.items()) if _MODEL_FILE.fullmatch(name)}
+        files |= {
+            name: file
+            for name, file in sorted(models.items())
+            if _MODEL_FILE.fullmatch(name) and file.parent not in damaged
+        }
         size = sum(file.stat().st_size for file in files.values())
         _check_limits(len(files) + 1, size)
         _pack(files, out, ZIP_DEFLATED)
         if _swells(size, out.tell()):  # so repetitive that the other machine would refuse it
             out.seek(0)
             _pack(files, out, ZIP_STORED)
+
+
+def export_warning(project: Project) -> str:
+    """What `export_project` would leave out, in a sentence; empty if nothing."""
+    if not (damaged := len(damaged_models(project.models_folder))):
+        return ""
+    return (
+        f"An export leaves out {counted(damaged, 'damaged model')}. Patents, labels and every run's results are whole. "
+        "Training again replaces a model."
+    )
 
 
 def import_project(file: IO[bytes], name: str = "") -> Project:
