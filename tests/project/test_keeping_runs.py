@@ -107,6 +107,7 @@ def test_a_deleted_run_takes_only_the_models_that_nothing_else_uses(project):
         return {folder.name for folder in project.models_folder.iterdir()}
 
     (project.models_folder / "of-an-experiment").mkdir()
+    (project.models_folder / "of-an-experiment" / "model.json").write_text("{}")
     of_the_first, twin = shelf(), train_project(project, WITHOUT_DOWNLOADS)
     apply_edit(project, describe_node(TOOLS, "water", keywords=["hose"]))
     changed = train_project(project, WITHOUT_DOWNLOADS)
