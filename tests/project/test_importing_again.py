@@ -82,6 +82,7 @@ def test_corrected_categories_are_taken_but_never_undo_work_done_since(project):
     assert places(project) == {"a": ("Waste", "reference"), **dict.fromkeys("bcd", ("Waste", "example"))}
     assert (summary.labelled, summary.corrected) == (1, 1)
     assert [entry.label.patent_id for entry in summary.unmatched] == ["b", "d"]
+    assert add_reading(project, read("id,category\na,Fuel\n")).corrected == 0
 
 
 def test_only_a_patent_without_a_label_waits_for_one(project):

@@ -22,6 +22,7 @@ from .known_patents import under_held_ids
 WAITING_LABELS: Document[tuple[WrittenLabel, ...]] = Document("waiting-labels", tuple[WrittenLabel, ...], ())
 
 
+_TAKE_CATEGORIES = "Take labels from the imported categories"
 _IN_AUDIT = "It is in an audit, so it can be judged only on the Quality page."
 
 
@@ -39,8 +40,8 @@ class ImportSummary:
 def add_reading(project: Project, reading: Reading) -> ImportSummary:
     """Add patents and their categories. A project with no tree takes the categories as one.
 
-    A changed category corrects a label that was imported. It never brings back one that has since been replaced, nor
-    overrules one that was given by hand: those are among the unmatched.
+    A changed category corrects one that came with patents. It never brings back one that has since been replaced, nor
+    overrules a label that was given by hand or in a labels file: those are among the unmatched.
     """
     patents = under_held_ids(project, reading.patents)
     if not reading.labels:
@@ -48,7 +49,7 @@ def add_reading(project: Project, reading: Reading) -> ImportSummary:
     held_as = {read.id: held.id for read, held in zip(reading.patents, patents, strict=True)}
     written = [replace(label, patent_id=held_as.get(label.patent_id, label.patent_id)) for label in reading.labels]
     references = _reference_families(project, patents)
-    with project.change("Take labels from the imported categories") as change:
+    with project.change(_TAKE_CATEGORIES) as change:
         additions = merge_patents(change.connection, patents)
         made_tree, present = not change.read(TREE).nodes, change.labels()
         labels, unmatched = _matched(change, written, set(held_as.values()), references)
@@ -58,7 +59,7 @@ def add_reading(project: Project, reading: Reading) -> ImportSummary:
             old = present.get(label.patent_id)
             if old and _agrees(label, old, tree):
                 continue
-            if old and (old.chosen_by != "import" or any(_agrees(label, was, tree) for was in past[label.patent_id])):
+            if old and not _corrects(label, old, past[label.patent_id], tree):
                 unmatched.append(Unmatched(entries[label.patent_id], _why_it_stays(old, tree)))
             else:
                 taken.append(label)
@@ -134,19 +135,26 @@ def _agrees(new: Label, old: Label, tree: Tree) -> bool:
     return has_place and new.role == old.role and new.second_node in (None, old.second_node)
 
 
+def _corrects(new: Label, old: Label, past: Sequence[tuple[Label, bool]], tree: Tree) -> bool:
+    """Whether a patent's label is still the category that came with it, and a file gives one that it has never had."""
+    imported = [label.node for label, came_with_patent in past if came_with_patent]
+    is_untouched = bool(imported) and old.node in (imported[-1], tree.place_of(imported[-1]))
+    return is_untouched and not any(_agrees(new, label, tree) for label, _ in past)
+
+
 def _why_it_stays(label: Label, tree: Tree) -> str:
     place = "unsure" if label.node == UNSURE else f"{label.role} of “{tree.path(label.node)}”"
-    return f"It has been labelled in the project since, as {place}. To overrule that, import the file under Labels."
+    return f"The project has it as {place}. To overrule that, import the file under Labels."
 
 
-def _past_labels(history: History) -> Mapping[str, list[Label]]:
-    """Every label that each patent has had."""
+def _past_labels(history: History) -> Mapping[str, list[tuple[Label, bool]]]:
+    """Every label that each patent has had, oldest first, and whether it was taken from the patents' own table."""
     past, decode = defaultdict(list), msgspec.json.Decoder(Label).decode
-    rows = history.connection.execute(
-        "SELECT patent_id, label FROM labels JOIN changes ON change = id WHERE NOT undone AND label IS NOT NULL"
-    )
-    for patent_id, label in rows:
-        past[patent_id].append(decode(label))
+    for patent_id, label, summary in history.connection.execute(
+        "SELECT patent_id, label, summary FROM labels JOIN changes ON change = id"
+        " WHERE NOT undone AND label IS NOT NULL ORDER BY labels.rowid"
+    ):
+        past[patent_id].append((decode(label), summary == _TAKE_CATEGORIES))
     return past
 
 

@@ -53,12 +53,13 @@ class _Nesting:
     def with_level(self, levels: list[int], column: int) -> list[int] | None:
         """The levels with this column in its place among them, if it has one."""
         is_headed = column in self.headed_as_category
-        is_beside = min(levels) - 1 <= column <= max(levels) + 1
+        between = range(column + 1, min(levels)) or range(max(levels) + 1, column)
+        is_beside = not any(row[other] for other in between for row in self.rows if other < len(row))
         if column in levels or not (is_headed or is_beside or self.is_tree) or not _are_names(self.cells(column)):
             return None
         expected = self.is_tree or is_headed or len(levels) > 1
         # Any remark with a few values, such as a priority, groups the categories. A top level stands in front of them.
-        may_lead = is_headed or column == levels[0] + (1 if levels[0] > levels[-1] else -1)
+        may_lead = is_headed or (is_beside and (column > levels[0] if levels[0] > levels[-1] else column < levels[0]))
         for place in range(len(levels), -1 if may_lead else 0, -1):
             above, below = levels[:place], levels[place:]
             if (not above or self._divides(column, above, expected=expected)) and (

@@ -88,3 +88,9 @@ def test_a_trees_other_columns_are_no_levels():
 
 def test_a_stray_period_opens_no_second_branch():
     assert leaves(table(HEADINGS[0], [("Fission.", *PATHS[0][1:]), *PATHS[1:]])) == NAMED
+
+
+def test_an_empty_column_parts_no_levels():
+    rows = [(f"P-{number}", path[0], "", path[1]) for number, path in enumerate(PATHS * 2)]
+    labels = read_labels(source(table("id,Segment,,Detail", rows)))
+    assert [label.category for label in labels] == [path[:2] for path in PATHS * 2]
