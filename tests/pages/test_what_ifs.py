@@ -202,7 +202,7 @@ def test_the_panel_says_what_a_wildcard_teaches(open_page):
 
 
 def test_mistyped_labels_are_named_and_can_be_discarded(open_page):
-    project = orchard_project()
+    project = orchard_project(labelled=False)
     add_labels(project, [WrittenLabel("XX1000000A1", ("Pikcing",))])
     app = open_page("tree", project)
     assert "1 label had no single place in this tree: “Pikcing”." in words_on(app)
