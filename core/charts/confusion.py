@@ -40,7 +40,8 @@ def confusion_chart(tree: Tree, choice: ChoiceScore) -> go.Figure:
 
     return figure(
         cells,
-        height=max(300, 200 + 20 * len(rows)),
-        xaxis=axis(columns, "Put in"),
+        height=max(300, 230 + 20 * len(rows)),
+        # Upright and on top: Plotly drops slanted names that reach past the edge, and the foot is often off screen.
+        xaxis=axis(columns, "Put in") | {"side": "top", "tickangle": -90},
         yaxis=axis(rows, "Belongs in") | {"autorange": "reversed"},
     )

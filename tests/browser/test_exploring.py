@@ -1,5 +1,10 @@
+import numpy as np
 from playwright.sync_api import expect
 
+from core.charts.confusion import confusion_chart
+from core.evaluation.scores import score
+from core.tree.model import Tree
+from core.tree.predictions import Predictions
 from tests.browser.visitor import Visitor
 from tests.landscape.sorted_by_hand import project_by_hand
 
@@ -100,8 +105,17 @@ def test_a_click_on_a_lists_heading_sorts_it_and_opens_no_patent(start_server, v
     page = visitor.page
     visitor.open(f"{start_server()}/?project={project_by_hand().id}&node=pick")
     for _ in range(2):  # ascending, then descending
-        page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 16}, delay=50)
+        page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 16})  # as quick as a tap on a touchpad
         visitor.settle()
         expect(page.get_by_role("dialog")).to_have_count(0, timeout=1000)
     visitor.click_first_row()
     expect(page.get_by_role("dialog").get_by_role("heading", name="Tool 48")).to_be_visible()
+
+
+def test_the_confusion_matrix_names_every_column(visitor, tmp_path):
+    tree = Tree.from_paths([(f"A class with a long name, {n}",) for n in range(30)])
+    truth = tree.leaves()
+    scores = score(truth, Predictions(tree, tuple(truth), np.eye(30, dtype=np.float32)), np.ones(30))
+    confusion_chart(tree, scores.leaves).write_html(file := tmp_path / "matrix.html")
+    visitor.page.goto(file.as_uri())
+    expect(visitor.page.locator(".xtick text").filter(visible=True)).to_have_count(30)

@@ -4,6 +4,7 @@ import pytest
 
 from core.cli.outcome import print_result
 from core.errors import InputError
+from core.evaluation.metrics import Estimate
 from core.landscape.analysis.view import LandscapeView
 from core.landscape.filters import Filters
 from core.landscape.view import Landscape
@@ -122,7 +123,15 @@ def test_a_title_agrees_with_the_audits_counts_in_every_format(corrected, title,
     rings = data["sunbursts"]["Branches"]["data"][0]
     irrigation = rows_of(sheets_of(written(contents, ".xlsx"))["Counts"])["Growing > Irrigation"]
     assert irrigation["Families"] == rings["values"][rings["ids"].index("water")] == (30 if corrected else 48)
-    assert irrigation["95% high"] == 35
+    assert irrigation["95% high"] == pytest.approx(35.2)
+
+
+def test_rounded_estimates_still_add_up():
+    landscape = audited_landscape()
+    halves = {"pick": Estimate(23.5, 20, 30), "store": Estimate(11.5, 9, 15), "harvest": Estimate(35, 30, 40)}
+    landscape.evidence = replace(landscape.evidence, counts=landscape.evidence.counts | halves)
+    sizes = LandscapeView(landscape, corrected=True).sizes
+    assert (sizes["pick"], sizes["store"], sizes["harvest"]) == (24, 11, 35)
 
 
 def test_an_audit_corrects_a_branch_but_no_other_filter():

@@ -25,10 +25,10 @@ from ..progress import progress_bar
 _COLUMNS: Mapping[str, Any] = {
     "title": st.column_config.TextColumn("Title", width=290),
     "similarity": st.column_config.NumberColumn("Similarity", format="%.2f", width=75, help="1 is identical."),
-    "category": "Category",
-    "owner": "Owner",
+    "category": st.column_config.TextColumn("Category"),
+    "owner": st.column_config.TextColumn("Owner"),
     "year": st.column_config.NumberColumn("Year", format="%d"),
-    "id": "Number",
+    "id": st.column_config.TextColumn("Number"),
 }
 
 

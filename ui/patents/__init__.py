@@ -63,15 +63,22 @@ def category_name(tree: Tree, node: str) -> str:
 
 
 def clicked_row(table: pd.DataFrame, columns: Mapping[str, Any], key: str, height: int) -> int | None:
-    """Draw a table of families, and give the index of the one that was just clicked."""
+    """Draw a table of families, and give the index of the one that was just clicked. A heading sorts by its column."""
     # The table gets a new key after each click, which clears its selection so that the same row can open again.
     clicks = st.session_state.get(f"{key}-clicks", 0)
     table_key = f"{key}-{clicks}"
+    sorted_by, ascending = st.session_state.get(f"{key}-order", (None, False))
+    if sorted_by in table:
+        table, columns = _sorted(table, columns, sorted_by, ascending=ascending)
 
     def remember_click() -> None:
-        forget_trail()
-        for position, _ in st.session_state[table_key]["selection"]["cells"]:
-            st.session_state.update({f"{key}-open": int(table.index[position]), f"{key}-clicks": clicks + 1})
+        selection = st.session_state[table_key]["selection"]
+        st.session_state[f"{key}-clicks"] = clicks + 1
+        if headings := selection["columns"]:
+            st.session_state[f"{key}-order"] = headings[0], not (ascending and headings[0] == sorted_by)
+        elif cells := selection["cells"]:
+            forget_trail()
+            st.session_state[f"{key}-open"] = int(table.index[cells[0][0]])
 
     st.dataframe(
         table,
@@ -80,12 +87,24 @@ def clicked_row(table: pd.DataFrame, columns: Mapping[str, Any], key: str, heigh
         hide_index=True,
         column_config=columns,
         on_select=remember_click,
-        selection_mode="single-cell",
+        # Left to sort by itself, the table takes a quick click on a heading for one on its first cell.
+        selection_mode=["single-cell", "single-column"],
         placeholder="",
         alt="Patent families",
     )
     row: int | None = st.session_state.pop(f"{key}-open", None)
     return row
+
+
+def _sorted(
+    table: pd.DataFrame, columns: Mapping[str, Any], name: str, *, ascending: bool
+) -> tuple[pd.DataFrame, Mapping[str, Any]]:
+    """A table in a column's order, regardless of case, and its settings with an arrow in that column's heading."""
+    values = table[name].str.casefold() if pd.api.types.is_string_dtype(table[name]) else table[name]
+    settings = columns.get(name, {})
+    heading = f"{'↑' if ascending else '↓'} {settings.get('label') or name}"
+    order = values.sort_values(ascending=ascending, kind="stable").index
+    return table.loc[order], {**columns, name: {**settings, "label": heading}}
 
 
 def patent_heading(patent: Patent) -> None:

@@ -1,13 +1,14 @@
 """What a reader has chosen to see of a landscape, and the figures that follow from it."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
 from ...evaluation.metrics import Estimate
-from ...tree.model import OFF_TOPIC, ROOT
+from ...tree.model import OFF_TOPIC, ROOT, Tree
 from ..filters import Filters
 from ..view import Landscape
 from .breakdown import Breakdown, break_down, levels_under, usual_level
@@ -74,13 +75,11 @@ class LandscapeView:
         tree, branch, found = landscape.tree, landscape.filters.branch, landscape.evidence.counts
         if not found or not landscape.counts[ROOT] or landscape.filters != Filters(branch):
             return {}
-        estimates: dict[str, Estimate] = {}
-        for node in [*[OFF_TOPIC] * (branch == ROOT), *reversed([branch, *tree.walk(branch)])]:
-            # Rounding must not leave a parent smaller than its parts, which no sunburst can draw.
-            parts = 0 if node == OFF_TOPIC else sum(estimates[child].value for child in tree.children(node))
-            value = max(round(found[node].value), parts)
-            estimates[node] = Estimate(value, round(found[node].low), max(value, round(found[node].high)))
-        return estimates
+        values = _rounded(tree, {node: estimate.value for node, estimate in found.items()})
+        return {
+            node: Estimate(values[node], min(values[node], found[node].low), max(values[node], found[node].high))
+            for node in (branch, *tree.walk(branch), *[OFF_TOPIC] * (branch == ROOT))
+        }
 
     @property
     def is_corrected(self) -> bool:
@@ -160,3 +159,15 @@ class LandscapeView:
     def gaps(self) -> list[Standing]:
         """Where the client has a gap, with the furthest behind the best peer first."""
         return sorted((s for s in self.standings if s.verdict == "gap"), key=lambda s: s.client - s.best)
+
+
+def _rounded(tree: Tree, counts: Mapping[str, float]) -> dict[str, int]:
+    """Whole numbers by largest remainder, so that no node is smaller than its parts. No sunburst could draw that."""
+    rounded = {node: round(counts[node]) for node in (ROOT, OFF_TOPIC)}
+    for parent in tree.parents():
+        parts = {child: counts[child] for child in tree.children(parent)}
+        floors = {child: int(count) for child, count in parts.items()}
+        spare = min(rounded[parent], round(sum(parts.values()))) - sum(floors.values())
+        raised = sorted(parts, key=lambda child: floors[child] - parts[child])[: max(0, spare)]
+        rounded |= {child: floor + (child in raised) for child, floor in floors.items()}
+    return rounded
