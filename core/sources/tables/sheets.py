@@ -1,15 +1,13 @@
 """From a file's bytes to sheets of text cells."""
 
-import codecs
 import io
-import math
 import re
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
-import charset_normalizer
+import chardet
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import InputError
@@ -18,7 +16,6 @@ from ..source import MAX_CELLS, MAX_ROWS, MAX_UNZIPPED_BYTES, MEGABYTE, Source
 from .cells import tidy
 from .delimited import split_rows
 
-# The commonest first.
 ENCODINGS = {
     "utf_8": "Unicode (UTF-8)",
     "utf_16": "Unicode (UTF-16)",
@@ -31,9 +28,6 @@ ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean (Windows)",
 }
-# Given more candidates, detection takes Western files with few accents for Baltic or Chinese ones.
-_DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]
-_MOST_CHAOS = 0.2
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt")
@@ -76,20 +70,16 @@ def read_text(source: Source) -> tuple[str, str]:
         if re.match(signature, data[:200]):
             raise InputError(f"“{source.name}” is {kind}, not a table. Save it as CSV or as an Excel workbook.")
     chosen = source.options.encoding
+    encoding = chosen or _encoding_of(data)
     try:
-        codecs.lookup(chosen or "utf_8")
+        return data.decode(encoding).lstrip("\ufeff"), encoding
     except LookupError as error:
         raise InputError(f"“{chosen}” is not an encoding. Choose from {', '.join(ENCODINGS)}.") from error
-    candidates = charset_normalizer.from_bytes(
-        data, cp_isolation=[chosen] if chosen else _DETECTED_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    text = min((match for match in candidates if chosen or _is_plausible(match)), key=_rarity, default=None)
-    if text is None:
+    except UnicodeError as error:
         cause = (
             f"is not in the encoding {ENCODINGS.get(chosen, chosen)}" if chosen else "is not text in a usual encoding"
         )
-        raise InputError(f"“{source.name}” {cause}. Choose its encoding, or save it as “CSV UTF-8”.")
-    return str(text).lstrip("\ufeff"), text.encoding
+        raise InputError(f"“{source.name}” {cause}. Choose its encoding, or save it as “CSV UTF-8”.") from error
 
 
 def read_sheets(source: Source) -> list[Sheet]:
@@ -108,13 +98,13 @@ def read_sheets(source: Source) -> list[Sheet]:
     return sheets
 
 
-def _is_plausible(match: charset_normalizer.CharsetMatch) -> bool:
-    return match.bom or "utf_8" in match.could_be_from_charset or match.chaos < _MOST_CHAOS
-
-
-def _rarity(match: charset_normalizer.CharsetMatch) -> int:
-    # The library ranks by how tidy the text looks, and a lone “Ж” looks tidier as “Ð–”.
-    return min((rank for rank, name in enumerate(ENCODINGS) if name in match.could_be_from_charset), default=0)
+def _encoding_of(data: bytes) -> str:
+    """One of `ENCODINGS`. Given more candidates, detection takes Western files with few accents for others."""
+    candidates = ["ascii", "utf_8_sig", *ENCODINGS]
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=candidates, compat_names=False)
+    name = (guess["encoding"] or "").replace("-", "_")
+    # ASCII is UTF-8 too. So is text with many control characters, which gets no name, or else decoding refuses it.
+    return name if name in ENCODINGS else "utf_8"
 
 
 def _packed_sheets(source: Source) -> list[Sheet]:

@@ -66,6 +66,24 @@ def test_workbooks_and_zip_files_read_like_the_clean_one():
     assert read(zipped("hits.csv", CLEAN), "hits.zip").patents == PATENTS
 
 
+@pytest.mark.parametrize(
+    ("owner", "encoding"),
+    [
+        ("Acme", "utf_8"),
+        ("Ж", "utf_8"),
+        ("−1≤log x≤2", "utf_8"),
+        ("Frédéric Véliz", "cp1252"),
+        ("华为技术有限公司", "gb18030"),
+        ("山川電機株式会社とその子会社", "cp932"),
+        ("Институт ядерной физики", "cp1251"),
+    ],
+)
+def test_the_encoding_is_detected_and_named_unless_it_is_unicode(owner, encoding):
+    reading = read(f"id,assignee\nUS7654321B2,{owner}\n".encode(encoding))
+    assert reading.patents[0].assignee == (owner,)
+    assert any("was read as" in notice for notice in reading.notices) == (encoding != "utf_8")
+
+
 def test_the_encoding_can_be_chosen():
     assert read("id,assignee\n1,华为\n".encode("gb18030"), encoding="gb18030").patents[0].assignee == ("华为",)
 
