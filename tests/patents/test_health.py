@@ -33,6 +33,7 @@ def test_each_gap_is_found_by_its_own_check(changes, expected):
         "VERFAHREN UND VORRICHTUNG ZUM KOCHEN",
         "Procédé et dispositif pour chauffer un liquide",
         "Uppfinningen avser en kittel som är försedd med vissla",
+        "Maschinenschraubstock zum Bohren",
         "Способ нагрева воды",
         "水を加熱する方法",
         "물을 가열하는 방법",
@@ -43,7 +44,19 @@ def test_other_languages(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "Die casting", "Phosphor Ln = Y or La or Er", "α-β-γ alloy", "A van der Waals layer of the sensor"]
+    "text",
+    [
+        "",
+        "Die casting",
+        "Phosphor Ln = Y or La or Er",
+        "α-β-γ alloy",
+        "A van der Waals layer of the sensor",
+        "Anterior cervical plate",
+        "Pizza cutter",
+        "TERBIUM BASED DETECTOR SCINTILLATOR",
+        "A nuclear fuel assembly for a boiling water reactor",
+        "10,019,273",
+    ],
 )
 def test_english_with_symbols_and_borrowed_words(text):
     assert not is_foreign(text)
