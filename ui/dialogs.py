@@ -8,6 +8,7 @@ import streamlit as st
 
 from core.errors import GroveError
 
+from .state import current_project
 from .text import plain
 
 _OPEN = "open-dialog"
@@ -34,6 +35,7 @@ def show_open_dialog() -> None:
 
     def dialog() -> None:
         try:
+            current_project()  # a dialog reruns without its page, so it must notice a deleted project itself
             body()
         except GroveError as error:
             st.error(plain(error), icon=":material/error:")

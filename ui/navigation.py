@@ -7,14 +7,14 @@ from streamlit.navigation.page import Page
 
 from core.errors import GroveError
 from core.folders import SOURCE_ROOT
-from core.project.library import GONE, ProjectGone
+from core.project.library import GONE
 from core.project.presenting import is_presenting
 from core.project.runs import published_run
 from core.project.store import Project
 
 from .publishing import confirm_publishing
 from .sign_in import refusal, show_account, show_refusal
-from .state import close_project, current_project
+from .state import LOST_PROJECT, current_project
 from .text import plain
 
 # Section, then each page's script name, icon and purpose.
@@ -43,7 +43,6 @@ SECTIONS = {
     },
 }
 HOME = "landscape"
-_NOTICE = "notice"
 
 
 def page(name: str) -> Page:
@@ -69,8 +68,7 @@ def run_current_page() -> None:
         if project := current_project():
             st.sidebar.caption(f"Project: **{plain(project.name)}**")
         show_account()
-        if notice := st.session_state.pop(_NOTICE, None):
-            st.info(notice, icon=":material/info:")
+        _report_lost_project(current)
         if project and project.read_only and not published_run(project):
             st.info("This project has no published run, so there is nothing to present.", icon=":material/info:")
             return
@@ -78,11 +76,8 @@ def run_current_page() -> None:
             confirm_publishing(project)
         current.run()
     except Exception as error:
-        # Work on a project that another tab is deleting can fail in any way.
-        if (isinstance(error, ProjectGone) or (project and not project.file.exists())) and not is_presenting():
-            close_project()
-            st.session_state[_NOTICE] = GONE
-            st.switch_page(page("projects"))
+        if project and not project.file.exists():  # work on a project that another tab deletes can fail in any way
+            st.rerun()
         if not isinstance(error, GroveError):
             raise
         st.error(plain(error), icon=":material/error:")
@@ -119,6 +114,14 @@ def link_to(name: str, label: str, **address: str) -> None:
         st.page_link(
             page(name), label=label, icon=":material/arrow_forward:", icon_position="right", query_params=address
         )
+
+
+def _report_lost_project(current: Page) -> None:
+    if LOST_PROJECT in st.session_state:
+        if current.url_path != "projects":
+            st.switch_page(page("projects"))
+        del st.session_state[LOST_PROJECT]
+        st.info(GONE, icon=":material/info:")
 
 
 def _sections() -> dict[str, dict[str, tuple[str, str]]]:

@@ -17,16 +17,20 @@ from core.training.material import Material
 
 from .text import plain
 
+LOST_PROJECT = "lost-project"  # set from finding the project gone until the Projects page has said so
+
 
 def current_project() -> Project | None:
-    """The project in the address, else this tab's, else the one last opened on this machine. Raises `ProjectGone`."""
+    """The project in the address, else this tab's, else the one last opened on this machine."""
     if is_presenting():
         return presented_project()
     wanted = st.query_params.get("project") or st.session_state.get("project")
     try:
         project = open_project(wanted) if wanted else last_opened()
     except ProjectGone:
-        raise
+        close_project()
+        st.session_state[LOST_PROJECT] = True
+        st.rerun()  # the whole page, also from a dialog
     except GroveError as error:
         # Opening another in its place could put the wrong client on a projector.
         close_project()
@@ -59,14 +63,21 @@ def patents(project: Project) -> dict[str, Patent]:
 
 
 def material(project: Project) -> Material:
-    """The project's families and corpus, with whatever features earlier trainings computed."""
+    """The project's families and corpus, with whatever features earlier trainings computed.
+
+    In a presentation, they are the published run's.
+    """
+    return material_of(project, published(project)) if project.read_only else _present_material(project)
+
+
+def _present_material(project: Project) -> Material:
     cleaning = project.read(FAMILY_RULE), project.read(OWNER_MERGES), project.brief.withheld_codes
     return _material(project.folder, project.patents_revision, repr(cleaning))
 
 
 def material_of(project: Project, landscape: Landscape) -> Material:
     """Material with a landscape's rows, records and owners, whatever has been added or changed since."""
-    present, setup, merges = material(project), landscape.run.setup, landscape.owner_merges
+    present, setup, merges = _present_material(project), landscape.run.setup, landscape.owner_merges
     if (present.families, present.owner_merges) == (setup.families, merges) and not landscape.changed_patents:
         return present
     return present.corpus.shared(

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from pptx import Presentation
 
 from core.project.runs import Recipe
+from core.project.runs.publishing import publish_run
 from core.sources.samples import nuclear
 from core.training.samples import open_real_sample
 
@@ -12,6 +13,7 @@ def test_the_demo_runs_as_far_as_the_columns_go(outside_data, site, start_server
     for name in nuclear.SHA256:
         site.serve(f"/{name}", (outside_data / "inputs/exports/patentsview" / name).read_bytes())
     sample, page = open_real_sample(Recipe(changes={"encoder": "none"})), visitor.page
+    publish_run(sample, 1)
     visitor.open(start_server("core.cli", "present", sample.name, "--no-browser"))
     for scene in (growth, competitors, trust, a_missed_category, the_slides):
         scene(visitor)

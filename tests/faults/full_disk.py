@@ -28,8 +28,8 @@ def full_disk(folder, *, files=True, arrays=True, databases="no growth"):
             return _Overflowing(path, "w")
         return plain_open(path, mode, *arguments, **options)
 
-    def save_arrays(tensors, path):
-        save_file(tensors, path)
+    def save_arrays(tensors, path, metadata):
+        save_file(tensors, path, metadata)
         if arrays and path.is_relative_to(folder):
             path.write_bytes(path.read_bytes()[:100])
             raise safetensors.SafetensorError(f"Error while serializing: I/O error: {NO_SPACE} (os error 28)")

@@ -13,7 +13,7 @@ from core.project.store import Project
 
 from ..callbacks import guarded
 from ..navigation import HOME, page
-from ..state import close_project, switch_to
+from ..state import close_project, current_project, switch_to
 from ..text import plain
 
 
@@ -118,6 +118,7 @@ def _exported(project: Project) -> BytesIO:
 @st.dialog("Rename the project")
 @guarded
 def _rename(project: Project) -> None:
+    current_project()  # leaves the page if another tab has deleted it
     with st.form("rename", border=False):
         name = st.text_input("New name", project.name)
         if st.form_submit_button("Save name", type="primary"):
@@ -132,6 +133,7 @@ def _rename(project: Project) -> None:
 @st.dialog("Delete the project?")
 @guarded
 def _delete(project: Project) -> None:
+    current_project()  # leaves the page if another tab has deleted it
     st.write(
         f"**{plain(project.name)}** will be deleted with its patents, labels, runs and fetched pages. "
         "This cannot be undone."
