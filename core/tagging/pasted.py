@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from ..errors import GroveError, InputError
 from ..folders import SOURCE_ROOT
@@ -34,8 +35,21 @@ def tag_patent(folder: Path, patent: Patent) -> list[Tag]:
         raise InputError("There is no text to tag. Paste an abstract, a claim or a few sentences.")
     if not (card := Card.load(folder)).can_read(patent):
         raise InputError("This text is not in English, which is all that this tagger has learnt. Paste a translation.")
-    if not card.recipe.kind.scores_with_torch(card.recipe.settings):
-        return next(_loaded(folder).tag([patent]))
+    apart = card.recipe.kind.scores_with_torch(card.recipe.settings)
+    return _tag_in_a_process(folder, patent) if apart else _tags(folder, patent)
+
+
+def _tags(folder: Path, patent: Patent) -> list[Tag]:
+    """A patent's best code always counts as likely. A pasted text's must be earned, and differ from a blank's."""
+    tagger = _loaded(folder)
+    tags = next(tagger.tag([patent]))
+    as_if_blank = np.allclose(*tagger.model.scores([patent, Patent("")]))
+    if as_if_blank or tags[0].score < min(tagger.card.threshold, 0.5):
+        return [tag._replace(likely=False) for tag in tags]
+    return tags
+
+
+def _tag_in_a_process(folder: Path, patent: Patent) -> list[Tag]:
     command = [sys.executable, "-m", "core.tagging.pasted", str(folder)]
     try:
         done = subprocess.run(
@@ -70,7 +84,7 @@ def _loaded(folder: Path) -> Tagger:
 
 def _answer(folder: Path, request: bytes) -> list[Tag] | str:
     try:
-        return next(_loaded(folder).tag([msgspec.json.decode(request, type=Patent)]))
+        return _tags(folder, msgspec.json.decode(request, type=Patent))
     except GroveError as error:
         return str(error)
 

@@ -75,6 +75,13 @@ def test_a_tagger_that_learnt_only_english_gives_other_languages_no_codes(open_p
     assert ("not in English" in words, "Most likely" in words) == (True, False)
 
 
+def test_a_text_that_nothing_links_to_a_code_has_no_likely_one(open_page, project):
+    train_for_project(project, ORDER)
+    app = open_page("code_tagger", project)
+    app.text_area[0].set_value("asdf qwer zxcv")
+    assert "No code is likely" in words_on(press(app, "Find codes"))
+
+
 def test_a_project_without_codes_is_sent_to_other_patents_and_starts_no_job(open_page):
     project = create_project("Bare")
     project.add_patents(replace(patent, cpc=()) for patent in PATENTS)

@@ -36,7 +36,7 @@ def text_section(project: Project, tagger: Chosen) -> None:
         found = tagger.card.assessment
         st.caption(
             f"On {found.patents:,} patents that it had not seen, its best code was right {found.top_1:.0%} of the "
-            f"time. It knows {len(tagger.card.counts):,} codes, and picks among those whatever the text is about."
+            f"time. It knows {len(tagger.card.counts):,} codes."
         )
         untitled = not tagger.card.counts.keys() <= tagger.titles.keys()
         if untitled and title_list_upload(project, "Add the codes' titles"):
@@ -68,7 +68,8 @@ def _tags_of(tagger: Chosen, patent: Patent) -> list[Tag]:
 def _tags(tags: list[Tag], titles: dict[str, str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         likely = ", ".join(tag.code for tag in tags if tag.likely)
-        st.markdown(f"Most likely: **{plain(likely)}**", width="stretch")
+        verdict = f"Most likely: **{plain(likely)}**" if likely else "**No code is likely.** These come closest."
+        st.markdown(verdict, width="stretch")
         views = ["Hierarchy", "Ranked"]
         view = st.segmented_control("View", views, default=views[0], required=True, label_visibility="collapsed")
     if view == "Hierarchy":
