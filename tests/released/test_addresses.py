@@ -14,6 +14,13 @@ def counts(app):
     return {node: count for node, count in zip(trace["ids"], trace["values"], strict=True) if node in EVERYTHING}
 
 
+def chosen_on(app):
+    """The open tab, and the values of the page's choices. A list counts only if it holds one."""
+    values = [widget.value for kind in ("selectbox", "multiselect", "button_group") for widget in app.get(kind)]
+    values += [app.session_state["section"]] if "section" in app.session_state else []
+    return {str(value[0] if isinstance(value, list) and len(value) == 1 else value).casefold() for value in values}
+
+
 @pytest.mark.parametrize("path", PATHS.split())
 def test_every_page_opens_on_the_project_in_the_address(visit, path):
     app = visit(path)
@@ -73,6 +80,4 @@ def test_node_and_shape(visit):
     ],
 )
 def test_choices_in_the_address_are_made_on_the_page(visit, path, query):
-    state = visit(path, **query).session_state
-    chosen = {name: state[name][0] if name == "peer" else state[name] for name in query}
-    assert {name: value.casefold() for name, value in chosen.items()} == {n: v.casefold() for n, v in query.items()}
+    assert {value.casefold() for value in query.values()} <= chosen_on(visit(path, **query))

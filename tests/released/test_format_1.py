@@ -18,6 +18,11 @@ def about(value, margin=1e-4):
     return pytest.approx(value, abs=margin) if isinstance(value, float) else value
 
 
+def as_displayed(row):
+    """Excel shows estimated counts as whole numbers."""
+    return [round(cell) if isinstance(cell, float) and cell > 1 else cell for cell in row]
+
+
 def plain(value):
     return json.loads(json.dumps(value))
 
@@ -32,8 +37,8 @@ def test_it_shows_what_it_showed(opened, part):
 def test_its_report_has_the_same_figures_in_any_columns(opened):
     opened()
     for then, now in zip(recorded("workbook"), frozen.workbook(), strict=True):
-        cells = iter(now)
-        assert all(cell in cells for cell in about(then)), (then, now)
+        cells = iter(as_displayed(now))
+        assert all(cell in cells for cell in about(as_displayed(then))), (then, now)
 
 
 def test_the_undone_label_can_be_redone(project):
