@@ -239,3 +239,13 @@ def test_families_that_are_not_sorted_are_wrong_and_never_the_surest():
     assert (checked.scores().leaves.micro_f1.value, checked.right.sum()) == (0.5, 20)
     least, surest = surest_share(checked, 0.25)
     assert (least, surest.accuracy.value) == pytest.approx((0.9, 1))
+
+
+def test_a_reference_that_is_marked_unsure_widens_the_intervals():
+    project, _ = project_to_audit()
+    rest = [id_ for id_ in TRUTH if id_ not in project.labels()]
+    with project.change("References") as change:
+        change.label(Label(id_, TRUTH[id_] if at < 30 else UNSURE, "reference") for at, id_ in enumerate(rest))
+    found = evidence(project, train_project(project, WITHOUT_DOWNLOADS))
+    assert found.statement.endswith(f"30 reference labels that the model never saw. Marked Unsure: 30 more. {COVERED}")
+    assert found.scores.leaves.micro_f1.low < 0.5 < found.scores.leaves.micro_f1.value

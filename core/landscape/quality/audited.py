@@ -18,7 +18,7 @@ from ...tree.labels import UNSURE, Label
 from ...tree.model import OFF_TOPIC, ROOT, Tree
 from ...tree.predictions import Predictions
 from .answers import ScoringSet, outdated_by
-from .evidence import Checked, Evidence
+from .evidence import UNSURE_COVERED, Checked, Evidence
 
 # A run to audit is sought among this many.
 RECENT_RUNS = 4
@@ -56,7 +56,7 @@ def audit_evidence(
     if (marked := len(unsure) - answers.unsure) > 0:
         statement += f" Marked Unsure outside this audit: {marked:,}."
     if unsure:
-        statement += " The intervals cover whatever the Unsure ones truly are."
+        statement += f" {UNSURE_COVERED}"
     if at_parents := int((~checked.at_leaf & ~checked.unsure).sum()):
         statement += f" Checked only down to a parent: {at_parents:,}."
     scores = _with_corrected_accuracy(checked.scores(), checked, frame, (*answers.patent_ids, *unsure))

@@ -15,6 +15,8 @@ from ...tree.labels import UNSURE
 from ...tree.predictions import Predictions
 from ...wording import counted
 
+UNSURE_COVERED = "The intervals cover whatever the Unsure ones truly are."
+
 
 @dataclass(frozen=True, eq=False)
 class Checked:
@@ -87,9 +89,12 @@ def evidence_for(run: Run) -> Evidence:
         return Evidence("cross-validation", checked.scores(), statement, checked)
 
     if references:
-        rows, truth = tuple(references), [label.node for label in references.values()]
-        checked = Checked(rows, truth, run.predictions.take(rows), np.ones(len(rows)))
+        unsure = [row for row, label in labels.items() if (label.role, label.node) == ("reference", UNSURE)]
+        rows = (*references, *unsure)
+        checked = Checked(rows, [labels[row].node for row in rows], run.predictions.take(rows), np.ones(len(rows)))
         statement = f"Scores from {counted(len(references), 'reference label')} that the model never saw."
+        if unsure:
+            statement += f" Marked Unsure: {len(unsure):,} more. {UNSURE_COVERED}"
         if unlabelled := len(run.predictions) - len(labels):
             statement += f" Sorted but not scored, for want of a label: {counted(unlabelled, 'family', 'families')}."
         return Evidence("references", checked.scores(), statement, checked, unscored=unlabelled)
