@@ -15,11 +15,10 @@ from ui.train.start import training_jobs
 from ui.undo import undo_button
 
 project = require_project()
-entries = list_runs(project)
 
 header = st.container(horizontal=True, vertical_alignment="center")
 header.title("Compare", anchor=False)
-if not entries:
+if not list_runs(project):
     stop_for("There is no run to compare yet.", "train", "Train")
 with header:
     deleting = ["Delete runs", delete_form, project]
@@ -29,6 +28,7 @@ with header:
 train_and_compare(project, header)
 training_jobs(project)
 
+entries = list_runs(project)  # after a training that has just finished
 if len(entries) == 1:
     run_box(project, "Baseline", entries, entries[0].id, "only-run")
     st.info("Change keywords, examples, the tree or the method, then train and compare.", icon=":material/info:")

@@ -4,6 +4,7 @@ from streamlit.testing.v1 import AppTest
 from core.labelling.learner import Learner
 from core.labelling.suspects import Suspect
 from core.landscape.projects import landscape_of, published_landscape
+from core.methods.instant.model import InstantModel
 from core.patents.record import Patent
 from core.project.audits import audited_patent_ids, start_audit
 from core.project.runs import choose_recipe, list_runs, load_run
@@ -15,6 +16,7 @@ from core.tree.labels import UNSURE, Label
 from core.tree.model import OFF_TOPIC
 from tests.labelling.desks import IDS, TRUTH, give
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
+from tests.orchard.audited import check
 from tests.pages.screen import labelled, press, words_on
 
 
@@ -280,3 +282,29 @@ def test_a_search_goes_on_showing_what_was_labelled(open_page, project):
     assert [box.value for box in app.checkbox] == [False]
     press(app, "Show others").text_input[0].set_value("lopper").run()
     assert on_show(app.text_input[0].set_value(IDS[0]).run()) == IDS[0]
+
+
+def test_families_that_are_not_sorted_are_labelled_and_audited(open_page, project, monkeypatch):
+    def abstaining(model, corpus, rows, *others):
+        return predict(model, corpus, rows, *others) * [[bool(corpus.patents[row].title)] for row in rows]
+
+    predict = InstantModel.predict_proba
+    monkeypatch.setattr(InstantModel, "predict_proba", abstaining)
+    project.add_patents([Patent(f"ZZ{number}A1") for number in range(1000, 1100)])
+    app = open_page("label", project, section="Accept several")
+    for _ in range(0, len(IDS), 6):
+        press(press(app, "Tick these"), "Accept the suggestions")
+    assert set(project.labels()) == set(IDS)
+    app = open_page("label", project)
+    assert "there is no suggestion" in words_on(app)
+    labelled(app.selectbox, "Another category").set_value("water").run()
+    assert len(project.labels()) == len(IDS) + 1
+
+    start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=0)
+    check(project, 30, lambda _: "pick")
+    app = open_page("quality", project)
+    app.session_state["quality-section"] = "Counts"
+    counts = app.run().dataframe[0].value.set_index("Category")
+    assert app.metric[0].value == "0%"
+    assert counts.loc["Not sorted", "In the landscape"] == 69
+    assert counts.loc["Harvest > Picking", "Corrected"] >= 99
