@@ -107,7 +107,7 @@ def test_a_link_to_a_deleted_project_opens_no_other_clients(open_page, trained):
     gone = library.create_project("Gone")
     library.delete_project(gone)
     text = words_on(open_page("landscape", gone))
-    assert "may have been deleted" in text
+    assert "has been deleted" in text
     assert "Orchard" not in text
 
 

@@ -173,7 +173,7 @@ def test_publish_again_is_offered_beside_newer_runs(open_page):
 def test_a_pasted_tree_says_how_many_labels_it_has_no_place_for(open_page):
     app = open_page("tree", orchard_project())
     labelled(app.text_area, "From text, or cells copied in Excel").set_value("Irrigation\nPruning\nPicking").run()
-    assert "no place for 16 labels" in words_on(app)
+    assert "no place for 64 labels: “Growing > Irrigation”" in words_on(app)
 
 
 def test_keywords_that_are_not_read_as_meant_are_explained_wherever_they_are_shown(open_page):

@@ -111,7 +111,7 @@ class PageCache:
 
     def forget(self, numbers: Container[str], figure_links: Iterable[str]) -> None:
         """Drop all that is known of these publications' pages, of the figures on them, and of these figures."""
-        keys = self._use(lambda store: [key for key in store if not key.startswith("hold ")], [])
+        keys: list[str] = self._use(lambda store: [key for key in store if not key.startswith("hold ")], [])
         urls = {key: key.partition(" ")[2] for key in keys}
         pages = {key for key, url in urls.items() if (page := _PAGE.search(url)) and page[1] in numbers}
         # Figures go by their path, because another site can stand in for Google's image store.
