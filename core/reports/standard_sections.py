@@ -33,7 +33,7 @@ def gather_sections(
 ) -> tuple[dict[Kind, Section], dict[str, str]]:
     """The sections that have their data; and the names of the others, each with the reason."""
     if not view.landscape.counts[ROOT]:
-        return {}, {"Every chart": "No family was placed in the tree."}
+        return {}, {"Charts": "No family was placed in the tree."}
     maker = _Maker(view, findings)
     made = {kind: getattr(maker, kind)() for kind in SECTION_NAMES}
     return (

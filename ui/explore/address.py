@@ -5,6 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+FILTER_PARAMETERS = ("branch", "years", "owner", "origin", "country", "confidence")
+_VIEW_PARAMETERS = ("project", *FILTER_PARAMETERS, "client", "peer", "level", "counts")
+_PAGE_PARAMETERS = ("node", "colour", "f1", "share", "shape", "view", "across", "trend", "show")
 _LAST = "last-explore-address"
 
 Address = dict[str, list[str]]
@@ -18,7 +21,7 @@ def carry_address() -> None:
     """
     address, last = _address(), st.session_state.get(_LAST, {})
     if last and "project" not in address:
-        st.query_params.from_dict(last | address)
+        st.query_params.update(last | address)
     elif address.get("project") != last.get("project"):
         st.session_state.pop(_LAST, None)
 
@@ -66,4 +69,8 @@ def tied_option(name: str, options: Sequence[str], name_of: Callable[[str], str]
 
 
 def _address() -> Address:
-    return {name: st.query_params.get_all(name) for name in st.query_params}
+    return {
+        name: st.query_params.get_all(name)
+        for name in st.query_params
+        if name in (*_VIEW_PARAMETERS, *_PAGE_PARAMETERS)
+    }

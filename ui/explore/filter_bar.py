@@ -14,8 +14,7 @@ from core.patents.countries import country_name
 from core.tree.model import ROOT
 
 from ..text import plain
-from .address import change_address, tied
-from .views import FILTER_PARAMETERS
+from .address import FILTER_PARAMETERS, change_address, tied
 
 _WIDTH = 340
 _LONGEST_VALUE = 22

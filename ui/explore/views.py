@@ -13,10 +13,9 @@ from core.tree.model import ROOT
 from core.wording import listed
 
 from ..text import plain
-from .address import tied, tied_option
+from .address import FILTER_PARAMETERS, tied, tied_option
 
 CHART_HEIGHT = 450
-FILTER_PARAMETERS = ("branch", "years", "owner", "origin", "country", "confidence")
 
 
 def view_in_address(whole: Landscape) -> LandscapeView:

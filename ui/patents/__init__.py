@@ -41,11 +41,12 @@ def patent_table(landscape: Landscape, families: pd.DataFrame, key: str, height:
     """The table of `patent_list`. It gives the row of the family that was just clicked."""
     families = families.sort_values(["by_person", "confidence"], ascending=False, kind="stable")
     labeller = "Label" if landscape.brief.sample else "Person"  # no person made the samples' labels
+    unsorted = families["node"] == ROOT
     table = pd.DataFrame(
         {
             "Title": families["title"].where(families["title"] != "", families["id"]),
-            "Placed by": families["by_person"].map({True: labeller, False: "Model"}),
-            "Confidence": (100 * families["confidence"]).mask(families["by_person"]),
+            "Placed by": families["by_person"].map({True: labeller, False: "Model"}).mask(unsorted, ""),
+            "Confidence": (100 * families["confidence"]).mask(families["by_person"] | unsorted),
             "Category": families["node"].map(lambda node: category_name(landscape.tree, node)),
             "Owner": families["owners"].map("; ".join),
             "Year": families["year"],

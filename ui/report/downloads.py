@@ -40,7 +40,8 @@ def outline(contents: Contents) -> None:
     views, methods = st.columns(2, gap="large")
     with views, st.container(gap="xsmall"):
         st.subheader("What it says", anchor=False)
-        headlines = [contents.purpose, *map(contents.headline, contents.sections)]
+        unsorted = [finding.sentence for finding in contents.findings.values() if finding.topic == "unsorted"]
+        headlines = [contents.purpose, *unsorted, *map(contents.headline, contents.sections)]
         st.markdown("\n".join(f"- {plain(headline)}" for headline in headlines))
     with methods, st.container(gap="xsmall"):
         st.subheader("Its methods page", anchor=False)
