@@ -109,6 +109,7 @@ def test_a_class_is_split_and_a_theme_that_fits_nowhere_is_added(open_page, trai
 
 
 def test_a_presentation_shows_clusters_and_their_measures_but_cannot_accept_them(open_page, trained, monkeypatch):
+    publish_run(trained, 1)
     monkeypatch.setenv(presenting.VARIABLE, trained.id)
     monkeypatch.setitem(sys.modules, "gensim", None)
     app = press(open_page("map", show="Clusters"), "Find clusters")

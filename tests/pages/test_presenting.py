@@ -87,7 +87,7 @@ def test_the_map_lists_what_a_search_finds_and_labels_it_outside_a_presentation(
 
     app = searched()
     found = app.dataframe[0].value
-    assert sum(len(trace["customdata"]) for trace in chart(app)["data"]) == 80
+    assert {"Irrigation", "Pruning", "Picking"} == {dots["name"] for dots in chart(app)["data"]} - {"Not sorted"}
     assert not [box for box in app.selectbox if box.key == "map-category"]
 
     monkeypatch.delenv(presenting.VARIABLE)

@@ -39,7 +39,9 @@ def map_view(atlas: Atlas, options: DeltaGenerator) -> None:
     )
     with options:
         level_switch(view)
-    found = families.index.intersection(rows_matching(atlas.material.corpus, query).tolist()) if query else None
+    found = (
+        landscape.families.index.intersection(rows_matching(atlas.material.corpus, query).tolist()) if query else None
+    )
     with chart:
         figure = atlas.figure(None if found is None else found.tolist(), CHART_HEIGHT + 20)
         selection = selectable_chart(figure, "The families, with like beside like", f"map-{landscape.filters}-{query}")
@@ -51,7 +53,7 @@ def map_view(atlas: Atlas, options: DeltaGenerator) -> None:
         if lassoed is None and found is None:
             st.info("Draw around some dots, click one, or search, to list the patents.", icon=":material/lasso_select:")
             return
-        chosen = families if lassoed is None else lassoed
+        chosen = landscape.families if lassoed is None else lassoed
         chosen = chosen if found is None else chosen[chosen.index.isin(found)]
         patent_list(landscape, chosen, "map-patents", 380)
         if not project.read_only and len(chosen):
