@@ -71,7 +71,7 @@ def is_class(tree: Tree, nodes: Sequence[str]) -> Flags:
 
 def class_confidence(predictions: Predictions) -> Floats:
     """The probability of each row's best class. It is 0 for a family that is not sorted, or is left at a parent."""
-    return predictions.confidence().astype(float) * is_class(predictions.tree, predictions.best())
+    return np.where(is_class(predictions.tree, predictions.best()), predictions.confidence().astype(float), 0)
 
 
 def _score_nodes(tree: Tree, truth: Sequence[str], best: Sequence[str], weights: Floats) -> dict[str, ClassScore]:
