@@ -46,7 +46,9 @@ def competitors(visitor):
 
 def trust(visitor):
     visitor.go_to("Landscape")
-    visitor.sees("AREVA NP trails most in")  # the client that was chosen on another page
+    visitor.click_wedge("Fission")  # the page is still zoomed to it, and this zooms out
+    visitor.press("Findings", role="tab")
+    visitor.sees("AREVA NP has its widest gap in")  # the client that was chosen on another page
     visitor.press("F1", role="radio")
     visitor.sees("Scores from 3,688 reference labels")
     visitor.sees("F1's 95% interval")

@@ -65,7 +65,8 @@ def tied(name: str, value: object, written: Callable[[Any], Sequence[str]]) -> d
 def tied_option(name: str, options: Sequence[str], name_of: Callable[[str], str] = str) -> dict[str, Any]:
     """`tied`, with the options too, for a choice of one. The address holds its shown name; the default is the first."""
     value = next((option for option in options if name_of(option) == st.query_params.get(name)), options[0])
-    return {"options": options, "format_func": name_of, **tied(name, value, lambda option: [name_of(option)])}
+    bound = tied(name, value, lambda option: [name_of(option)] * (option != options[0]))
+    return {"options": options, "format_func": name_of, **bound}
 
 
 def _address() -> Address:
