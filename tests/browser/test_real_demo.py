@@ -36,6 +36,7 @@ def competitors(visitor):
     visitor.press("Client and peers")
     page.get_by_role("combobox", name="Client").fill("AREVA NP")
     page.get_by_role("option", name="AREVA NP", exact=True).click()
+    visitor.settle()
     expect(page.get_by_test_id("stMultiSelect").filter(has_text="Peers")).to_contain_text("GE-Hitachi")
     page.mouse.click(900, 10)  # closes the chooser
     visitor.press("Gap matrix", role="radio")
@@ -68,4 +69,4 @@ def the_slides(visitor):
         visitor.press("Download the slides")
     titles = [slide.shapes.title.text for slide in Presentation(download.value.path()).slides]
     assert "The landscape holds 5,331 patent families in 30 categories" in titles
-    assert any(title.startswith("AREVA NP trails") for title in titles)
+    assert any(title.startswith("AREVA NP has its widest gap") for title in titles)
