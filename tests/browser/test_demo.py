@@ -83,6 +83,7 @@ def trust(visitor):
     visitor.go_to("Landscape")
     visitor.press("F1", role="radio")
     visitor.sees("reference labels that the model never saw")
+    visitor.click_wedge("Applications")  # the page is still zoomed to it, and this zooms out
     visitor.click_wedge("Transfer")
     visitor.sees("F1's 95% interval")
     visitor.sees("The model alone would count")
