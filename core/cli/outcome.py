@@ -19,7 +19,7 @@ def print_result(landscape: Landscape, corpus: Corpus) -> None:
         f"{counted(run.summary.examples, 'example')} in {run.summary.seconds:.1f} s: "
         f"{landscape.counts[OFF_TOPIC]:,} off-topic, {landscape.unsorted:,} with nothing to go on."
     )
-    print_some(remarks_on(run, corpus) + notes_on(run))
+    print_some([landscape.unsorted_advice] * bool(landscape.unsorted) + remarks_on(run, corpus) + notes_on(run))
     click.echo(evidence.statement)
     if evidence.scores and (leaves := evidence.scores.leaves):
         click.echo(f"Macro F1 {f'not given: {why}' if (why := leaves.macro_withheld) else _points(leaves.macro_f1)}")

@@ -19,7 +19,7 @@ from .task import Probabilities, Task, digest_of
 
 PROBABILITIES_FILE = "corpus-probabilities.safetensors"
 # Raise when a method's mathematics changes, so that new runs do not reuse the older models.
-EDITION = 2
+EDITION = 3
 # How reading a model fails if a file of it, or of a part that it shares, is missing or damaged.
 UNREADABLE = FileNotFoundError, SafetensorError, ValueError, KeyError, TypeError
 

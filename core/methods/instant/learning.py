@@ -22,11 +22,10 @@ SIZE_WEIGHT = 0.2  # of a class's log size, so that a class that the pool lacks 
 
 def learn(lesson: Lesson) -> Weights:
     """Let the pool pull the classes onto its own clusters, and the labels set their boundaries. Scores are logits."""
-    given = np.zeros(lesson.allowed.shape, np.float32)
-    allowed = lesson.allowed[lesson.labelled_rows]
-    given[lesson.labelled_rows] = allowed / allowed.sum(axis=1, keepdims=True)
+    if lesson.class_count == 1:
+        return Weights(*(np.zeros((features.shape[1], 1), np.float32) for features in (lesson.dense, lesson.terms)))
     # A few examples or keywords show a class's direction, but not how far out it lies.
-    sketch = centroids(lesson, given, by_distance=False).standardised()
+    sketch = centroids(lesson, lesson.given, by_distance=False).standardised()
     fit = first = _corrected(lesson, sketch)
     for sharpness in SHARPNESS:
         fit = _corrected(lesson, _learnt_from(lesson, _guesses(lesson, fit, sharpness), first))
@@ -47,9 +46,11 @@ def _learnt_from(lesson: Lesson, guesses: Vectors, first: Fit) -> Fit:
 
 
 def _corrected(lesson: Lesson, fit: Fit) -> Fit:
+    """A boundary needs labels on both sides: those of one class alone would only make it grow."""
     if not len(lesson.labelled_rows):
         return fit
-    return (fit + CORRECTION_WEIGHT / (1 - 1 / lesson.class_count) * correction(lesson, fit)).standardised()
+    weight = lesson.label_spread * CORRECTION_WEIGHT / (1 - 1 / lesson.class_count)
+    return (fit + weight * correction(lesson, fit)).standardised()
 
 
 def _guesses(lesson: Lesson, fit: Fit, sharpness: float) -> Vectors:

@@ -1,19 +1,21 @@
 """From a task to the arrays that Instant learns from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.special import entr
 
 from ...encoders.vector_cache import Vectors
 from ...tree.model import OFF_TOPIC
 from ...wording import counted
 from ..task import CannotTrain, Category, Rows, Task
+from ..terms import sections_of
 from .scatter import Scatter
-from .space import Space
+from .space import Mask, Space
 from .views import WORDS
 
 INHERITED_WEIGHT = 0.5  # of a parent's keyword, over all the classes under it, against a class's own
@@ -23,6 +25,7 @@ INHERITED_WEIGHT = 0.5  # of a parent's keyword, over all the classes under it, 
 class Lesson:
     """A task as arrays. The pool is the task's patents, labelled or not; classes are column numbers."""
 
+    pool: Rows  # in the corpus
     dense: Vectors
     terms: csr_array
     word_count: int  # the terms past these are codes, owners and other names
@@ -40,6 +43,30 @@ class Lesson:
     def labelled_rows(self) -> Rows:
         """The patents for which a label rules out some class: the examples, and those labelled at a parent."""
         return np.flatnonzero(~self.allowed.all(axis=1))
+
+    @cached_property
+    def given(self) -> Vectors:
+        """Each patent's share in each class by its label. An unlabelled patent has none."""
+        given, allowed = np.zeros(self.allowed.shape, np.float32), self.allowed[self.labelled_rows]
+        given[self.labelled_rows] = allowed / allowed.sum(axis=1, keepdims=True)
+        return given
+
+    @cached_property
+    def label_spread(self) -> float:
+        """From 0 where all labels are of one class, to 1 where all classes have equally many."""
+        effective_classes = np.exp(entr(self.given[self.labelled_rows].mean(axis=0)).sum())
+        return float((effective_classes - 1) / (self.class_count - 1))
+
+    def only(self, rows: Mask, classes: int) -> "Lesson":
+        """Part of the pool, and the first so many classes."""
+        return replace(
+            self,
+            pool=self.pool[rows],
+            dense=self.dense[rows],
+            terms=self.terms[rows],
+            allowed=self.allowed[rows, :classes],
+            phrase_shares=self.phrase_shares[:, :classes],
+        )
 
     @cached_property
     def scatter(self) -> Scatter:
@@ -68,7 +95,7 @@ def _written(category: Category) -> Iterator[str]:
 
 
 def lesson_of(task: Task, space: Space) -> tuple[tuple[Category, ...], Lesson]:
-    """The classes that can be learnt, and the lesson on them."""
+    """The classes that can be learnt, with Off-topic last, and the lesson on them."""
     features = space.features(task.corpus)
     if not features.own.any():
         raise CannotTrain(
@@ -79,7 +106,8 @@ def lesson_of(task: Task, space: Space) -> tuple[tuple[Category, ...], Lesson]:
     own = [(category.id, phrase) for category in task.classes for phrase in phrases_of(category)]
     inherited = list(dict.fromkeys(phrase for category in task.classes for phrase in category.inherited))
     placed = space.phrases([*(phrase for _, phrase in own), *inherited] or [""])
-    understood = np.flatnonzero(placed.dense.any(axis=1))
+    has_meaning = placed.dense.any(axis=1) & space.readable(task.corpus).any()
+    understood = np.flatnonzero(has_meaning | (np.diff(placed.terms.indptr) > 0))
     described = {own[index][0] for index in understood if index < len(own)}
     classes = _learnable(task, described | set(task.examples.values()))
     column = {category.id: position for position, category in enumerate(classes)}
@@ -93,6 +121,7 @@ def lesson_of(task: Task, space: Space) -> tuple[tuple[Category, ...], Lesson]:
         if not column.keys().isdisjoint(class_ids):
             allowed[row] = [class_id in class_ids for class_id in column]
     return classes, Lesson(
+        pool=pool,
         dense=features.dense[pool],
         terms=features.terms[pool],
         word_count=len(space.views[WORDS].keys) if WORDS in space.views else 0,
@@ -116,11 +145,17 @@ def _learnable(task: Task, taught: set[str]) -> tuple[Category, ...]:
     # Against a single topic, Off-topic needs no teaching: it is whatever is unlike that topic.
     if len(task.classes) == 2 and taught and OFF_TOPIC in task.class_ids:
         return task.classes
+    if len(taught) < 2 and not any(map(sections_of, task.corpus.patents)):
+        raise CannotTrain(
+            task.node,
+            "the patents have no title, abstract or claims, so nothing links them to the keywords.",
+            "Import or fetch their texts, or label a few patents in each class: codes and citations link the rest.",
+        )
     if len(taught) < 2:
         raise CannotTrain(
             task.node,
             f"{len(taught)} of its {len(task.classes)} classes {'has' if taught else 'have'} examples, or a name or "
             "keywords that match the patents, and Instant needs two.",
-            "Label a few patents in each class, or add keywords that the patents use.",
+            "Label a few patents in each class, or add keywords in the patents' own words and language.",
         )
-    return tuple(category for category in task.classes if category.id in taught)
+    return tuple(sorted((c for c in task.classes if c.id in taught), key=lambda c: c.id == OFF_TOPIC))

@@ -9,14 +9,19 @@ import numpy as np
 from scipy.special import softmax
 
 from ...arrays import read_arrays, write_arrays
+from ...encoders.vector_cache import Vectors
 from ...progress import Progress, Step, silent
+from ...tree.model import OFF_TOPIC
 from ..contract import Report
+from ..keywords import rows_with
 from ..task import Corpus, Probabilities, Rows, Task
 from ..terms import sections_of, spelt_terms
 from . import InstantSettings
 from .learning import learn
 from .lesson import lesson_of
 from .linear import Weights
+from .links import linked_by_terms, linking_terms
+from .off_topic import OffTopicFilter
 from .report import report_on
 from .space import Space
 from .views import FIELDS, WORDS
@@ -40,7 +45,9 @@ class InstantModel:
     classes: tuple[str, ...]
     report: Report
     space: Space
-    weights: Weights
+    weights: Weights  # with no column for Off-topic where there is a filter
+    links: Vectors
+    off_topic: OffTopicFilter | None
 
     @classmethod
     def fit(cls, task: Task, settings: InstantSettings, progress: Progress = silent) -> Self:
@@ -48,23 +55,37 @@ class InstantModel:
         space = Space.of(task.corpus, settings.encoder, progress, task.shelf_folder)
         progress(Step("Learning the classes"))
         classes, lesson = lesson_of(task, space)
-        return cls(tuple(category.id for category in classes), report_on(task, classes, space), space, learn(lesson))
+        readable = space.readable(task.corpus)[lesson.pool]
+        subject_count = sum(len(view.keys) for name, view in space.views.items() if FIELDS[name].is_topical)
+        links = linking_terms(lesson, readable, subject_count)
+        # Self-training would carry guesses that rest on nothing into the classes.
+        lesson = lesson.only(readable | linked_by_terms(lesson.terms, links), len(classes))
+        off_topic = None
+        if classes[-1].id == OFF_TOPIC and (len(classes) > 2 or classes[0].leaves):
+            hits = [np.isin(lesson.pool, rows_with(task.corpus, keyword)) for keyword in classes[-1].keywords]
+            off_topic = OffTopicFilter.fit(lesson, space.atypical, hits)
+            lesson = off_topic.rest_of(lesson)
+        report = report_on(task, classes, space)
+        return cls(tuple(category.id for category in classes), report, space, learn(lesson), links, off_topic)
 
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
-        """Sort rows of any corpus. Where nothing is known of a patent, all classes are equally likely."""
+        """Sort rows of any corpus. It abstains on a patent that nothing links to the classes."""
         if not len(rows):
             return np.zeros((0, len(self.classes)), np.float32)
         features = self.space.features(corpus, progress)
-        scores = self.weights.scores(features.dense, features.terms) * features.own.any(axis=1, keepdims=True)
-        probabilities: Probabilities = softmax(scores[rows], axis=1)
-        return probabilities
+        probabilities: Probabilities = softmax(self.weights.scores(features.dense, features.terms), axis=1)
+        if self.off_topic:
+            outside = self.off_topic.probabilities(features.dense)[:, None]
+            probabilities = np.hstack([probabilities * (1 - outside), outside])
+        probabilities[~(self.space.readable(corpus) | linked_by_terms(features.terms, self.links))] = 0
+        return probabilities[rows]
 
     def explain(self, corpus: Corpus, row: int, class_id: str, count: int = 8) -> list[str]:
         """The patent's words and phrases that speak most for a class, the strongest first.
 
         They are the part of a suggestion that can be named. Its embedding, codes and neighbours count too.
         """
-        if class_id not in self.classes or WORDS not in self.space.views:
+        if class_id not in self.classes[: self.weights.terms.shape[1]] or WORDS not in self.space.views:
             return []
         view = self.space.views[WORDS]
         text = ". ".join(sections_of(corpus.patents[row]))
@@ -79,12 +100,16 @@ class InstantModel:
         self.space.save(folder.parent)
         manifest = _Manifest(self.classes, self.report, self.space.encoder, self.space.name)
         (folder / _MANIFEST_FILE).write_bytes(msgspec.json.encode(manifest))
-        write_arrays(folder / _WEIGHTS_FILE, vars(self.weights))
+        filter_arrays = vars(self.off_topic) if self.off_topic else {}
+        write_arrays(folder / _WEIGHTS_FILE, {**vars(self.weights), "links": self.links, **filter_arrays})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what `save` wrote."""
         manifest = msgspec.json.decode((folder / _MANIFEST_FILE).read_bytes(), type=_Manifest)
         space = Space.load(folder.parent, manifest.space, manifest.encoder)
-        weights = Weights(**read_arrays(folder / _WEIGHTS_FILE))
-        return cls(manifest.classes, manifest.report, space, weights)
+        arrays = read_arrays(folder / _WEIGHTS_FILE)
+        weights = Weights(arrays["dense"], arrays["terms"])
+        links = arrays.get("links", np.ones(len(weights.terms), np.float32))  # format 1 has none: any term links
+        off_topic = OffTopicFilter(arrays["directions"]) if "directions" in arrays else None
+        return cls(manifest.classes, manifest.report, space, weights, links, off_topic)

@@ -2,24 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...patents.text import is_foreign
 from ...tree.model import OFF_TOPIC
-from ...wording import counted, listed
+from ...wording import listed
 from ..contract import Report
 from ..keywords import keyword_hits
-from ..task import Category, Corpus, Task
-from ..terms import sections_of
+from ..task import Category, Task
 from . import NO_ENCODER
 from .space import MEANING, Space
 
-_LANGUAGE_SAMPLE = 200  # characters
 _STRAYS = "Such a class can fill up with patents that fit nowhere else."
 
 
 def report_on(task: Task, learnt: Sequence[Category], space: Space) -> Report:
-    """What the model read, which classes it had little to go on for, and which patents it could not read."""
-    unreadable = task.corpus.shared(_unreadable, lambda: tuple(_unreadable(task.corpus)))
-    return Report(tuple(_notes(task, learnt, space)), (*_weak_classes(task, learnt), *unreadable))
+    """What the model read, and which classes it had little to go on for."""
+    return Report(tuple(_notes(task, learnt, space)), tuple(_weak_classes(task, learnt)))
 
 
 def _notes(task: Task, learnt: Sequence[Category], space: Space) -> Iterator[str]:
@@ -46,14 +42,3 @@ def _weak_classes(task: Task, learnt: Sequence[Category]) -> Iterator[str]:
 
 def _names(classes: Sequence[Category]) -> str:
     return listed([category.quoted for category in classes])
-
-
-def _unreadable(corpus: Corpus) -> Iterator[str]:
-    texts = [" ".join(sections_of(patent))[:_LANGUAGE_SAMPLE] for patent in corpus.patents]
-    if empty := texts.count(""):
-        yield f"There is no text for {counted(empty, 'patent')}. Without codes, the class of such a patent is a guess."
-    if foreign := sum(map(is_foreign, texts)):
-        yield (
-            f"The text of {counted(foreign, 'patent')} is not in English. Unless the language model is multilingual, "
-            "such patents are sorted less well."
-        )

@@ -6,19 +6,23 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from ...arrays import read_arrays, write_arrays
-from ...encoders.embedding import embed
+from ...encoders.embedding import DEFAULT_ENCODER, embed
 from ...encoders.vector_cache import Vectors
 from ...folders import whole_or_absent
 from ...patents.record import Patent
+from ...patents.text import is_foreign
 from ...progress import Progress, Step, silent
 from ..task import Corpus, Rows, digest_of
 from ..terms import Counts, sections_of
 from . import NO_ENCODER
 from .neighbours import STAGE, neighbour_means, whitening_of
 from .views import FIELDS, WORDS, TermView, unit
+
+Mask = NDArray[np.bool_]
 
 MEANING = "meaning"
 NEIGHBOUR_WEIGHT = 0.7
@@ -103,6 +107,26 @@ class Space:
     def anchors(self) -> Vectors:
         """The patents among which neighbours are sought."""
         return self.residents.own[_anchor_rows(len(self.residents.own))]
+
+    @cached_property
+    def atypical(self) -> Vectors:
+        """The direction of the dense features, without the constant, that leads away from the corpus's mean text."""
+        weights = {MEANING: 1, WORDS: FIELDS[WORDS].weight}
+        away = np.hstack([-weights.get(name, 0) * unit(centre[None]) for name, centre in self.centres.items()])
+        direction: Vectors = unit(away @ self.whitening)[0]
+        return direction
+
+    def readable(self, corpus: Corpus) -> Mask:
+        """The patents whose embedding says what they are about. The default encoder reads English only."""
+
+        def is_read(text: str) -> bool:
+            return bool(text) and not (self.encoder == DEFAULT_ENCODER and is_foreign(text))
+
+        if self.encoder == NO_ENCODER:
+            return np.zeros(len(corpus), bool)
+        return corpus.shared(
+            (Space.readable, self.encoder), lambda: np.fromiter(map(is_read, embedded_texts(corpus.patents)), bool)
+        )
 
     def features(self, corpus: Corpus, progress: Progress = silent) -> Features:
         """Place every patent of any corpus."""

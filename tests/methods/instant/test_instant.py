@@ -22,8 +22,9 @@ UNDESCRIBED = tuple(Category(topic, "?") for topic in TOPICS)
 def sort(task, settings=WORDS_ONLY):
     model = InstantModel.fit(task, settings)
     probabilities = model.predict_proba(task.corpus, task.corpus.rows)
-    assert np.allclose(probabilities.sum(axis=1), 1, atol=1e-4)
-    return model, np.array(model.classes)[probabilities.argmax(axis=1)], probabilities
+    is_sorted = probabilities.any(axis=1)
+    assert np.allclose(probabilities.sum(axis=1), is_sorted, atol=1e-4)
+    return model, np.where(is_sorted, np.array(model.classes)[probabilities.argmax(axis=1)], ""), probabilities
 
 
 def task_on(patents, classes, examples=None):
@@ -82,8 +83,9 @@ def test_any_one_field_is_enough(only_field):
     "examples", [{}, {0: "Batteries"}, {1: OFF_TOPIC}, {0: "Batteries", 1: OFF_TOPIC, 2: OFF_TOPIC}]
 )
 def test_one_topic_against_off_topic(examples):
-    _, found, _ = sort(task_on(PATENTS, [DESCRIBED[0], OFF], examples))
-    assert list(found) == [topic if topic == "Batteries" else OFF_TOPIC for topic in TRUTH]
+    patents, truth = noisy_patents(150, own_share=0.9)
+    _, found, _ = sort(task_on(patents, [DESCRIBED[0], OFF], examples))
+    assert list(found) == [topic if topic == "Batteries" else OFF_TOPIC for topic in truth]
 
 
 def test_off_topic_beside_a_tree_waits_for_examples():
@@ -143,12 +145,70 @@ def test_a_node_that_no_patent_reached_still_sorts():
     assert list(sort(task)[1]) == TRUTH
 
 
-def test_unreadable_patents_are_counted_and_an_empty_one_is_left_open():
-    german = Patent("B", "Verfahren und Vorrichtung zur Herstellung einer Batterie")
-    model, _, probabilities = sort(task_on([*PATENTS, german, Patent("A", abstract="n/a")], DESCRIBED))
-    assert probabilities[-1] == pytest.approx([1 / 3] * 3)
-    assert "no text for 1 patent" in model.report.warnings[0]
-    assert "1 patent is not in English" in model.report.warnings[1]
+UNLINKED = [
+    Patent("empty", abstract="n/a"),
+    Patent("chinese", "一种电池的制造方法和装置，包括正极和负极"),
+    Patent("other code", cpc=("A01G3/02",)),
+    Patent("same code", cpc=("A01G3/02",)),
+]
+
+
+@pytest.mark.parametrize("settings", [WORDS_ONLY, pytest.param(InstantSettings(), marks=pytest.mark.real_model)])
+def test_a_patent_that_nothing_links_to_a_class_is_not_sorted(settings):
+    coded = Patent("coded", cpc=(CODES["Sensors"],))
+    _, found, _ = sort(task_on([*PATENTS, coded, *UNLINKED], DESCRIBED), settings)
+    assert list(found) == [*TRUTH, "Sensors", "", "", "", ""]
+
+
+def test_an_example_links_the_patents_that_share_its_words_or_codes():
+    similar = Patent("similar", "电池的正极")
+    _, found, _ = sort(task_on([*PATENTS, *UNLINKED, similar], DESCRIBED, {91: "Batteries", 92: "Coatings"}))
+    assert list(found[90:]) == ["", "Batteries", "Coatings", "Coatings", "Batteries"]
+
+
+@pytest.mark.parametrize("settings", [WORDS_ONLY, pytest.param(InstantSettings(), marks=pytest.mark.real_model)])
+@pytest.mark.parametrize("examples", [{}, {0: "Batteries"}])
+def test_keywords_cannot_sort_patents_that_have_no_text(settings, examples):
+    patents = [replace(patent, title="", abstract="", description="", claims="") for patent in PATENTS]
+    with pytest.raises(CannotTrain, match=r"no title, abstract or claims.*label a few"):
+        InstantModel.fit(task_on(patents, DESCRIBED, examples), settings)
+
+
+def with_strays(count):
+    """Noisy patents, and then strays that have little in common but the filler."""
+    chance, (patents, _) = random.Random(1), noisy_patents(300, own_share=0.6)
+    words = [f"odd{letter}{number}" for letter in "abcdef" for number in range(10)]
+    texts = [", ".join(chance.sample(words, 8) + chance.choices(FILLER, k=8)) for _ in range(count)]
+    return [*patents, *(Patent(f"S{number}", abstract=text) for number, text in enumerate(texts))]
+
+
+@pytest.mark.parametrize("labelled", [1, 3, 5])
+@pytest.mark.parametrize(
+    "classes", [DESCRIBED, [Category("all", "Graphene", leaves=DESCRIBED)]], ids=["leaves", "one branch"]
+)
+def test_a_few_off_topic_labels_leave_the_landscape_in_place(classes, labelled):
+    examples = dict.fromkeys(range(300, 300 + labelled), OFF_TOPIC)
+    _, found, _ = sort(task_on(with_strays(5), [*classes, OFF], examples))
+    assert np.mean(found[:300] == OFF_TOPIC) <= 0.05
+
+
+def test_a_few_off_topic_labels_find_the_other_strays():
+    _, found, _ = sort(task_on(with_strays(30), [*DESCRIBED, OFF], dict.fromkeys(range(300, 305), OFF_TOPIC)))
+    assert np.mean(found[305:] == OFF_TOPIC) >= 0.8
+    assert np.mean(found[:300] == OFF_TOPIC) <= 0.05
+
+
+def test_an_off_topic_keyword_finds_its_patents():
+    _, found, _ = sort(task_on(PATENTS, [*DESCRIBED[:2], replace(OFF, keywords=DESCRIBED[2].keywords)]))
+    assert list(found) == ["Batteries", "Sensors", OFF_TOPIC] * 30
+
+
+@pytest.mark.parametrize("count", [1, 2, 10])
+def test_examples_of_one_class_alone_do_not_swell_it(count):
+    patents, truth = noisy_patents(600)
+    examples = dict.fromkeys(np.flatnonzero(truth == "Sensors")[:count].tolist(), "Sensors")
+    before, after = (np.sum(sort(task_on(patents, DESCRIBED, given))[1] == "Sensors") for given in ({}, examples))
+    assert after == pytest.approx(before, rel=0.1)
 
 
 @pytest.mark.parametrize(
@@ -214,4 +274,4 @@ def test_the_language_model_finds_classes_whose_words_never_occur():
     titles = ["Lithium-ion cell anode", "Rechargeable accumulator", "Hull paint against rust", "Protective varnish", ""]
     patents = [Patent(str(number), title) for number, title in enumerate(titles)]
     _, found, _ = sort(task_on(patents, [Category("b", "Batteries"), Category("c", "Coatings")]), InstantSettings())
-    assert list(found[:4]) == ["b", "b", "c", "c"]
+    assert list(found) == ["b", "b", "c", "c", ""]
