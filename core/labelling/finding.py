@@ -13,6 +13,8 @@ from ..methods.instant.space import Space
 from ..methods.keywords import rows_with, written_out
 from ..methods.task import Corpus, Rows
 from ..methods.wildcards import has_wildcard, pattern_of
+from ..patents.lookup import patent_numbered, patents_numbered
+from ..training.material import Material
 from ..tree.model import ROOT, Tree
 from ..tree.predictions import Predictions
 from .desk import Desk
@@ -73,14 +75,19 @@ def rows_matching(corpus: Corpus, query: str) -> Rows:
     return reduce(np.intersect1d, hits) if hits else np.zeros(0, np.intp)
 
 
+def rows_numbered(material: Material, query: str) -> list[int]:
+    """The families of the patents whose numbers a query gives. Empty if it is words."""
+    return list(dict.fromkeys(material.rows_by_id[id_] for id_ in patents_numbered(query, material.rows_by_id)))
+
+
 def search_words(desk: Desk, space: Space, query: str) -> list[int]:
     """`rows_matching`, the closest in meaning first.
 
     A patent's number finds its family. Labelled families are found too, but never audited ones.
     """
-    corpus, numbered = desk.material.corpus, desk.material.row_numbered(query)
-    if numbered is not None:
-        return _unaudited(desk, [numbered])
+    if numbered := rows_numbered(desk.material, query):
+        return _unaudited(desk, numbered)
+    corpus = desk.material.corpus
     index = Index.of(corpus, space)
     closeness = index.similarities(index.place(_EXCLUDED.sub("", query) or query), rows_matching(corpus, query))
     return _unaudited(desk, closeness.sort_values(ascending=False, kind="stable").index)
@@ -88,12 +95,14 @@ def search_words(desk: Desk, space: Space, query: str) -> list[int]:
 
 def names_audited(desk: Desk, query: str) -> bool:
     """Whether a query is the number of a patent that a search withholds."""
-    return desk.material.row_numbered(query) in desk.audited
+    numbered = rows_numbered(desk.material, query)
+    return bool(numbered) and not _unaudited(desk, numbered)
 
 
 def search_similar(desk: Desk, space: Space, query: str) -> list[int]:
     """The families that resemble a text, or the patent with that number; the closest first."""
-    index, numbered = Index.of(desk.material.corpus, space), desk.material.row_numbered(query)
+    index, patent_id = Index.of(desk.material.corpus, space), patent_numbered(query, desk.material.rows_by_id)
+    numbered = None if patent_id is None else desk.material.rows_by_id[patent_id]
     nearest = index.nearest(index.place(query) if numbered is None else index.vector_of(numbered))
     return _unaudited(desk, (row for row in nearest.index if row != numbered))
 

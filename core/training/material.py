@@ -10,7 +10,6 @@ from ..evaluation.splits import split_groups
 from ..methods.task import Corpus
 from ..patents.codes import code_parts
 from ..patents.families import FamilyRule, family_record, find_twins, group_families
-from ..patents.numbers import looks_like_number, patent_id, spellings_of
 from ..patents.owners import OwnerMerges
 from ..patents.record import Patent
 from ..project.cleaning import FAMILY_RULE, OWNER_MERGES
@@ -83,13 +82,6 @@ class Material:
     def rows_by_id(self) -> dict[str, int]:
         """The family that holds each patent."""
         return {member: row for row, family in enumerate(self.families) for member in family}
-
-    def row_numbered(self, text: str) -> int | None:
-        """The family of a number that a person typed, with or without its spaces and kind code."""
-        spellings = [text.strip()]
-        if spellings[0] not in self.rows_by_id and looks_like_number(spellings[0]):
-            spellings = [patent_id(text), *spellings_of(self.rows_by_id, [patent_id(text)]).values()]
-        return next((self.rows_by_id[spelling] for spelling in spellings if spelling in self.rows_by_id), None)
 
     def setup(self, tree: Tree, labels: Iterable[Label]) -> Setup:
         """A snapshot of this material with a tree and labels."""

@@ -207,7 +207,7 @@ def test_search_says_that_a_number_is_in_an_audit_and_that_a_short_wildcard_is_i
     app, audited = open_page("label", project, section="Search"), min(audited_patent_ids(project))
     assert f"{audited} is in an audit" in words_on(app.text_input[0].set_value(audited).run())
     assert not app.checkbox
-    assert "No family was found" in words_on(app.text_input[0].set_value("US7654321B2").run())
+    assert "No patent here has the number" in words_on(app.text_input[0].set_value("US7654321B2").run())
     assert "wildcard in “lo*” is ignored" in words_on(app.text_input[0].set_value("saw lo*").run())
 
 

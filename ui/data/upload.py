@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
+from core.patents.lookup import patents_numbered
 from core.patents.record import Patent
 from core.patents.text import is_foreign
 from core.project.importing import ImportSummary, add_reading
@@ -144,10 +145,15 @@ def _show_outcome(summary: ImportSummary, reading: Reading) -> None:
 
 
 def _show_held(project: Project) -> None:
-    if patents := list(state.patents(project).values()):
+    if by_id := state.patents(project):
         sought = st.text_input("Find a patent in this project", placeholder="Number, title or owner", width=400)
+        try:
+            numbered = patents_numbered(sought, by_id)
+        except InputError as error:
+            st.info(plain(error), icon=":material/search_off:")
+            return
         words = sought.casefold().split()
-        found = [patent for patent in patents if _mentions(patent, words)] if words else patents
+        found = [by_id[id_] for id_ in numbered] or [p for p in by_id.values() if not words or _mentions(p, words)]
         st.caption(
             counted(len(found), "patent") + f"; the first {_PREVIEW_ROWS} are shown" * (len(found) > _PREVIEW_ROWS)
         )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from core.errors import InputError
 from core.labelling.decisions import label_in_words
 from core.labelling.finding import names_audited, proposals, search_similar, search_words, surest, with_suggestion
 from core.labelling.queue import Queue
@@ -64,6 +65,11 @@ def search_tab(bench: Bench) -> None:
     if not query.strip():
         st.caption("Search to find examples of a class that the model misses, or to look up a label.")
         return
+    try:
+        hits = searches[way](bench.desk, bench.model.instant.space, query)
+    except InputError as error:
+        st.info(plain(error), icon=":material/search_off:")
+        return
     if way == "These words" and names_audited(bench.desk, query):
         audited = f"{query.strip()} is in an audit, so it can be judged only on the Quality page."
         st.info(plain(audited), icon=":material/visibility_off:")
@@ -73,7 +79,7 @@ def search_tab(bench: Bench) -> None:
     _tick_list(
         bench,
         key,
-        lambda: searches[way](bench.desk, bench.model.instant.space, query),
+        lambda: hits,
         (lambda row: node) if node else None,
         "search",
         f"Label as “{short_name(bench.desk.tree, node)}”" if node else "Choose a category above",

@@ -8,18 +8,22 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.charts.map import MOST_DRAWN, mapped_families
+from core.errors import InputError
 from core.labelling.decisions import Decision
 from core.labelling.finding import rows_matching
 from core.landscape.map import Points, inside
 from core.landscape.view import Landscape
+from core.patents.lookup import patents_numbered
 from core.project.store import Project
 from core.wording import counted
 
+from .. import state
 from ..charts import selectable_chart
 from ..explore.views import CHART_HEIGHT, level_switch
 from ..label.bench import save
 from ..label.reading import category_box
 from ..patents import patent_list
+from ..text import plain
 from ..undo import undo_button
 from .atlas import Atlas
 
@@ -35,13 +39,18 @@ def map_view(atlas: Atlas, options: DeltaGenerator) -> None:
     points = atlas.points
     chart, panel = st.columns([5, 3], gap="medium")
     query = options.text_input(
-        "Search", type="search", placeholder="Words or an owner", label_visibility="collapsed", width=360
+        "Search",
+        type="search",
+        placeholder="Words, an owner or a number",
+        label_visibility="collapsed",
+        width=360,
     )
     with options:
         level_switch(view)
-    found = (
-        landscape.families.index.intersection(rows_matching(atlas.material.corpus, query).tolist()) if query else None
-    )
+    found = None
+    if query:
+        with panel:
+            found = landscape.families.index.intersection(_search(atlas, query))
     with chart:
         figure = atlas.figure(None if found is None else found.tolist(), CHART_HEIGHT + 20)
         selection = selectable_chart(figure, "The families, with like beside like", f"map-{landscape.filters}-{query}")
@@ -58,6 +67,20 @@ def map_view(atlas: Atlas, options: DeltaGenerator) -> None:
         patent_list(landscape, chosen, "map-patents", 380)
         if not project.read_only and len(chosen):
             _label_form(project, landscape, chosen)
+
+
+def _search(atlas: Atlas, query: str) -> list[int]:
+    try:
+        numbered = patents_numbered(query, state.patents(atlas.project))
+    except InputError as error:
+        st.info(plain(error), icon=":material/search_off:")
+        return []
+    rows_by_id = atlas.material.rows_by_id
+    if not rows_by_id.keys() >= set(numbered):
+        st.info("A patent that came after this run is on the map once you train again.", icon=":material/info:")
+    if numbered:
+        return [rows_by_id[id_] for id_ in numbered if id_ in rows_by_id]
+    return [int(row) for row in rows_matching(atlas.material.corpus, query)]
 
 
 def _selected(selection: dict[str, Any], families: pd.DataFrame, points: Points) -> pd.DataFrame | None:
