@@ -8,7 +8,7 @@ from ...encoders.vector_cache import Vectors
 from .lesson import Lesson
 from .space import Mask
 
-LEAST_LINK = 0.1  # the share of a patent's squared tf-idf that must lie in linking terms
+LEAST_LINK = 0.04  # the share of a patent's squared tf-idf that must lie in linking terms
 _ENOUGH_ALONE = 1e6
 
 

@@ -13,7 +13,6 @@ from ...encoders.vector_cache import Vectors
 from ...progress import Progress, Step, silent
 from ...tree.model import OFF_TOPIC
 from ..contract import Report
-from ..keywords import rows_with
 from ..task import Corpus, Probabilities, Rows, Task
 from ..terms import sections_of, spelt_terms
 from . import InstantSettings
@@ -62,8 +61,7 @@ class InstantModel:
         lesson = lesson.only(readable | linked_by_terms(lesson.terms, links), len(classes))
         off_topic = None
         if classes[-1].id == OFF_TOPIC and (len(classes) > 2 or classes[0].leaves):
-            hits = [np.isin(lesson.pool, rows_with(task.corpus, keyword)) for keyword in classes[-1].keywords]
-            off_topic = OffTopicFilter.fit(lesson, space.atypical, hits)
+            off_topic = OffTopicFilter.fit(lesson, classes, space, task.corpus)
             lesson = off_topic.rest_of(lesson)
         report = report_on(task, classes, space)
         return cls(tuple(category.id for category in classes), report, space, learn(lesson), links, off_topic)

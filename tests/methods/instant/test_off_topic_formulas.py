@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.methods.instant.off_topic import bulk_of, held_out_cosines, likeliest_cut
+from core.methods.instant.off_topic import held_out_cosines, likeliest_cut
 
 
 def test_a_rows_own_share_is_taken_out_of_its_class():
@@ -10,19 +10,13 @@ def test_a_rows_own_share_is_taken_out_of_its_class():
     assert cosines.ravel() == pytest.approx([0.6, 0.6])
 
 
-def test_the_bulk_leaves_out_a_large_cluster_of_strays():
-    chance = np.random.default_rng(0)
-    scores = np.concatenate([chance.normal(0, 1, 2000), chance.normal(8, 1, 1200)])
-    assert bulk_of(scores) == pytest.approx((0, 1), abs=0.1)
-
-
 def test_one_label_barely_moves_the_cut_and_many_do():
-    scores = np.random.default_rng(0).normal(0, 1, 2000)
+    scores = np.random.default_rng(0).normal(-0.25, 0.12, 2000)
 
     def cut_with(count):
         strays = np.zeros(len(scores))
-        strays[np.flatnonzero(scores > 1)[:count]] = 1
+        strays[np.flatnonzero(scores > -0.15)[:count]] = 1
         return likeliest_cut(scores, strays, np.zeros(len(scores)))
 
-    assert cut_with(1) == pytest.approx(cut_with(0), abs=0.06)
-    assert cut_with(200) < cut_with(0) - 1
+    assert cut_with(1) == pytest.approx(cut_with(0), abs=0.005)
+    assert cut_with(200) < -0.04
