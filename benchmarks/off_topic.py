@@ -37,7 +37,7 @@ def main(folder: Path, strays_file: Path) -> None:
     for count in (8, 80):
         results: dict[tuple[int, int], list[tuple[float, float]]] = {}
         for draw in range(DRAWS):
-            chance = random.Random(2000 + draw)
+            chance = random.Random(3000 + draw)
             members, strays = chance.sample(on_topic, ON_TOPIC), chance.sample(others, count)
             material = Material.of([*members, *strays])
             is_stray = np.array([family[0] not in truth for family in material.families])

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -174,3 +175,18 @@ def test_classes_with_little_to_go_on_are_named():
     )
     assert untaught == ["Only the name was known of “Hoses”", "No patent has any keyword of “Twigs”"]
     assert taught == [*untaught, "There is no example of “Saws”, so only the keywords were learnt."]
+
+
+@pytest.mark.parametrize("method", ["instant", "labellr", "keyword-search"])
+def test_the_order_of_the_rows_changes_nothing(method):
+    patents, truth = orchard()
+    labels, recipe = labels_for(truth), replace(WITHOUT_DOWNLOADS if method == "instant" else Recipe(), method=method)
+
+    def sorted_from(patents, labels):
+        material = Material.of(patents)
+        run = train(material.corpus, material.setup(TREE_OF_TOOLS, labels), recipe)
+        return run.setup.families, run.predictions.probabilities.tolist()
+
+    chance = random.Random(0)
+    shuffled = chance.sample(patents, len(patents)), chance.sample(labels, len(labels))
+    assert sorted_from(*shuffled) == sorted_from(patents, labels)

@@ -17,6 +17,7 @@ SHARPNESS = (0.5, 2, 8)  # of each round's guesses, against calibrated ones
 BAYES_WEIGHT = 1.1
 FIRST_FIT_WEIGHT = 0.4  # keeps self-training from drifting off what the person meant
 CORRECTION_WEIGHT = 0.6
+ENOUGH_SPREAD = 0.5  # of the labels over the classes, for the correction to count in full
 SIZE_WEIGHT = 0.2  # of a class's log size, so that a class that the pool lacks does not fill up with strays
 
 
@@ -49,7 +50,7 @@ def _corrected(lesson: Lesson, fit: Fit) -> Fit:
     """A boundary needs labels on both sides: those of one class alone would only make it grow."""
     if not len(lesson.labelled_rows):
         return fit
-    weight = lesson.label_spread * CORRECTION_WEIGHT / (1 - 1 / lesson.class_count)
+    weight = min(1, lesson.label_spread / ENOUGH_SPREAD) * CORRECTION_WEIGHT / (1 - 1 / lesson.class_count)
     return (fit + weight * correction(lesson, fit)).standardised()
 
 

@@ -26,7 +26,7 @@ GUESS_WEIGHT = 0.3  # against an example
 KEYWORD_WEIGHT = 2  # in labelled strays, of all the patents that contain one off-topic keyword
 ODD_LABELS = 0.15  # the share of labels that the scores cannot be expected to explain
 # These are in cosines. A patent of median likeness to its nearest category is off-topic above this one with the strays.
-USUAL_LIKENESS = 0.315
+USUAL_LIKENESS = 0.335
 CUT_DOUBT = 0.012
 SLOPE = 22
 _CUTS = np.arange(-0.3, 0.3, 0.002)
