@@ -9,8 +9,8 @@ from statistics import median
 import numpy as np
 
 from ..landscape.similarity.index import Index
-from ..methods.instant.space import Space
 from ..methods.keywords import rows_with, written_out
+from ..methods.space import Space
 from ..methods.task import Corpus, Rows
 from ..methods.wildcards import has_wildcard, pattern_of
 from ..patents.lookup import patent_numbered, patents_numbered
@@ -34,7 +34,7 @@ def proposals(desk: Desk, model: WorkingModel, node: str) -> list[int]:
     usual_examples = median(desk.example_counts[leaf] for leaf in tree.leaves())
     if node in tree and usual_examples and not desk.example_counts[node]:
         # Among taught classes, the model gives a new one whatever fits no other. So its words get every other turn.
-        alike = like_its_words(desk.material.corpus, model.instant.space, tree, node, desk.open_rows)
+        alike = like_its_words(desk.material.corpus, model.space, tree, node, desk.open_rows)
         likely = [row for pair in zip_longest(alike, likely) for row in pair if row is not None]
     candidates = (row for row in desk.candidates.get(node, ()) if row not in desk.closed)
     return list(dict.fromkeys([*candidates, *likely]))

@@ -7,6 +7,8 @@ from threading import Lock
 
 from ..methods.instant import METHOD, InstantSettings
 from ..methods.instant.model import InstantModel
+from ..methods.instant.space import Space
+from ..methods.task import CannotTrain
 from ..progress import Progress, silent
 from ..project.runs import Recipe, Setup, chosen_recipe, list_runs
 from ..project.store import Project
@@ -23,8 +25,10 @@ class WorkingModel:
     """One flat fit, and what it was taught. It is never stored as a run."""
 
     setup: Setup
-    instant: InstantModel
+    space: Space
     predictions: Predictions
+    instant: InstantModel | None = None
+    problem: str = ""  # why there is no model yet, and nothing is sorted
 
     @classmethod
     def fit(
@@ -32,15 +36,19 @@ class WorkingModel:
     ) -> "WorkingModel":
         """Off-topic is always among the options, so that a tree of one category can start from its keywords."""
         corpus, options = material.corpus, (*setup.tree.leaves(), OFF_TOPIC)
-        instant = InstantModel.fit(build_task(corpus, setup, Recipe(), ROOT, options, corpus.rows), settings, progress)
-        descent = Descent(setup.tree, len(corpus))
+        space, descent = Space.of(corpus, settings.encoder, progress), Descent(setup.tree, len(corpus))
+        task = build_task(corpus, setup, Recipe(), ROOT, options, corpus.rows)
+        try:
+            instant = InstantModel.fit(task, settings, progress)
+        except CannotTrain as error:  # labelling must go on, because labels are the remedy
+            return cls(setup, space, descent.predictions(), problem=f"{error.problem} {error.remedy}")
         descent.choose(ROOT, instant.classes, instant.predict_proba(corpus, corpus.rows))
-        return cls(setup, instant, descent.predictions())
+        return cls(setup, space, descent.predictions(), instant)
 
     @cached_property
     def review_plan(self) -> tuple[int, ...]:
         """The rows to label next, in order."""
-        return plan_for(self.setup, self.predictions, self.instant.space)
+        return plan_for(self.setup, self.predictions, self.space)
 
     def knows(self, setup: Setup) -> bool:
         """Whether fitting again would give the same model and plan."""

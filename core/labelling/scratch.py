@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..landscape.view import Landscape
 from ..methods.instant import InstantSettings
 from ..training.material import Material
@@ -45,9 +46,11 @@ def try_category(
     ticks = [Label(setup.families[row][0], edit.node, chosen_by="search") for row in ticked]
     setup = replace(setup, tree=edit.tree, labels=(*map(edit.carry, landscape.labels.values()), *ticks))
     model = WorkingModel.fit(material, setup, settings)
+    if model.problem:
+        raise InputError(f"The category cannot be tried: {model.problem}")
 
     families, predictions = landscape.families, model.predictions
-    candidates = like_its_words(material.corpus, model.instant.space, edit.tree, edit.node, families.index.to_numpy())
+    candidates = like_its_words(material.corpus, model.space, edit.tree, edit.node, families.index.to_numpy())
     chances = pd.Series(predictions.under([edit.node])[:, 0]).loc[families.index]
     order = chances.sort_values(ascending=False, kind="stable").index
     entering = (pd.Series(predictions.best()).loc[order] == edit.node) | np.isin(order, list(ticked))

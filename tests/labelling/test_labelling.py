@@ -48,7 +48,7 @@ def test_a_tree_of_one_category_has_a_queue_before_any_label(project):
 def test_search_by_words_owner_number_and_similarity(project):
     give(project, Label(IDS[0], "water"), Label(IDS[1], "prune"), Label(IDS[5], "water", "reference"))
     desk = desk_of(project)
-    space = model_of(desk).instant.space
+    space = model_of(desk).space
     found = [desk.patent(row) for row in search_words(desk, space, "Valves medlar")]
     assert {(TRUTH[patent.id], *patent.assignee) for patent in found} == {("water", "Medlar AB")}
     unlike_pruning = search_words(desk, space, 'fruit NOT "blade shears saw zeppelin"')
@@ -85,8 +85,8 @@ def test_audited_families_are_never_offered_and_cannot_be_labelled(project):
         *(row for order in ("instructive", "random") for row in Queue(order).rows(desk, model)),
         *proposals(desk, model, "water"),
         *surest(desk, model.predictions),
-        *search_words(desk, model.instant.space, "fruit"),
-        *search_similar(desk, model.instant.space, "drip"),
+        *search_words(desk, model.space, "fruit"),
+        *search_similar(desk, model.space, "drip"),
     ]
     assert {desk.patent(row).id for row in offered} == set(IDS) - audited
     with pytest.raises(InputError, match="in an audit"):

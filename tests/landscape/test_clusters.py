@@ -78,7 +78,7 @@ def test_clusters_are_the_same_every_time(themes):
 def test_a_split_is_not_named_by_what_its_parts_share():
     texts = [f"pump, {kind}, item{number}" for kind in ("solar", "diesel") for number in range(8)]
     texts += [f"saw, item{number}" for number in range(30)]
-    patents = [Patent(str(number), abstract=text) for number, text in enumerate(texts)]
+    patents = [Patent(f"{number:02}", abstract=text) for number, text in enumerate(texts)]
     assert {theme.keywords for theme in clustering_of(patents, rows=range(16)).themes(2)} == {("solar",), ("diesel",)}
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -7,15 +9,16 @@ from core.landscape.projects import landscape_of, published_landscape
 from core.methods.instant.model import InstantModel
 from core.patents.record import Patent
 from core.project.audits import audited_patent_ids, start_audit
+from core.project.library import create_project
 from core.project.runs import choose_recipe, list_runs, load_run
 from core.project.runs.publishing import least_confidence, publish_run, set_least_confidence
-from core.project.trees import apply_edit
+from core.project.trees import apply_edit, load_tree
 from core.training.projects import train_project
 from core.tree.edits import describe_node, split_node
 from core.tree.labels import UNSURE, Label
 from core.tree.model import OFF_TOPIC
 from tests.labelling.desks import IDS, TRUTH, give
-from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
+from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard, orchard_project
 from tests.orchard.audited import check
 from tests.pages.screen import labelled, press, words_on
 
@@ -308,3 +311,14 @@ def test_families_that_are_not_sorted_are_labelled_and_audited(open_page, projec
     assert app.metric[0].value == "0%"
     assert counts.loc["Not sorted", "In the landscape"] == 69
     assert counts.loc["Harvest > Picking", "Corrected"] >= 99
+
+
+def test_patents_without_text_can_be_labelled_before_any_model_can_learn(open_page):
+    project = create_project("Bare")
+    project.add_patents(replace(patent, title="", abstract="") for patent in orchard()[0])
+    load_tree(project, TREE_OF_TOOLS)
+    choose_recipe(project, WITHOUT_DOWNLOADS)
+    app = open_page("label", project)
+    assert "No suggestions yet" in app.info[0].value
+    press(app, "Unsure")
+    assert [label.node for label in project.labels().values()] == [UNSURE]

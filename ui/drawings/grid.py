@@ -68,6 +68,7 @@ def _open(figure_id: str) -> None:
 
 @st.dialog("Figure", width="large")
 def _dialog(album: Album) -> None:
+    state.current_project()  # leaves the page if another tab has deleted it
     # A look-alike's button reruns only the dialog, which then turns to that figure.
     wanted = st.session_state["figure-in-dialog"] = (
         st.session_state.pop(_OPEN, None) or st.session_state["figure-in-dialog"]

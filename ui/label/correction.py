@@ -22,7 +22,9 @@ def examples_and_correction(run: Run, patent_id: str) -> None:
     """Beside a patent of a run: the examples that resemble it and, except in a presentation, a way to label it."""
     if (project := state.current_project()) is None:
         return
-    desk = Desk.of(project, state.material(project))
+    material = state.material(project)
+    published = material.setup(run.setup.tree, run.setup.labels)
+    desk = Desk(material, published) if is_presenting() else Desk.of(project, material)
     if (row := desk.row_of(patent_id)) is None:
         return
     if desk.examples:

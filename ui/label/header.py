@@ -17,6 +17,7 @@ from core.wording import counted
 from .. import state
 from ..callbacks import guarded
 from ..navigation import link_to
+from ..text import plain
 from ..train.start import train_now
 from ..undo import undo_button
 from .bench import Bench
@@ -38,6 +39,8 @@ def label_header(bench: Bench, row: DeltaGenerator) -> None:
         undo_button(project, "labels", shortcut="Z")
         stopping = st.popover("Stop at a parent", key="stopping", on_change="rerun")
         clicked = st.button("Update the landscape", type="primary", help="Sort every patent again with these labels.")
+    if bench.model.problem:
+        st.info(plain(f"No suggestions yet: {bench.model.problem}"), icon=":material/info:")
     if stopping.open:
         with stopping:
             _stopping_control(project)

@@ -66,7 +66,7 @@ def search_tab(bench: Bench) -> None:
         st.caption("Search to find examples of a class that the model misses, or to look up a label.")
         return
     try:
-        hits = searches[way](bench.desk, bench.model.instant.space, query)
+        hits = searches[way](bench.desk, bench.model.space, query)
     except InputError as error:
         st.info(plain(error), icon=":material/search_off:")
         return

@@ -40,7 +40,7 @@ def review_tab(bench: Bench) -> None:
         _patent(bench, model, question)
     with answers:
         _answers(bench, queue, question)
-        similar_examples(bench.desk, model.instant.space, row)
+        similar_examples(bench.desk, model.space, row)
 
 
 def _chosen_queue(bench: Bench) -> Queue:
@@ -88,7 +88,7 @@ def _trail(queue: Queue) -> dict[str, None]:
 def _patent(bench: Bench, model: WorkingModel, question: Question) -> None:
     patent, (best, probability) = bench.desk.patent(question.row), next(iter(question.options), (ROOT, None))
     corpus = bench.desk.material.corpus
-    words = [] if probability is None else model.instant.explain(corpus, question.row, best, 6)
+    words = model.instant.explain(corpus, question.row, best, 6) if model.instant and probability else []
     with st.container(gap=None):
         st.markdown(f"#### {plain(patent.title or patent.id)}", anchors=False, text_alignment="left")
         link = f" · [Google Patents]({url})" if (url := google_patents_url(patent.id)) else ""

@@ -14,7 +14,9 @@ from core.labelling.finding import rows_matching
 from core.landscape.map import Points, inside
 from core.landscape.view import Landscape
 from core.patents.lookup import patents_numbered
+from core.project.audits import audited_patent_ids
 from core.project.store import Project
+from core.tree.labels import UNSURE
 from core.wording import counted
 
 from .. import state
@@ -92,13 +94,15 @@ def _selected(selection: dict[str, Any], families: pd.DataFrame, points: Points)
 
 
 def _label_form(project: Project, landscape: Landscape, chosen: pd.DataFrame) -> None:
-    rows = [row for row in chosen.index[~chosen["by_person"]] if row not in landscape.reserved_rows]
+    # A published landscape does not show the labels and audits since.
+    placed = {id_ for id_, label in project.labels().items() if label.node != UNSURE} | audited_patent_ids(project)
+    families = landscape.run.setup.families
+    rows = [row for row in chosen.index if placed.isdisjoint(families[row])]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         with st.popover("Label these", icon=":material/label:"), st.form("map-label", border=False):
             node = category_box("Category", project.tree(), "map-category")
             st.caption("Families that a person has placed, or that are in an audit, stay as they are.")
             wanted = st.form_submit_button(f"Label {counted(len(rows), 'family', 'families')}", disabled=not rows)
-            families = landscape.run.setup.families
             if wanted and node and save(project, [Decision(families[row], node, "search") for row in rows]):
                 st.session_state.setdefault("map-changes", []).append(project.last_change())
                 st.rerun()
