@@ -9,8 +9,8 @@ from statistics import median
 import numpy as np
 
 from ..landscape.similarity.index import Index
+from ..methods.instant.space import Space
 from ..methods.keywords import rows_with, written_out
-from ..methods.space import Space
 from ..methods.task import Corpus, Rows
 from ..methods.wildcards import has_wildcard, pattern_of
 from ..patents.lookup import patent_numbered, patents_numbered
