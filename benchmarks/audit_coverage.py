@@ -10,24 +10,26 @@ from pathlib import Path
 import click
 import numpy as np
 
+from core.domain.arrays import Flags, Floats
+from core.domain.labels import UNSURE
+from core.domain.predictions import Predictions
+from core.domain.runs import Recipe
+from core.domain.tree import OFF_TOPIC
+from core.evaluation.audit_scores import counted_nodes, guessed_membership, membership
+from core.evaluation.benchmarks import Benchmark, read_benchmarks
 from core.evaluation.corrected import accuracy_with_unsure, shares_with_unsure
-from core.evaluation.metrics import Codes, Flags, Floats, score_choice, wilson
-from core.evaluation.sampling import draw_order, draw_rates, inclusion_probabilities, stratum_codes
+from core.evaluation.metrics import Codes, score_choice, wilson
+from core.evaluation.sampling import draw_order, draw_rates, stratum_codes
 from core.evaluation.scores import class_confidence, is_class
-from core.landscape.quality.audited import counted_nodes, guessed_membership, membership
-from core.project.runs import Recipe
-from core.training.benchmarks import Benchmark, read_benchmarks
-from core.training.runner import train
-from core.tree.labels import UNSURE
-from core.tree.model import OFF_TOPIC
-from core.tree.predictions import Predictions
+from core.methods.runner import train
+from core.storage.audits import inclusion_probabilities
 
 
 def unlabelled_part(benchmark: Benchmark, per_class: int, development: bool) -> tuple[Predictions, list[str]]:
     """Predictions and true nodes of the families that an audit could draw. Development leaves out the test part."""
-    setup = benchmark.material.setup(benchmark.tree, benchmark.split.labels(benchmark.truth, per_class, 1))
-    run = train(benchmark.material.corpus, setup, Recipe())
-    truth = benchmark.material.setup(benchmark.tree, benchmark.truth).family_labels
+    setup = benchmark.prepared.setup(benchmark.tree, benchmark.split.labels(benchmark.truth, per_class, 1))
+    run = train(benchmark.prepared.corpus, setup, Recipe())
+    truth = benchmark.prepared.setup(benchmark.tree, benchmark.truth).family_labels
     known = setup.family_labels if development else setup.labelled("example")
     rows = [row for row in truth if row not in known]
     return run.predictions.take(rows), [truth[row].node for row in rows]

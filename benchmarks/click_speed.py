@@ -15,13 +15,14 @@ from collections.abc import Iterator
 import numpy as np
 from playwright.sync_api import Locator, Page
 
-from core.patents.record import Patent
-from core.project.history import TREE
-from core.project.library import create_project
-from core.project.runs import Recipe, Run, RunSummary, Setup, save_run
-from core.tree.labels import Label
-from core.tree.model import Tree
-from core.tree.predictions import Predictions
+from core.domain.labels import Label
+from core.domain.patents import Patent
+from core.domain.predictions import Predictions
+from core.domain.runs import Recipe, Run, RunSummary, Setup
+from core.domain.tree import Tree
+from core.storage.history import TREE
+from core.storage.library import create_project
+from core.storage.runs import save_run
 
 from .measuring import dashboard, projector
 

@@ -14,23 +14,22 @@ from typing import get_args
 
 import numpy as np
 
-from core.cli.recipes import assigned
-from core.encoders.embedding import embed
-from core.evaluation.splits import shuffle_key
-from core.methods.instant import NO_ENCODER
-from core.methods.terms import sections_of
-from core.patents.record import Patent
-from core.sources.files import read_patents
-from core.sources.source import Source
-from core.tagging.fast import FastSettings
-from core.tagging.hierarchy import LEVELS, codes_at
-from core.tagging.lesson import prepare_lesson
-from core.tagging.metrics import assess, decide
-from core.tagging.report import ReportSettings, Route
-from core.tagging.table import MODELS
-from core.tagging.tagger import TaggerRecipe
-from core.tagging.titles import read_title_list
-from core.tagging.training import train_tagger
+from core.cli.options import assigned
+from core.domain.codes import LEVELS, codes_at
+from core.domain.labels import shuffle_key
+from core.domain.patents import Patent
+from core.evaluation.tagging import train_tagger
+from core.features.embedding import NO_ENCODER, embed
+from core.features.terms import sections_of
+from core.methods.tagging.contract import prepare_task
+from core.methods.tagging.fast.method import FastSettings
+from core.methods.tagging.metrics import assess, decide
+from core.methods.tagging.report.method import ReportSettings, Route
+from core.methods.tagging.table import MODELS
+from core.methods.tagging.tagger import TaggerRecipe
+from core.readers.files import read_patents
+from core.readers.source import Source
+from core.services.code_titles import read_title_list
 
 from .measuring import measured
 
@@ -84,9 +83,9 @@ def measure_scale(real: Sequence[Patent], size: int) -> None:
         replace(first, id=f"XX{number}", abstract=f"{first.abstract[:400]} {second.abstract[-300:]}")
         for number, (first, second) in enumerate(pairs)
     ]
-    lesson, _ = prepare_lesson(patents, "cpc", "subclass")
+    task, _ = prepare_task(patents, "cpc", "subclass")
     with measured(f"One fit to {size:,} patents"):
-        model = MODELS["fast"].model.fit(lesson, FastSettings(NO_ENCODER))
+        model = MODELS["fast"].model.fit(task, FastSettings(NO_ENCODER))
     with measured("Scores for 1,000"):
         model.scores(patents[:1000])
 

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from core.cli.console import ConsoleProgress
-from core.drawings.ahdh import ahdh
-from core.drawings.features import Features
-from core.drawings.learning import coded
-from core.drawings.pictures import ImageFile, ink_of
-from core.drawings.reading import read_path
-from core.drawings.scoring import cross_validate
-from core.drawings.settings import Settings
+from core.evaluation.drawings import cross_validate
+from core.methods.drawings.ahdh import ahdh
+from core.methods.drawings.features import Features
+from core.methods.drawings.learning import coded
+from core.methods.drawings.settings import Settings
+from core.readers.figures.pictures import ImageFile, ink_of
+from core.readers.figures.reading import read_path
 
 
 def speed(folder: Path, table: pd.DataFrame) -> None:

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from core.encoders.embedding import DEFAULT_ENCODER, embed
-from core.encoders.vector_cache import Vectors
-from core.folders import SOURCE_ROOT
+from core.domain.arrays import Vectors
+from core.features.embedding import DEFAULT_ENCODER, embed
+from core.storage.folders import SOURCE_ROOT
 
 
 def timed(name: str, encode: Callable[[list[str]], Vectors], texts: list[str]) -> tuple[Vectors, float]:
@@ -45,7 +45,7 @@ def compare(table: Path, count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "table", nargs="?", type=Path, default=SOURCE_ROOT / "core/sources/samples/graphene-patents.csv"
+        "table", nargs="?", type=Path, default=SOURCE_ROOT / "core/readers/samples/graphene-patents.csv"
     )
     parser.add_argument("--count", type=int, default=500)
     arguments = parser.parse_args()

@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from core.project.importing import add_reading
-from core.project.library import create_project
-from core.sources.files import read_patents
-from core.sources.source import Source
+from core.readers.files import read_patents
+from core.readers.source import Source
+from core.services.importing import add_reading
+from core.storage.library import create_project
 
 from .measuring import measured
 

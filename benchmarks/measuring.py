@@ -13,7 +13,7 @@ import psutil
 import requests
 from playwright.sync_api import Page, sync_playwright
 
-from core.folders import SOURCE_ROOT
+from core.storage.folders import SOURCE_ROOT
 
 
 @contextmanager

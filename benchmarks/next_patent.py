@@ -12,9 +12,9 @@ from pathlib import Path
 import click
 from playwright.sync_api import Page
 
-from core.project.history import TREE
-from core.project.library import create_project
-from core.training.benchmarks import read_benchmarks
+from core.evaluation.benchmarks import read_benchmarks
+from core.storage.history import TREE
+from core.storage.library import create_project
 
 from .measuring import dashboard, projector
 
@@ -48,7 +48,7 @@ def main(folder: Path, labels: int) -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["PATENTGROVE_HOME"] = home
         project = create_project(benchmark.name)
-        project.add_patents(benchmark.material.corpus.patents)
+        project.add_patents(benchmark.prepared.corpus.patents)
         with project.change("Set up") as change:
             change.write(TREE, benchmark.tree)
             change.label(benchmark.split.labels(benchmark.truth, 5, 1))
@@ -57,7 +57,7 @@ def main(folder: Path, labels: int) -> None:
             page.get_by_text("Similar examples").wait_for(timeout=600_000)
             times = sorted(milliseconds_to_next(page) for _ in range(labels))
     print(
-        f"{len(benchmark.material.families):,} families, {labels} labels: "
+        f"{len(benchmark.prepared.families):,} families, {labels} labels: "
         f"median {statistics.median(times):.0f} ms, slowest {times[-1]:.0f} ms"
     )
 

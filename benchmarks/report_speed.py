@@ -10,16 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from core.landscape.view import Landscape
-from core.project.runs import Recipe, Run, RunSummary, Setup
-from core.reports.contents import gather
-from core.reports.formats import FORMATS
-from core.sources.files import read_patents
-from core.sources.samples import FOLDER
-from core.sources.source import Source
-from core.sources.tables.trees import read_tree
-from core.training.samples import FICTIONAL
-from core.tree.predictions import Predictions
+from core.analysis.landscape import Landscape
+from core.domain.predictions import Predictions
+from core.domain.runs import Recipe, Run, RunSummary, Setup
+from core.exports.contents import gather
+from core.readers.files import read_patents
+from core.readers.samples.nuclear import FOLDER
+from core.readers.source import Source
+from core.readers.tables.trees import read_tree
+from core.services.report import FORMATS
+from core.services.samples import FICTIONAL
 
 from .measuring import measured, projector
 
@@ -66,8 +66,8 @@ def main() -> None:
     print(f"{len(landscape.families):,} families")
     with measured("Gathering"):
         contents = gather("Large landscape", landscape)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = (options.keep or Path(scratch)).resolve()
+    with tempfile.TemporaryDirectory() as trial:
+        folder = (options.keep or Path(trial)).resolve()
         for suffix, kind in FORMATS.items():
             with measured(f"Writing {suffix}"), (folder / f"large{suffix}").open("wb") as file:
                 kind.write(contents, file)

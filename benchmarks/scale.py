@@ -14,27 +14,28 @@ from pathlib import Path
 
 import numpy as np
 
-from core.encoders.embedding import embed
-from core.encoders.onnx_encoder import OnnxEncoder
-from core.encoders.vector_cache import VectorCache
-from core.landscape.analysis.findings import findings
-from core.landscape.analysis.view import LandscapeView
-from core.landscape.projects import landscape_of
-from core.landscape.sorted_list import sorted_list
-from core.methods.instant.views import unit
-from core.methods.terms import sections_of
-from core.patents.record import Patent
-from core.project.importing import add_reading
-from core.project.library import create_project, project_named
-from core.project.runs import Recipe, load_run
-from core.project.trees import load_tree
-from core.sources.files import read_patents
-from core.sources.source import Source
-from core.sources.tables.trees import read_tree
-from core.sources.tables.writing import patents_csv
-from core.training.material import Material
-from core.training.projects import hold_out_references, train_project
-from core.tree.labels import WrittenLabel
+from core.analysis.findings import findings
+from core.analysis.landscape import sorted_list
+from core.analysis.view import LandscapeView
+from core.domain.labels import WrittenLabel
+from core.domain.patents import Patent
+from core.domain.runs import Recipe
+from core.features.corpus import PreparedCorpus
+from core.features.embedding import embed
+from core.features.onnx_encoder import OnnxEncoder
+from core.features.term_views import unit
+from core.features.terms import sections_of
+from core.features.vector_cache import VectorCache
+from core.readers.files import read_patents
+from core.readers.source import Source
+from core.readers.tables.trees import read_tree
+from core.readers.tables.writing import patents_csv
+from core.services.explore import landscape_of
+from core.services.importing import add_reading
+from core.services.train import hold_out_references, train_project
+from core.storage.library import create_project, project_named
+from core.storage.runs import load_run
+from core.storage.trees import load_tree
 
 from .measuring import measured
 
@@ -78,11 +79,11 @@ def sort_patents(landscape: Path, size: int, folder: Path) -> None:
     os.environ["PATENTGROVE_CACHE"] = str(folder / "cache")
     project = project_named(NAME)
     with measured("Load, and group families"):
-        material = Material.of_project(project)
+        prepared = PreparedCorpus.of_project(project)
     for seed, name in enumerate(("First training", "Retrain on other examples")):
-        hold_out_references(project, material, 10, seed)
-        with measured(f"{name} ({len(material.families):,} families)"):
-            train_project(project, Recipe(), material=material)
+        hold_out_references(project, prepared, 10, seed)
+        with measured(f"{name} ({len(prepared.families):,} families)"):
+            train_project(project, Recipe(), prepared=prepared)
 
 
 def show_patents(landscape: Path, size: int, folder: Path) -> None:

@@ -15,15 +15,14 @@ import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.measuring import measured
-from core.encoders.embedding import DEFAULT_ENCODER
-from core.landscape.clusters.kmeans import cluster, reduced
-from core.landscape.clusters.themes import Clustering, compare_embeddings
-from core.landscape.map import lay_out
-from core.landscape.similarity.index import EMBEDDINGS, Embedding, Index, why_unavailable
-from core.landscape.similarity.search import matches_table, more_like
-from core.methods.instant.space import Space
-from core.methods.task import Corpus
-from core.training.benchmarks import read_benchmarks
+from core.analysis.clusters import cluster, reduced
+from core.analysis.map import lay_out
+from core.analysis.similarity import EMBEDDINGS, Embedding, Index, matches_table, more_like, why_unavailable
+from core.analysis.themes import Clustering, compare_embeddings
+from core.evaluation.benchmarks import read_benchmarks
+from core.features.corpus import Corpus
+from core.features.embedding import DEFAULT_ENCODER
+from core.features.space import FeatureSpace
 
 NEIGHBOURS = 10
 QUERIES = 30
@@ -52,10 +51,10 @@ def quality(folder: Path, clusters: int | None, development: bool) -> None:
     """How often neighbours share a leaf, how clusters agree with the leaves, and their coherence times 100."""
     (benchmark,) = read_benchmarks(folder, 1)
     truth = (benchmark.for_development() if development else benchmark).truth
-    leaf_of = {benchmark.material.rows_by_id[label.patent_id]: label.node for label in truth}
-    rows, corpus = np.array(sorted(leaf_of)), benchmark.material.corpus
+    leaf_of = {benchmark.prepared.rows_by_id[label.patent_id]: label.node for label in truth}
+    rows, corpus = np.array(sorted(leaf_of)), benchmark.prepared.corpus
     leaves, clusters = [leaf_of[row] for row in rows], clusters or len(benchmark.tree.leaves())
-    space = Space.of(corpus, DEFAULT_ENCODER)
+    space = FeatureSpace.of(corpus, DEFAULT_ENCODER)
     coherence = 100 * compare_embeddings(corpus, space, rows, clusters)
 
     sizes = np.unique(leaves, return_counts=True)[1]
@@ -86,9 +85,9 @@ def speed(folder: Path, patents: int, only: tuple[Embedding, ...], clusters: boo
     Each embedding is fitted to the folder and its vectors are repeated, since a search's time depends on their number.
     """
     (benchmark,) = read_benchmarks(folder, 1)
-    source = benchmark.material.corpus
+    source = benchmark.prepared.corpus
     real, repeated = source.patents, np.arange(patents) % len(source)
-    corpus, space = Corpus([real[row] for row in repeated.tolist()]), Space.of(source, DEFAULT_ENCODER)
+    corpus, space = Corpus([real[row] for row in repeated.tolist()]), FeatureSpace.of(source, DEFAULT_ENCODER)
     with measured("loading the language model"):
         space.phrases([unseen("The first text")])
 

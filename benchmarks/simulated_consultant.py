@@ -12,11 +12,11 @@ import click
 import numpy as np
 from sklearn.metrics import f1_score
 
-from core.labelling.learner import WorkingModel
-from core.landscape.review import review_order
-from core.methods.instant import InstantSettings
-from core.training.benchmarks import Benchmark, read_benchmarks
-from core.tree.labels import Label
+from core.analysis.labelling.working_model import WorkingModel
+from core.domain.labels import Label
+from core.domain.predictions import review_order
+from core.evaluation.benchmarks import Benchmark, read_benchmarks
+from core.methods.instant.method import InstantSettings
 
 ROUNDS = 10
 RELEVANCE_LABELS = 60
@@ -29,20 +29,20 @@ class Consultant:
 
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmark = benchmark
-        self.row_of = {member: row for row, family in enumerate(benchmark.material.families) for member in family}
+        self.row_of = {member: row for row, family in enumerate(benchmark.prepared.families) for member in family}
         self.truth = {self.row_of[label.patent_id]: label.node for label in benchmark.truth}
         self.test = sorted({self.row_of[patent_id] for patent_id in benchmark.split.test})
-        self.barred = [*self.test, *(row for row in range(len(benchmark.material.families)) if row not in self.truth)]
+        self.barred = [*self.test, *(row for row in range(len(benchmark.prepared.families)) if row not in self.truth)]
         self.pool = np.setdiff1d(list(self.truth), self.barred)
         self.from_keywords = self.model({})
 
     def model(self, examples: Mapping[int, str], barred: Collection[int] = ()) -> WorkingModel:
         """The Label page's working model. Barred patents are reserved, as an audit's are before they are answered."""
-        material = self.benchmark.material
-        labels = [Label(material.families[row][0], node) for row, node in examples.items()]
-        reserved = tuple(material.families[row][0] for row in barred)
-        setup = replace(material.setup(self.benchmark.tree, labels), reserved=reserved)
-        return WorkingModel.fit(material, setup, InstantSettings())
+        prepared = self.benchmark.prepared
+        labels = [Label(prepared.families[row][0], node) for row, node in examples.items()]
+        reserved = tuple(prepared.families[row][0] for row in barred)
+        setup = replace(prepared.setup(self.benchmark.tree, labels), reserved=reserved)
+        return WorkingModel.fit(prepared, setup, InstantSettings())
 
     def f1(self, model: WorkingModel) -> float:
         """Macro F1 over the leaves, in percent. With one leaf, that is the F1 of "relevant"."""

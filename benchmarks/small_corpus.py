@@ -11,11 +11,12 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
-from core.encoders.embedding import embed
-from core.methods.instant import METHOD, InstantSettings
-from core.methods.task import Category, Corpus, Task
-from core.methods.terms import sections_of
-from core.training.benchmarks import Benchmark, read_benchmarks
+from core.evaluation.benchmarks import Benchmark, read_benchmarks
+from core.features.corpus import Corpus
+from core.features.embedding import embed
+from core.features.terms import sections_of
+from core.methods.contract import Category, Task
+from core.methods.instant.method import METHOD, InstantSettings
 
 PATENTS = 300
 DRAWS = 5
@@ -26,13 +27,13 @@ def scores(case: Benchmark, classes: int, per_class: int, draw: int) -> list[flo
     """Macro F1 of Instant, of Instant without keywords, and of the baseline."""
     chance, tree = np.random.default_rng(draw), case.tree
     leaves = chance.choice(tree.leaves(), classes, replace=False).tolist()
-    setup = case.material.setup(tree, case.split.labels(case.truth, per_class, draw))
+    setup = case.prepared.setup(tree, case.split.labels(case.truth, per_class, draw))
     taught, tested = (
         [(row, label.node) for row, label in labelled.items() if label.node in leaves]
         for labelled in (setup.labelled("example"), setup.labelled("reference"))
     )
     tested = [tested[at] for at in chance.permutation(len(tested))[: PATENTS - len(taught)]]
-    corpus = Corpus([case.material.corpus.patents[row] for row, _ in taught + tested])
+    corpus = Corpus([case.prepared.corpus.patents[row] for row, _ in taught + tested])
     examples, rest = {row: node for row, (_, node) in enumerate(taught)}, corpus.rows[len(taught) :]
 
     guesses = []

@@ -11,10 +11,10 @@ from statistics import mean
 
 from sklearn.metrics import f1_score
 
-from core.labelling.learner import WorkingModel
-from core.methods.instant import InstantSettings
-from core.training.benchmarks import Benchmark, read_benchmarks
-from core.tree.model import Node, Tree
+from core.analysis.labelling.working_model import WorkingModel
+from core.domain.tree import Node, Tree
+from core.evaluation.benchmarks import Benchmark, read_benchmarks
+from core.methods.instant.method import InstantSettings
 
 BRANCH = "split"
 
@@ -32,8 +32,8 @@ def as_if_split(tree: Tree, parts: tuple[str, str], *, keep_keywords: bool) -> T
 
 def branch_f1(case: Benchmark, tree: Tree) -> float:
     """The F1 of the two parts taken together, from keywords alone, in percent."""
-    truth = case.material.setup(case.tree, case.truth).family_labels
-    model = WorkingModel.fit(case.material, case.material.setup(tree, []), InstantSettings())
+    truth = case.prepared.setup(case.tree, case.truth).family_labels
+    model = WorkingModel.fit(case.prepared, case.prepared.setup(tree, []), InstantSettings())
     parts, found = tree.children(BRANCH), model.predictions.take(list(truth)).best()
     return 100 * float(f1_score([label.node in parts for label in truth.values()], [node in parts for node in found]))
 

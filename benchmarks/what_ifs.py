@@ -10,16 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
+from core.domain.arrays import Rows
+from core.domain.runs import Recipe, Run
+from core.domain.tree_edits import merge_nodes
+from core.evaluation.benchmarks import Benchmark, read_benchmarks
+from core.evaluation.comparison import compare_runs
 from core.evaluation.paired import paired_scores
-from core.landscape.quality.comparison import compare_runs
-from core.methods.task import Rows
-from core.project.library import create_project
-from core.project.runs import Recipe, Run, load_run
-from core.project.trees import apply_edit, load_tree
-from core.training.benchmarks import Benchmark, read_benchmarks
-from core.training.projects import train_project
-from core.training.runner import train
-from core.tree.edits import merge_nodes
+from core.methods.runner import train
+from core.services.train import train_project
+from core.storage.library import create_project
+from core.storage.runs import load_run
+from core.storage.trees import apply_edit, load_tree
 
 from .measuring import measured
 
@@ -32,10 +33,10 @@ def time_a_merge(case: Benchmark) -> None:
     """Merge two sibling classes, train and compare, after a first training has computed the features."""
     project, tree = create_project("What-if"), case.tree
     load_tree(project, tree, case.split.labels(case.truth, EXAMPLES_PER_CLASS, 1))
-    baseline = train_project(project, Recipe(), material=case.material)
-    with measured(f"Merge, train and compare {len(case.material.families):,} families"):
+    baseline = train_project(project, Recipe(), prepared=case.prepared)
+    with measured(f"Merge, train and compare {len(case.prepared.families):,} families"):
         apply_edit(project, merge_nodes(tree, tree.leaves()[:2], "Merged"))
-        what_if = train_project(project, Recipe(), material=case.material)
+        what_if = train_project(project, Recipe(), prepared=case.prepared)
         compare_runs(project, load_run(project, baseline), load_run(project, what_if))
 
 
@@ -44,10 +45,10 @@ def count_false_alarms(case: Benchmark) -> None:
 
     def trained(draw: int) -> Run:
         labels = case.split.labels(case.truth, EXAMPLES_PER_CLASS, draw)
-        return train(case.material.corpus, case.material.setup(case.tree, labels), Recipe())
+        return train(case.prepared.corpus, case.prepared.setup(case.tree, labels), Recipe())
 
     runs = [trained(1), trained(2)]
-    answers = case.material.setup(case.tree, case.truth).family_labels
+    answers = case.prepared.setup(case.tree, case.truth).family_labels
     rows = sorted(set(answers).difference(*(run.setup.labelled("example") for run in runs)))
     truth = np.array([answers[row].node for row in rows])
     first, second = (np.array(run.predictions.take(rows).best()) for run in runs)

@@ -13,30 +13,27 @@ import msgspec
 import pandas as pd
 import plotly.graph_objects as go
 
+from .analysis.landscape import Landscape, sorted_list
+from .charts.colourings import Measure, f1_colouring
 from .charts.hierarchy import Shape, hierarchy_chart
-from .charts.hierarchy.score_colours import Measure, f1_colouring
-from .errors import InputError
+from .domain.dates import DateOrder
+from .domain.errors import InputError
+from .domain.labels import UNSURE, label_of_each_family
+from .domain.runs import Mode, Preset, Recipe
+from .domain.tree import OFF_TOPIC, SEPARATOR
+from .domain.wording import counted
 from .evaluation.metrics import Estimate
 from .evaluation.scores import Scores
 from .evaluation.scores import score as score_predictions
-from .evaluation.splits import label_of_each_family
-from .landscape.sorted_list import sorted_list
-from .landscape.view import Landscape
-from .methods.contract import Preset
 from .methods.table import method_named
-from .patents.dates import DateOrder
-from .project.importing import tree_from_labels
-from .project.runs import Mode, Recipe
-from .sources.files import read_patents
-from .sources.reading import Reading
-from .sources.source import CategorySource, ReadOptions, Source
-from .sources.tables.labels import read_labels
-from .sources.tables.trees import read_tree
-from .sources.tables.writing import LIST_SEPARATOR, patents_table, table_csv
-from .training.batch import notes_on, remarks_on, sort_patents, usable_labels
-from .tree.labels import UNSURE
-from .tree.model import OFF_TOPIC, SEPARATOR
-from .wording import counted
+from .readers.files import read_patents
+from .readers.reading import Reading
+from .readers.source import CategorySource, ReadOptions, Source
+from .readers.tables.labels import read_labels
+from .readers.tables.trees import read_tree
+from .readers.tables.writing import LIST_SEPARATOR, patents_table, table_csv
+from .services.classify import notes_on, remarks_on, sort_patents, usable_labels
+from .services.importing import tree_from_labels
 
 File = str | PathLike[str]
 Table = File | pd.DataFrame
@@ -106,8 +103,8 @@ def classify(
     if per_class and not usable:
         raise InputError("per_class draws that many examples from the labels, so give labels too.")
     recipe = Recipe(method, mode, preset, settings, seed)
-    landscape, material = sort_patents(reading.patents, chosen, usable, per_class, recipe)
-    _warn([*passed_over, *remarks_on(landscape.run, material.corpus)])
+    landscape, prepared = sort_patents(reading.patents, chosen, usable, per_class, recipe)
+    _warn([*passed_over, *remarks_on(landscape.run, prepared.corpus)])
     return Result(sorted_list(landscape), notes_on(landscape.run), landscape)
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.tagging.projects import JOB_KIND, tagger_names
+from core.services.tag import JOB_KIND, tagger_names
 from ui.navigation import require_project
 from ui.tagger.choosing import chosen_tagger, has_new_tagger
 from ui.tagger.landscape import landscape_section, removal_buttons

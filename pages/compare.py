@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.project.runs import list_runs
-from core.project.runs.pruning import deletable_runs
+from core.services.compare import deletable_runs
+from core.storage.runs import list_runs
 from ui import state
 from ui.compare.moves import moves_section
 from ui.compare.result import chosen_node, comparison_of, result_section

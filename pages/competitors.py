@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.landscape.analysis.competitors import NO_OWNERS
+from core.analysis.competitors import NO_OWNERS
 from ui.competitors.owners import matrix_view, owners_view, standings_view
 from ui.competitors.reach import countries_view, key_patents_view
 from ui.explore.findings import headline

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.wording import counted
+from core.domain.wording import counted
 from ui import state
 from ui.data.chosen_files import holds_files
 from ui.data.cleaning import families_section, owners_section

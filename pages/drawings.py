@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.wording import counted
+from core.domain.wording import counted
 from ui.dialogs import show_open_dialog
 from ui.drawings.adding import adding_tab, synthetic_card
-from ui.drawings.album import open_album
 from ui.drawings.browsing import gallery_tab, outliers_tab
+from ui.drawings.collection import open_album
 from ui.drawings.grid import show_opened_figure
 from ui.drawings.labelling import labelling_tab
 from ui.drawings.training import training_tab
@@ -26,17 +26,19 @@ header = st.container(horizontal=True, vertical_alignment="center")
 header.title("Drawings", width="content", anchor=False)
 if current_project() is None:
     synthetic_card(None)
-album = open_album(require_project())
+collection = open_album(require_project())
 
-if album.figures:
-    header.caption(f"{counted(len(album.figures), 'figure')}, {len(album.labels):,} labelled", width="content")
-if any(figure.synthetic for figure in album.figures):
+if collection.figures:
+    header.caption(
+        f"{counted(len(collection.figures), 'figure')}, {len(collection.labels):,} labelled", width="content"
+    )
+if any(figure.synthetic for figure in collection.figures):
     header.badge("Synthetic drawings: scores say nothing about real patents", icon=":material/science:", color="orange")
 
 tabs = st.tabs(list(TABS), key="section", on_change="rerun", bind="query-params")
 for tab, show in zip(tabs, TABS.values(), strict=True):
     if tab.open:
         with tab:
-            (show if album.figures else adding_tab)(album)
-show_opened_figure(album)
+            (show if collection.figures else adding_tab)(collection)
+show_opened_figure(collection)
 show_open_dialog()

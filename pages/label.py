@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from ui.label.bench import require_bench
 from ui.label.check import check_tab
 from ui.label.excel import excel_tab
 from ui.label.header import label_header
 from ui.label.keys import ignore_key_repeats
 from ui.label.lists import bulk_tab, proposals_tab, search_tab
 from ui.label.review import review_tab
+from ui.label.session import require_session
 from ui.navigation import require_project
 
 TABS = {
@@ -25,14 +25,14 @@ header = st.container(horizontal=True, vertical_alignment="center", wrap=False)
 header.title("Label", width="content", anchor=False)
 with header:
     ignore_key_repeats()
-bench = require_bench(project)
-label_header(bench, header)
+session = require_session(project)
+label_header(session, header)
 
 tabs = st.tabs(list(TABS), key="section", on_change="rerun", bind="query-params")
 for tab, show in zip(tabs, TABS.values(), strict=True):
     if tab.open:
         with tab:
-            show(bench)
+            show(session)
 
 # Last, so that drawing the page never competes with the refit.
-bench.learner.catch_up(bench.desk.setup)
+session.learner.catch_up(session.labelling.setup)

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.tree.model import ROOT
+from core.domain.tree import ROOT
 from ui.explore.frame import explore, freshness_note
 from ui.landscape.chart import chart_switches, chosen_node, tree_chart
 from ui.landscape.panel import node_panel, unsorted_note
 from ui.landscape.welcome import welcome
 from ui.navigation import ensure_routed
-from ui.patents import patent_list
+from ui.patents.details import patent_list
 from ui.state import current_project
 
 ensure_routed()

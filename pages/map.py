@@ -1,12 +1,12 @@
 """The families in two dimensions, those that resemble a text, and the clusters that they form."""
 
-from core.project.runs import shown_run
+from core.storage.runs import shown_run
 from ui import state
 from ui.explore.frame import explore, unsorted_header
 from ui.explore.space import require_space
 from ui.explore.views import choose_tab, view_row
-from ui.map.atlas import Atlas
 from ui.map.clusters import clusters_view
+from ui.map.data import MapData
 from ui.map.dots import map_view
 from ui.map.similar import similar_view
 from ui.navigation import require_project
@@ -25,4 +25,4 @@ prepared = require_space(project, view.landscape if view else None)
 options = view_row()
 with options:
     tab = choose_tab(list(tabs), "show")
-tabs[tab](Atlas(project, prepared.material, prepared.space, view), options)
+tabs[tab](MapData(project, prepared.prepared, prepared.space, view), options)

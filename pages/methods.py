@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.methods.table import method_named
-from core.project.runs import chosen_recipe
+from core.storage.runs import chosen_recipe
 from ui.navigation import link_to, require_project
 from ui.train.cards import method_cards
 from ui.train.device import device_if_known

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ui.navigation import ensure_routed
-from ui.projects import brief_form, new_project_card, other_projects, project_actions, project_file_opener
+from ui.projects.listing import brief_form, new_project_card, other_projects, project_actions, project_file_opener
 from ui.projects.samples import fictional_sample_card, real_sample_card
 from ui.state import current_project
 from ui.text import plain

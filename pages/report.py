@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.reports.contents import Contents
+from core.exports.contents import Contents
 from ui.explore.frame import explore, freshness_note
 from ui.explore.views import counts_switch, level_switch, players_switch
 from ui.navigation import require_project

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.project.runs import list_runs
+from core.storage.runs import list_runs
 from ui.navigation import require_project
 from ui.train.device import device_card, device_if_known
 from ui.train.experiments import experiments_section

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from core.sources.tables.trees import tree_csv
-from core.tree.model import ROOT
-from core.wording import counted
+from core.domain.tree import ROOT
+from core.domain.wording import counted
+from core.readers.tables.trees import tree_csv
 from ui import state
 from ui.compare.retraining import train_and_compare
 from ui.dialogs import open_dialog, show_open_dialog

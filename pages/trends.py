@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.landscape.analysis.trends import NO_DATES
+from core.analysis.trends import NO_DATES
 from ui.explore.findings import headline
 from ui.explore.frame import explore, freshness_note, require_sorted
 from ui.explore.views import choose_tab, level_switch, view_row

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from core.api import GroveWarning, classify, read, score, sunburst
 from core.cli.main import main
-from core.errors import GroveError
+from core.domain.errors import GroveError
 from tests.orchard import write_orchard
 
 pytestmark = pytest.mark.filterwarnings("ignore::core.api.GroveWarning")

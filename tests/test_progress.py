@@ -1,7 +1,7 @@
 import pytest
 
-from core.progress import Countdown, Step, TimeLeft, duration_in_words
-from core.wording import counted, listed
+from core.domain.progress import Countdown, Step, TimeLeft, duration_in_words
+from core.domain.wording import counted, listed
 
 
 def test_time_left_follows_the_pace_of_the_stage():

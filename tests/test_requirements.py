@@ -3,7 +3,7 @@ import tomllib
 
 from packaging.requirements import Requirement
 
-from core.folders import SOURCE_ROOT
+from core.storage.folders import SOURCE_ROOT
 
 
 def test_the_wheel_asks_for_what_the_checkout_installs_and_admits_the_tested_versions():

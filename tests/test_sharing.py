@@ -1,7 +1,7 @@
 import pytest
 
-from core.errors import InputError
-from core.sharing import is_exposed, read_sign_in
+from core.domain.errors import InputError
+from core.services.sharing import is_exposed, read_sign_in
 from tests.stand_ins.mock_provider import ANA, CLIENT_SECRET, COOKIE_SECRET, write_sign_in
 
 TRUSTING = "trust_provider_addresses = true"

@@ -6,7 +6,7 @@ from typing import ParamSpec
 
 import streamlit as st
 
-from core.errors import GroveError
+from core.domain.errors import GroveError
 
 from .text import plain
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import streamlit as st
 
-from core.errors import GroveError
+from core.domain.errors import GroveError
 
 from .state import current_project
 from .text import plain

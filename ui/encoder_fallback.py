@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import streamlit as st
 
-from core.encoders.errors import EncoderUnavailable
-from core.methods.instant import NO_ENCODER
-from core.progress import Progress
-from core.project.runs import Recipe
+from core.domain.errors import EncoderUnavailable
+from core.domain.progress import Progress
+from core.domain.runs import Recipe
+from core.features.embedding import NO_ENCODER
 
 from .progress import progress_bar
 from .text import plain

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.errors import Cancelled, GroveError
+from core.domain.errors import Cancelled, GroveError
+from core.domain.jobs import Dismissed, Job
+from core.domain.progress import Progress, TimeLeft, duration_in_words
 from core.jobs import queue
-from core.jobs.job import Dismissed, Job
-from core.progress import Progress, TimeLeft, duration_in_words
-from core.project.store import Project
-from core.training.in_process import Training, collect, start_training, trainings_of
+from core.jobs.threads import Training, collect, start_training, trainings_of
+from core.storage.project import Project
 
 from .callbacks import guarded
 from .progress import describe

@@ -5,12 +5,11 @@ from typing import NoReturn
 import streamlit as st
 from streamlit.navigation.page import Page
 
-from core.errors import GroveError
-from core.folders import SOURCE_ROOT
-from core.project.library import GONE
-from core.project.presenting import is_presenting
-from core.project.runs import published_run
-from core.project.store import Project
+from core.domain.errors import GroveError
+from core.storage.folders import SOURCE_ROOT
+from core.storage.library import GONE, is_presenting
+from core.storage.project import Project
+from core.storage.runs import published_run
 
 from .publishing import confirm_publishing
 from .sign_in import refusal, show_account, show_refusal

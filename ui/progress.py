@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from core.progress import Countdown, Progress, Step, TimeLeft
+from core.domain.progress import Countdown, Progress, Step, TimeLeft
 
 from .text import plain
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from core.project.runs import published_run
-from core.project.runs.publishing import publication, publish_run, unpublished_work
-from core.project.store import Project
-from core.wording import listed
+from core.domain.wording import listed
+from core.storage.project import Project
+from core.storage.publishing import publication, publish_run, unpublished_changes
+from core.storage.runs import published_run
 
 from . import state
 from .callbacks import guarded
@@ -26,7 +26,7 @@ def confirm_publishing(project: Project) -> None:
 def waiting_note(project: Project) -> str:
     """What the published landscape does not show yet; empty if nothing waits."""
     run_id = published_run(project)
-    waiting = unpublished_work(project, state.run(project, run_id)) if run_id else []
+    waiting = unpublished_changes(project, state.run(project, run_id)) if run_id else []
     return f"Changed since Run {run_id} was published: {listed(waiting)}." if waiting else ""
 
 

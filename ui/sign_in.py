@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.errors import GroveError
-from core.sharing import is_exposed, read_sign_in, sign_in_file
+from core.domain.errors import GroveError
+from core.services.sharing import is_exposed, read_sign_in, sign_in_file
 
 from .text import plain
 

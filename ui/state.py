@@ -4,16 +4,23 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.errors import GroveError
-from core.landscape.projects import landscape_of, published_landscape
-from core.landscape.view import Landscape
-from core.patents.record import Patent
-from core.project.cleaning import FAMILY_RULE, OWNER_MERGES
-from core.project.library import ProjectGone, last_opened, open_project, remember_opened
-from core.project.presenting import is_presenting, presented_project
-from core.project.runs import Run, load_run
-from core.project.store import Project
-from core.training.material import Material
+from core.analysis.landscape import Landscape
+from core.domain.errors import GroveError
+from core.domain.patents import Patent
+from core.domain.runs import Run
+from core.features.corpus import PreparedCorpus
+from core.services.explore import landscape_of, published_landscape
+from core.storage.cleaning import FAMILY_RULE, OWNER_MERGES
+from core.storage.library import (
+    ProjectGone,
+    is_presenting,
+    last_opened,
+    open_project,
+    presented_project,
+    remember_opened,
+)
+from core.storage.project import Project
+from core.storage.runs import load_run
 
 from .text import plain
 
@@ -62,7 +69,7 @@ def patents(project: Project) -> dict[str, Patent]:
     return _patents(project.folder, project.patents_revision)
 
 
-def material(project: Project) -> Material:
+def prepared_corpus(project: Project) -> PreparedCorpus:
     """The project's families and corpus, with whatever features earlier trainings computed.
 
     In a presentation, they are the published run's.
@@ -70,19 +77,19 @@ def material(project: Project) -> Material:
     return material_of(project, published(project)) if project.read_only else _present_material(project)
 
 
-def _present_material(project: Project) -> Material:
+def _present_material(project: Project) -> PreparedCorpus:
     cleaning = project.read(FAMILY_RULE), project.read(OWNER_MERGES), project.brief.withheld_codes
     return _material(project.folder, project.patents_revision, repr(cleaning))
 
 
-def material_of(project: Project, landscape: Landscape) -> Material:
+def material_of(project: Project, landscape: Landscape) -> PreparedCorpus:
     """Material with a landscape's rows, records and owners, whatever has been added or changed since."""
     present, setup, merges = _present_material(project), landscape.run.setup, landscape.owner_merges
     if (present.families, present.owner_merges) == (setup.families, merges) and not landscape.changed_patents:
         return present
     return present.corpus.shared(
-        (Material, setup.families, repr(merges), landscape.changed_patents),
-        lambda: Material.of_families(setup.families, landscape.patents, merges, setup.withheld_codes),
+        (PreparedCorpus, setup.families, repr(merges), landscape.changed_patents),
+        lambda: PreparedCorpus.of_families(setup.families, landscape.patents, merges, setup.withheld_codes),
     )
 
 
@@ -107,8 +114,8 @@ def _patents(folder: Path, revision: str) -> dict[str, Patent]:
 
 
 @st.cache_resource(max_entries=2, show_spinner="Grouping families")
-def _material(folder: Path, revision: str, cleaning: str) -> Material:
-    return Material.of_project(Project(folder))
+def _material(folder: Path, revision: str, cleaning: str) -> PreparedCorpus:
+    return PreparedCorpus.of_project(Project(folder))
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)

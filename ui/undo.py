@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import streamlit as st
 
-from core.project.history import Subject
-from core.project.store import Project
+from core.storage.history import Subject
+from core.storage.project import Project
 
 from .callbacks import guarded
 from .text import plain

@@ -3,9 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..landscape.clusters.coherence import NGRAMS
-from ..landscape.clusters.kmeans import Elbow
-from ..landscape.similarity.index import EMBEDDINGS
+from ..analysis.clusters import NGRAMS, Elbow
+from ..analysis.similarity import EMBEDDINGS
 from .style import ACCENT, FAINT, GREY, SERIES, figure
 
 _LEGEND_ABOVE = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}

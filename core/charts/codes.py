@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from ..domain.codes import lineage, parent_of
+from ..domain.tree import MAX_NODES, ROOT, Node, Tree
+from ..domain.wording import counted
 from ..evaluation.scores import MIN_SUPPORT
-from ..tagging.hierarchy import lineage, parent_of
-from ..tagging.tagger import Card, Tag
-from ..tree.model import MAX_NODES, ROOT, Node, Tree
-from ..wording import counted
+from ..methods.tagging.tagger import Card, Tag
 from .hierarchy import Colouring, hierarchy_chart
 from .style import ACCENT, FAINT, GREY, figure, label, short_label
 

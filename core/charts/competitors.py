@@ -6,9 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from ..landscape.analysis.breakdown import Breakdown
-from ..landscape.analysis.competitors import SparseCell, Standing
-from ..wording import counted
+from ..analysis.breakdown import Breakdown
+from ..analysis.competitors import SparseCell, Standing
+from ..domain.wording import counted
 from .style import ACCENT, CLIENT, GREY, branch_colours, figure, label, name_axis, short_label
 
 # Sparse cells of others, beside the client's.

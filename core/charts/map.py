@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..landscape.analysis.breakdown import Breakdown
-from ..landscape.clusters.themes import Clustering, Theme
-from ..landscape.map import Points
-from ..methods.terms import sections_of
-from ..patents.record import Patent
-from ..tree.model import NOT_SORTED, ROOT, Node, Tree
+from ..analysis.breakdown import Breakdown
+from ..analysis.map import Points
+from ..analysis.themes import Clustering, Theme
+from ..domain.patents import Patent
+from ..domain.tree import NOT_SORTED, ROOT, Node, Tree
+from ..features.terms import sections_of
 from .style import ACCENT, GREY, INK, branch_colours, figure, label, short_label
 
 # More marks than this make the browser slow. Search and lasso still cover every family.

@@ -8,8 +8,8 @@ from collections.abc import Container, Sequence
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb, unlabel_rgb
 
-from ..tree.model import OFF_TOPIC, ROOT, Tree
-from ..wording import shortened
+from ..domain.tree import OFF_TOPIC, ROOT, Tree
+from ..domain.wording import shortened
 
 ACCENT = "#2b8f7f"
 INK = "#14201e"

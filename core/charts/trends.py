@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..landscape.analysis.breakdown import Breakdown
-from ..landscape.analysis.trends import Growth
-from ..landscape.timeline import Timeline, span
-from ..wording import counted
+from ..analysis.breakdown import Breakdown
+from ..analysis.timeline import Timeline, span
+from ..analysis.trends import Growth
+from ..domain.wording import counted
 from .style import ACCENT, FAINT, GREY, branch_colours, figure, label, short_label
 
 # Growth is drawn in doublings, so that a halving is as far from no change as a doubling.

@@ -9,16 +9,15 @@ from typing import Any
 import click
 import pandas as pd
 
-from ..errors import InputError
-from ..folders import write_whole
-from ..methods.shelf import Shelf
-from ..sources.tables.writing import table_csv
-from ..training.benchmarks import read_benchmarks
-from ..training.experiments import Design, PerClass, run_experiment, summary_table, trial_table
-from ..training.remote_experiments import run_experiment_on
+from ..domain.errors import InputError
+from ..evaluation.benchmarks import read_benchmarks
+from ..evaluation.experiments import Design, PerClass, run_experiment, summary_table, trial_table
+from ..jobs.remote_experiments import run_experiment_on
+from ..methods.model_store import ModelStore
+from ..readers.tables.writing import table_csv
+from ..storage.folders import write_whole
 from .console import ConsoleProgress, OutputTable, print_some
-from .recipes import METHOD_NAME, TrainingCommand, TrainingOptions, training_options
-from .scheduler import scheduler_option
+from .options import METHOD_NAME, TrainingCommand, TrainingOptions, scheduler_option, training_options
 
 
 @click.command(cls=TrainingCommand)
@@ -55,16 +54,16 @@ def benchmark(
     tables = []
     for case in read_benchmarks(folder, draws):
         case = case.for_development() if dev else case
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory() as temporary:
             # An ensemble finds on the shelf the members that were benchmarked before it.
             if models:
                 models.mkdir(parents=True, exist_ok=True)
-            shelf = Shelf(models or (Path(scratch) if "ensemble" in methods else None))
-            trials = run(case.material, case.tree, case.truth, case.split, design, shelf, ConsoleProgress())
+            store = ModelStore(models or (Path(temporary) if "ensemble" in methods else None))
+            trials = run(case.prepared, case.tree, case.truth, case.split, design, store, ConsoleProgress())
         problems = list(dict.fromkeys(trial.problem for trial in trials if trial.problem))
         if all(trial.problem for trial in trials):
             raise InputError(problems[0])
-        click.echo(f"{case.name}: {len(case.material.families):,} families, {len(case.split.test):,} scored")
+        click.echo(f"{case.name}: {len(case.prepared.families):,} families, {len(case.split.test):,} scored")
         click.echo(summary_table(trials).to_string(index=False))
         print_some(problems)
         tables.append(trial_table(trials).assign(benchmark=case.name))

@@ -9,29 +9,44 @@ from typing import Any
 
 import click
 
-from ..encoders.errors import EncoderUnavailable
-from ..errors import InputError
-from ..folders import write_whole
-from ..landscape.sorted_list import sorted_list
-from ..landscape.view import Landscape
-from ..project.importing import tree_from_labels
-from ..project.library import drafted_project, existing_project, new_folder, remember_opened
-from ..project.store import Project
-from ..sources.files import read_patents
-from ..sources.source import ReadOptions, Source
-from ..sources.tables.labels import read_labels
-from ..sources.tables.trees import read_tree
-from ..sources.tables.writing import table_csv
-from ..training.batch import sort_patents, usable_labels
-from ..training.material import Material
-from ..training.updating import Update, update_and_train
-from ..tree.labels import WrittenLabel
-from ..tree.model import Tree
+from ..analysis.landscape import Landscape, sorted_list
+from ..domain.errors import EncoderUnavailable, InputError
+from ..domain.labels import WrittenLabel
+from ..domain.tree import OFF_TOPIC, Tree
+from ..domain.wording import counted
+from ..evaluation.metrics import Estimate
+from ..features.corpus import Corpus, PreparedCorpus
+from ..readers.files import read_patents
+from ..readers.source import ReadOptions, Source
+from ..readers.tables.labels import read_labels
+from ..readers.tables.trees import read_tree
+from ..readers.tables.writing import table_csv
+from ..services.classify import Update, notes_on, remarks_on, sort_patents, update_and_train, usable_labels
+from ..services.importing import tree_from_labels
+from ..storage.folders import write_whole
+from ..storage.library import drafted_project, existing_project, new_folder, remember_opened
+from ..storage.project import Project
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, print_some, refuse_overwriting
-from .outcome import print_result
-from .read_options import read_options
-from .recipes import METHOD_NAME, TrainingCommand, TrainingOptions, training_options
-from .scheduler import scheduler_option
+from .options import METHOD_NAME, TrainingCommand, TrainingOptions, read_options, scheduler_option, training_options
+
+
+def print_result(landscape: Landscape, corpus: Corpus) -> None:
+    """The counts, whatever deserves a second look, and the scores."""
+    run, evidence = landscape.run, landscape.evidence
+    click.echo(
+        f"Sorted {counted(len(landscape.families), 'family', 'families')} from "
+        f"{counted(run.summary.examples, 'example')} in {run.summary.seconds:.1f} s: "
+        f"{landscape.counts[OFF_TOPIC]:,} off-topic, {landscape.unsorted:,} with nothing to go on."
+    )
+    print_some([landscape.unsorted_advice] * bool(landscape.unsorted) + remarks_on(run, corpus) + notes_on(run))
+    click.echo(evidence.statement)
+    if evidence.scores and (leaves := evidence.scores.leaves):
+        click.echo(f"Macro F1 {f'not given: {why}' if (why := leaves.macro_withheld) else _points(leaves.macro_f1)}")
+        click.echo(f"Accuracy {_points(leaves.micro_f1)}")
+
+
+def _points(estimate: Estimate) -> str:
+    return f"{100 * estimate.value:.1f} ({100 * estimate.low:.1f} to {100 * estimate.high:.1f})"
 
 
 @click.command(cls=TrainingCommand)
@@ -75,9 +90,9 @@ def classify(
     if per_class and not labels and not (project and project.labels()):
         raise InputError("--per-class draws from labels, and there are none. Give --labels, or a column “category”.")
 
-    def deliver(landscape: Landscape, material: Material) -> Callable[[], None]:
+    def deliver(landscape: Landscape, prepared: PreparedCorpus) -> Callable[[], None]:
         table = table_csv(sorted_list(landscape))
-        print_result(landscape, material.corpus)
+        print_result(landscape, prepared.corpus)
         return partial(write_whole, out, table)
 
     try:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from ..errors import InputError
-from ..progress import Countdown, Step
-from ..sources.reading import Reading
-from ..wording import counted
+from ..domain.errors import InputError
+from ..domain.progress import Countdown, Step
+from ..domain.wording import counted
+from ..readers.reading import Reading
 
 SECONDS_BETWEEN_LINES = 5
 MOST_LISTED = 10

@@ -1,23 +1,138 @@
 """The commands that serve the dashboard."""
 
+import importlib.util
+import os
+import shutil
+import signal
+import stat
+import subprocess
 import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
-from ..errors import InputError
-from ..project import presenting
-from ..project.library import clear_leftovers, project_named
-from ..project.runs import list_runs, published_run
-from ..remote.connection import SCHEDULER_VARIABLE
+from ..domain.errors import GroveError, InputError
+from ..jobs.dask_connection import SCHEDULER_VARIABLE
+from ..services import sharing
+from ..services.sharing import SignIn, is_loopback, read_sign_in
+from ..storage import library
+from ..storage.folders import SOURCE_ROOT, search_path
+from ..storage.library import clear_leftovers, project_named
+from ..storage.runs import list_runs, published_run
 from .console import EXISTING_FILE
-from .serving import Server
+
+USUAL_PORT = 8501
+_WATCH_SECONDS = 1
+_STOP_SECONDS = 3
 
 _HOST = click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS",
                      help="Where to listen. Anything but loopback needs --sign-in.")  # fmt: skip
 _PORT = click.option("--port", type=click.IntRange(1, 65535), help="By default 8501, or the next that is free.")
 _BROWSER = click.option("--browser/--no-browser", default=True, help="Open a browser window.")
 _SIGN_IN = click.option("--sign-in", type=EXISTING_FILE, help="A TOML file with a provider and the people to let in.")
+
+
+@dataclass(frozen=True)
+class Server:
+    """Where a dashboard listens, and who may use it."""
+
+    host: str
+    port: int | None
+    browser: bool
+    sign_in_file: Path | None
+
+    def run(self, environment: Mapping[str, str]) -> int:
+        """Serve until the server stops, and return its exit status."""
+        if self.sign_in_file:
+            return self._run_shared(self.sign_in_file.absolute(), environment)
+        if not is_loopback(self.host):
+            raise InputError(
+                f"--host “{self.host}” would let other computers in, which takes a sign-in. Give --sign-in FILE."
+            )
+        with _started(self.options(None), environment) as process:
+            return process.wait()
+
+    def options(self, sign_in: SignIn | None) -> list[str]:
+        """Streamlit's options. They outrank its configuration files and variables, and hold no secret."""
+        options = [f"--server.address={self.host}"]
+        names = ["localhost", "127.0.0.1", *[self.host] * is_loopback(self.host)]
+        if sign_in and self.sign_in_file:
+            names.append(str(sign_in.site.hostname))
+            options += [
+                f"--secrets.files={self.sign_in_file.absolute()}",
+                f"--server.baseUrlPath={sign_in.site.path}",
+                # Also keeps Streamlit from asking an outside service for this computer's address.
+                f"--browser.serverAddress={sign_in.site.hostname}",
+                "--logger.hideWelcomeMessage=true",
+            ]
+        if port := self.port or (sign_in and USUAL_PORT):  # a proxy cannot follow to the next free one
+            options.append(f"--server.port={port}")
+        if sign_in or not self.browser:
+            options.append("--server.headless=true")
+        return options + [f"--server.allowedHosts={name}" for name in dict.fromkeys(names)]
+
+    def _run_shared(self, file: Path, environment: Mapping[str, str]) -> int:
+        """Start afresh whenever someone loses access.
+
+        An open tab's dialogs, callbacks and downloads do not pass the door again, and only end with their server.
+        """
+        sign_in = read_sign_in(file)
+        _check_set_up(file)
+        environment = {**environment, sharing.VARIABLE: str(file)}
+        click.echo(f"Listening on {self.host}, port {self.port or USUAL_PORT}. People open {sign_in.site.geturl()}")
+        usable: SignIn | None = sign_in
+        while True:
+            sign_in = usable or sign_in
+            with _started(self.options(sign_in), environment) as process:
+                while True:
+                    with suppress(subprocess.TimeoutExpired):
+                        return process.wait(_WATCH_SECONDS)
+                    earlier, usable = usable, _usable(file)
+                    if usable != earlier and not (usable and earlier and usable.admits_all_of(earlier)):
+                        break
+            click.echo(f"{file.name} has changed, so the dashboard restarts and checks every open tab.", err=True)
+
+
+@contextmanager
+def _started(options: list[str], environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
+    """A server that does not outlive this command, even when a service manager ends it."""
+    command = [sys.executable, "-P", "-m", "ui.launch", "run", str(SOURCE_ROOT / "streamlit_app.py"), *options]
+    usual = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    process = subprocess.Popen(command, env={**os.environ, "PYTHONPATH": search_path(), **environment})
+    try:
+        yield process
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_STOP_SECONDS)
+        process.kill()
+        process.wait()
+
+
+def _usable(file: Path) -> SignIn | None:
+    with suppress(GroveError):
+        return read_sign_in(file)
+    return None
+
+
+def _check_set_up(file: Path) -> None:
+    if file.suffix != ".toml":
+        raise InputError(f"Streamlit reads the sign-in file only if its name ends in .toml. Rename {file.name}.")
+    if not importlib.util.find_spec("authlib"):
+        raise GroveError(
+            'A sign-in needs the extra “sign-in”. In a clone of Patent Grove, run: pip install ".[sign-in]"'
+        )
+    if git := shutil.which("git"):
+        real = file.resolve()
+        # Git answers 0 for an ignored file, 1 for any other in a repository, and 128 outside one.
+        if subprocess.run([git, "check-ignore", "--", real.name], cwd=real.parent, capture_output=True).returncode == 1:
+            raise InputError(f"{file.name} holds secrets and git does not ignore it. Move it out of the repository.")
+    if os.name == "posix" and file.stat().st_mode & (stat.S_IROTH | stat.S_IWOTH):
+        click.echo(f"Other users of this computer can open {file.name}. Run: chmod 600 {file}", err=True)
 
 
 @click.command()
@@ -45,4 +160,4 @@ def present(name: str, host: str, port: int | None, browser: bool, sign_in: Path
         raise InputError(f"“{project.name}” has no run to present. Train it first.")
     if published_run(project) is None:
         raise InputError(f"“{project.name}” has no published run to present. Publish one on the Train page.")
-    sys.exit(Server(host, port, browser, sign_in).run({presenting.VARIABLE: project.id}))
+    sys.exit(Server(host, port, browser, sign_in).run({library.VARIABLE: project.id}))

@@ -6,20 +6,18 @@ from pathlib import Path
 import click
 import numpy as np
 
-from ..drawings.features import Features, encoder_folder
-from ..drawings.learning import coded
-from ..drawings.reading import read_path
-from ..drawings.scoring import HeldOut
-from ..drawings.settings import DEFAULT_ENCODER, STEPS, Settings, Steps
-from ..drawings.training import cautions, concept_table, score_statement, shortcomings, train
-from ..encoders.embedding import embed
-from ..encoders.errors import EncoderUnavailable
-from ..errors import InputError
-from ..folders import write_whole
-from ..progress import Progress
-from ..project.figures import Drawing
-from ..sources.tables.writing import table_csv
-from ..wording import counted
+from ..domain.errors import EncoderUnavailable, InputError
+from ..domain.figures import Drawing
+from ..domain.progress import Progress
+from ..domain.wording import counted
+from ..evaluation.drawings import HeldOut, cautions, concept_table, score_statement, shortcomings, train
+from ..features.embedding import embed
+from ..methods.drawings.features import Features, encoder_folder
+from ..methods.drawings.learning import coded
+from ..methods.drawings.settings import DEFAULT_ENCODER, STEPS, Settings, Steps
+from ..readers.figures.reading import read_path
+from ..readers.tables.writing import table_csv
+from ..storage.folders import write_whole
 from .console import ConsoleProgress, OutputTable, print_some, refuse_overwriting
 
 FIGURES = click.Path(exists=True, path_type=Path)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from .. import __version__
-from ..errors import GroveError
+from ..domain.errors import GroveError
 
 # Each is imported when it is asked for, so that none waits for the others' libraries.
 _COMMANDS = {

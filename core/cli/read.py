@@ -4,17 +4,16 @@ from pathlib import Path
 
 import click
 
-from ..errors import InputError
-from ..folders import write_whole
-from ..sources.files import is_weekly, read_patents
-from ..sources.source import ReadOptions, Source
-from ..sources.tables.writing import patents_csv
-from ..sources.uspto.export import write_grants
-from ..sources.uspto.grant_filter import EVERY_GRANT, PATENT_TYPES, GrantFilter
-from ..sources.uspto.weekly import GrantReader, reading_order
-from ..wording import listed
+from ..domain.errors import InputError
+from ..domain.wording import listed
+from ..readers.files import is_weekly, read_patents
+from ..readers.source import ReadOptions, Source
+from ..readers.tables.writing import patents_csv
+from ..readers.uspto.grant_filter import EVERY_GRANT, PATENT_TYPES, GrantFilter
+from ..readers.uspto.weekly import GrantReader, reading_order, write_grants
+from ..storage.folders import write_whole
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, refuse_overwriting
-from .read_options import read_options
+from .options import read_options
 
 
 @click.command()

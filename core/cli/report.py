@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from ..errors import InputError
-from ..folders import replacing, write_whole
-from ..landscape.projects import changes_since, landscape_of, published_landscape
-from ..project.archive import SUFFIX, export_project, export_warning, import_project
-from ..project.library import project_named
-from ..project.runs import load_run, published_run, shown_run
-from ..project.runs.publishing import unpublished_work
-from ..wording import listed
+from ..domain.errors import InputError
+from ..domain.wording import listed
+from ..services.explore import changes_since, landscape_of, published_landscape
+from ..storage.archive import SUFFIX, export_project, export_warning, import_project
+from ..storage.folders import replacing, write_whole
+from ..storage.library import project_named
+from ..storage.publishing import unpublished_changes
+from ..storage.runs import load_run, published_run, shown_run
 from .console import EXISTING_FILE, OutputFile, print_some
 
 
@@ -22,8 +22,8 @@ from .console import EXISTING_FILE, OutputFile, print_some
 def report(name: str, out: Path) -> None:
     """Write slides, a workbook or an offline page from the published run, or else the newest."""
     # Imported here, so that the other commands do not wait for the Office and chart libraries.
-    from ..reports.contents import gather
-    from ..reports.formats import FORMATS
+    from ..exports.contents import gather
+    from ..services.report import FORMATS
 
     if (suffix := out.suffix.lower()) not in FORMATS:
         raise InputError(f"{out.name} is not a kind of report. End its name in one of {', '.join(FORMATS)}.")
@@ -37,7 +37,7 @@ def report(name: str, out: Path) -> None:
     FORMATS[suffix].write(contents, file := BytesIO())
     write_whole(out, file.getvalue())
     click.echo(f"Wrote {out} from run {run_id}, the {'published one' if published else 'newest'}.")
-    if published and (waiting := unpublished_work(project, run)):
+    if published and (waiting := unpublished_changes(project, run)):
         click.echo(f"  Changed since it was published: {listed(waiting)}.", err=True)
     if changed := changes_since(project, run, published=published):
         click.echo(f"  Changed since that run: {changed}.", err=True)

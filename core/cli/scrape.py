@@ -6,16 +6,16 @@ from pathlib import Path
 
 import click
 
-from ..errors import InputError
-from ..folders import write_whole
-from ..jobs.job import Paused
-from ..patents.record import Patent
-from ..sources.google_patents.fetching import Outcome, Site, fetch_patents, forget_not_found
-from ..sources.google_patents.number_lists import NumberList, read_numbers
-from ..sources.reading import Reading
-from ..sources.source import Source
-from ..sources.tables.writing import patents_csv
-from ..wording import counted
+from ..domain.errors import InputError
+from ..domain.jobs import Paused
+from ..domain.patents import Patent
+from ..domain.wording import counted
+from ..readers.google_patents.fetching import Outcome, Site, fetch_patents, forget_not_found
+from ..readers.google_patents.number_lists import NumberList, read_numbers
+from ..readers.reading import Reading
+from ..readers.source import Source
+from ..readers.tables.writing import patents_csv
+from ..storage.folders import write_whole
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, refuse_overwriting
 
 

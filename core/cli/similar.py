@@ -4,21 +4,28 @@ from pathlib import Path
 
 import click
 
-from ..encoders.embedding import DEFAULT_ENCODER
-from ..encoders.errors import EncoderUnavailable
-from ..errors import InputError
-from ..folders import write_whole
-from ..landscape.similarity.index import EMBEDDINGS, WITH_LANGUAGE_MODEL, Embedding, Index, why_unavailable
-from ..landscape.similarity.search import check_text, matches_table, more_like, subject_named
-from ..methods.instant import NO_ENCODER
-from ..methods.instant.space import Space
-from ..sources.files import read_patents
-from ..sources.source import ReadOptions, Source
-from ..sources.tables.writing import table_csv
-from ..training.material import Material
-from ..wording import counted
+from ..analysis.similarity import (
+    EMBEDDINGS,
+    WITH_LANGUAGE_MODEL,
+    Embedding,
+    Index,
+    check_text,
+    matches_table,
+    more_like,
+    subject_named,
+    why_unavailable,
+)
+from ..domain.errors import EncoderUnavailable, InputError
+from ..domain.wording import counted
+from ..features.corpus import PreparedCorpus
+from ..features.embedding import DEFAULT_ENCODER, NO_ENCODER
+from ..features.space import FeatureSpace
+from ..readers.files import read_patents
+from ..readers.source import ReadOptions, Source
+from ..readers.tables.writing import table_csv
+from ..storage.folders import write_whole
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, print_some, refuse_overwriting
-from .read_options import read_options
+from .options import read_options
 
 
 @click.command()
@@ -53,15 +60,15 @@ def similar(
     print_reading(reading)
     if not reading.patents:
         raise InputError("The files hold no patent to search.")
-    material = Material.of(reading.patents)
-    subject = subject_named(material, text)
+    prepared = PreparedCorpus.of(reading.patents)
+    subject = subject_named(prepared, text)
     try:
-        space = Space.of(material.corpus, encoder if embedding in WITH_LANGUAGE_MODEL else NO_ENCODER, progress)
+        space = FeatureSpace.of(prepared.corpus, encoder if embedding in WITH_LANGUAGE_MODEL else NO_ENCODER, progress)
     except EncoderUnavailable as error:
         raise EncoderUnavailable(f"{error} To go on without embeddings, use --embedding tfidf.") from error
 
-    matches = more_like(Index.of(material.corpus, space, embedding, progress), subject, query, top)
-    table = matches_table(material.corpus, matches)
+    matches = more_like(Index.of(prepared.corpus, space, embedding, progress), subject, query, top)
+    table = matches_table(prepared.corpus, matches)
     print_some(matches.cautions)
     if out:
         write_whole(out, table_csv(table))

@@ -5,24 +5,22 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from ..encoders.errors import EncoderUnavailable
-from ..errors import InputError
-from ..folders import whole_or_absent, write_whole
-from ..patents.record import SCHEMES, Patent, Scheme
-from ..sources.source import ReadOptions, Source
-from ..sources.tables.writing import table_csv
-from ..tagging.hierarchy import LEVELS, Level
-from ..tagging.lesson import has_text
-from ..tagging.reading import read_openings
-from ..tagging.table import MODELS
-from ..tagging.tagger import Card, TaggerRecipe
-from ..tagging.titles import added_titles, read_title_list
-from ..tagging.training import train_tagger
-from ..training.material import Material
-from ..wording import counted, listed
+from ..domain.codes import LEVELS, Level
+from ..domain.errors import EncoderUnavailable, InputError
+from ..domain.patents import SCHEMES, Patent, Scheme
+from ..domain.wording import counted, listed
+from ..evaluation.tagging import train_tagger
+from ..features.corpus import PreparedCorpus
+from ..methods.tagging.contract import has_text
+from ..methods.tagging.table import MODELS
+from ..methods.tagging.tagger import Card, TaggerRecipe
+from ..readers.files import read_openings
+from ..readers.source import ReadOptions, Source
+from ..readers.tables.writing import table_csv
+from ..services.code_titles import added_titles, read_title_list
+from ..storage.folders import whole_or_absent, write_whole
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, print_some, refuse_overwriting
-from .read_options import read_options
-from .recipes import assigned
+from .options import assigned, read_options
 
 
 @click.command()
@@ -81,7 +79,7 @@ def tag(
     patents = _read("To tag", files, options)
     if not any(map(has_text, patents)):
         raise InputError("None of the patents to tag has a title, an abstract, claims or a description.")
-    families = Material.of(_read("To learn from", teachers, options)).corpus.patents
+    families = PreparedCorpus.of(_read("To learn from", teachers, options)).corpus.patents
     try:
         tagger = train_tagger(families, recipe, listed([file.name for file in teachers], 2), titles, progress)
     except EncoderUnavailable as error:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .metrics import Z_95, Estimate, Flags, Floats, effective_count, wilson
+from ..domain.arrays import Flags, Floats
+from .metrics import Z_95, Estimate, effective_count, wilson
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,21 @@
 """How many more examples a wanted accuracy takes, from an inverse power law (Figueroa et al. 2012)."""
 
 import math
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from .metrics import Floats
+from ..domain.arrays import Floats
+from ..domain.errors import InputError
+from ..domain.labels import Label, shuffle_key
+from ..domain.progress import Progress, Step, silent
+from ..domain.runs import Run
+from ..features.corpus import PreparedCorpus
+from ..methods.contract import CannotTrain
+from ..methods.runner import require_unseen, train
 
 RESAMPLES = 1_000
 LEAST_SIZES = 4
@@ -14,6 +23,10 @@ LEAST_SIZES = 4
 HORIZON = 4
 # A few points cannot tell these exponents apart, yet they part ways further out. The range allows for all of them.
 EXPONENTS = (0.05, 0.8)
+
+SHARES = (0.2, 0.4, 0.65)
+DRAWS = 3
+LEAST_EXAMPLES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,3 +76,37 @@ def forecast(curve: LearningCurve, gain: float) -> Forecast:
     if math.isinf(least):
         return Forecast("out of reach")
     return Forecast("within reach", math.ceil(least), None if math.isinf(most) else math.ceil(most))
+
+
+def measure_learning(
+    prepared: PreparedCorpus, run: Run, truth: Mapping[int, str], weights: Floats, progress: Progress = silent
+) -> LearningCurve:
+    """Score each smaller training on `truth`, the known leaves by row. A size that cannot train is left out."""
+    if prepared.families != run.setup.families:
+        raise InputError("The patents have changed since this run. Train again first.")
+    examples, rows, nodes = list(run.setup.labelled("example").values()), list(truth), np.array(list(truth.values()))
+    if len(examples) < LEAST_EXAMPLES:
+        raise InputError(f"A learning curve takes {LEAST_EXAMPLES} examples, and this run has {len(examples)}.")
+    require_unseen(replace(run.setup, exposed=prepared.exposed), rows)
+    hits = {}
+    for step, share in enumerate(SHARES):
+        size, draws = round(share * len(examples)), []
+        try:
+            for draw in range(DRAWS):
+                progress(Step("Training on fewer examples", step * DRAWS + draw, len(SHARES) * DRAWS))
+                setup = replace(run.setup, labels=tuple(_dealt(examples, draw)[:size]))
+                draws.append(nodes == train(prepared.corpus, setup, run.summary.recipe).predictions.take(rows).best())
+        except CannotTrain:
+            continue
+        hits[size] = np.mean(draws, axis=0)
+    hits[len(examples)] = nodes == run.predictions.take(rows).best()
+    return LearningCurve(tuple(hits), np.array(list(hits.values()), float), weights)
+
+
+def _dealt(examples: list[Label], seed: int) -> list[Label]:
+    """A random order in which every first part has the classes in their overall proportions."""
+    classes = defaultdict(list)
+    for label in sorted(examples, key=lambda label: shuffle_key(label.patent_id, seed)):
+        classes[label.node].append(label)
+    turn = {label: (rank + 0.5) / len(labels) for labels in classes.values() for rank, label in enumerate(labels)}
+    return sorted(turn, key=turn.__getitem__)

@@ -10,14 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..tree.labels import UNSURE
+from ..domain.arrays import Flags, Floats
+from ..domain.labels import UNSURE
 
 Z_95 = 1.959964
 # Macro F1 is shown once every class has a checked family, or there are this many checks a class.
 LEAST_CHECKS_A_CLASS = 3
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 Codes = NDArray[np.intp]
 Names = NDArray[np.object_]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .metrics import Floats
+from ..domain.arrays import Floats
 
 SWAPS = 1_999
 FALSE_ALARM_RATE = 0.05

@@ -6,10 +6,11 @@ from statistics import mean
 
 import numpy as np
 
-from ..tree.labels import UNSURE
-from ..tree.model import OFF_TOPIC, ROOT, Tree
-from ..tree.predictions import Predictions
-from .metrics import ChoiceScore, ClassScore, Flags, Floats, calibration_error, score_choice, score_class
+from ..domain.arrays import Flags, Floats
+from ..domain.labels import UNSURE
+from ..domain.predictions import Predictions
+from ..domain.tree import OFF_TOPIC, ROOT, Tree
+from .metrics import ChoiceScore, ClassScore, calibration_error, score_choice, score_class
 
 # Fewer families than this behind a score, and it is not shown.
 MIN_SUPPORT = 5

@@ -1,41 +1,12 @@
 """Which labelled families teach, and which are held out to score."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..tree.labels import UNSURE, Label
+from ..domain.labels import UNSURE, Families, Label, label_of_each_family, shuffle_key
 
-Families = Sequence[tuple[str, ...]]
 TEST_SHARE = 0.25
-
-_PRECEDENCE = {"reference": 0, "audit": 1, "example": 2}
-
-
-def label_of_each_family(labels: Iterable[Label], families: Families) -> dict[int, Label]:
-    """One label for each labelled family, by its position.
-
-    An example outranks the scoring roles, which keeps its family out of every score. Among equals the last counts.
-    """
-    row_of = {patent_id: row for row, family in enumerate(families) for patent_id in family}
-    chosen: dict[int, Label] = {}
-    for label in labels:
-        row = row_of.get(label.patent_id)
-        if row is not None and (row not in chosen or _standing(label) >= _standing(chosen[row])):
-            chosen[row] = label
-    return dict(sorted(chosen.items()))
-
-
-def split_groups(families: Families, twins: Families) -> list[tuple[str, ...]]:
-    """The sets of patents that stay on one side of any split: each family, together with its twins."""
-    group_of = {patent_id: group for group in twins for patent_id in group}
-    return list(dict.fromkeys(group_of.get(family[0], family) for family in families))
-
-
-def with_twins(patent_ids: set[str], twins: Families) -> set[str]:
-    """Some patents, and those that must stay on their side of a split because they are their twins."""
-    return patent_ids.union(*(group for group in twins if not patent_ids.isdisjoint(group)))
 
 
 def draw_examples(labels: Sequence[Label], groups: Families, per_class: int, seed: int = 0) -> list[Label]:
@@ -81,17 +52,8 @@ class Split:
         return references + [label for examples in by_class.values() for label in examples[:per_class]]
 
 
-def shuffle_key(patent_id: str, seed: int) -> bytes:
-    """Sorts patents into a random order that does not depend on the order of the file."""
-    return hashlib.sha256(f"{seed} {patent_id}".encode()).digest()
-
-
 def _shuffled_classes(by_row: Mapping[int, Label], seed: int) -> list[list[int]]:
     classes = defaultdict(list)
     for row in sorted(by_row, key=lambda row: shuffle_key(by_row[row].patent_id, seed)):
         classes[by_row[row].node].append(row)
     return list(classes.values())
-
-
-def _standing(label: Label) -> tuple[bool, int]:
-    return label.node != UNSURE, _PRECEDENCE[label.role]

@@ -13,10 +13,10 @@ from typing import Any
 import msgspec
 import psutil
 
-from ..database import transaction
-from ..folders import disk_faults, home_folder, search_path
-from ..progress import Progress
-from .job import ACTIVE, Dismissed, Job, LossPoint
+from ..domain.jobs import ACTIVE, Dismissed, Job, LossPoint
+from ..domain.progress import Progress
+from ..storage.database import transaction
+from ..storage.folders import disk_faults, home_folder, search_path
 
 GRACE_SECONDS = 3
 STOPPED = "The background process stopped before it had finished. What it had completed is kept."

@@ -8,10 +8,10 @@ import traceback
 
 import msgspec
 
-from ..errors import Cancelled, GroveError
-from ..progress import Countdown, Step
+from ..domain.errors import Cancelled, GroveError
+from ..domain.jobs import LossPoint, Paused
+from ..domain.progress import Countdown, Step
 from . import queue
-from .job import LossPoint, Paused
 
 REPORT_SECONDS = 0.5
 

@@ -1,29 +1,98 @@
-"""What every method offers."""
+"""What a method is asked to learn, and what every method offers."""
 
 import pkgutil
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, Self, TypeVar
 
 import msgspec
+import numpy as np
 
-from ..errors import InputError
-from ..progress import Progress, silent
-from .task import Corpus, Probabilities, Rows, Task
+from ..domain.arrays import Probabilities, Rows
+from ..domain.errors import GroveError, InputError
+from ..domain.progress import Progress, silent
+from ..domain.runs import Preset, Report
+from ..features.corpus import Corpus
 
-Preset = Literal["quick", "thorough", "thesis"]
 Need = Literal["text", "keywords", "examples", "keywords or examples", "many examples", "codes"]
 Settings = TypeVar("Settings")
 
 
-@dataclass(frozen=True)
-class Report:
-    """What a user should know about one fitted model, in plain words."""
+class CannotTrain(GroveError):
+    """A method cannot learn one node's split. The message names the node, the count and the remedy."""
 
-    notes: tuple[str, ...] = ()  # what was adapted, relaxed, reused or left out
-    warnings: tuple[str, ...] = ()  # reasons to distrust the result
-    tables: dict[str, list[dict[str, str | int | float]]] = field(default_factory=dict)  # by title
+    def __init__(self, node: str, problem: str, remedy: str) -> None:
+        super().__init__(f"Cannot train “{node}”: {problem} {remedy}")
+        self.problem = problem
+        self.remedy = remedy
+
+
+@dataclass(frozen=True)
+class Category:
+    """One class of a task. `leaves` describes the leaves under it, where it is a parent."""
+
+    id: str
+    name: str
+    keywords: tuple[str, ...] = ()  # its own, then its descendants'
+    inherited: tuple[str, ...] = ()  # keywords of its parents within the task, which it shares with other classes
+    note: str = ""
+    leaves: tuple["Category", ...] = ()
+    distinct_name: str = ""  # with its parent, where another category has the same name
+
+    @property
+    def quoted(self) -> str:
+        """For a message."""
+        return f"“{self.distinct_name or self.name}”"
+
+
+@dataclass(frozen=True)
+class Task:
+    """One choice among classes: all the leaves of a flat run, or the children of one node."""
+
+    node: str  # a name for messages
+    classes: tuple[Category, ...]
+    corpus: Corpus
+    examples: Mapping[int, str]  # corpus row to class id
+    unlabelled: Rows
+    seed: int = 0
+    # Unlabelled rows that a person put under a parent, and so are known to be in one of these classes.
+    narrowed: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    models_folder: Path | None = None  # set by the shelf, for a method that is made of others
+
+    @property
+    def class_ids(self) -> tuple[str, ...]:
+        """The order of probability columns."""
+        return tuple(category.id for category in self.classes)
+
+    @property
+    def example_rows(self) -> Rows:
+        """The examples' corpus rows."""
+        return np.fromiter(self.examples, np.intp)
+
+    @property
+    def example_columns(self) -> Rows:
+        """Each example's class as a position in `classes`, in the order of `example_rows`."""
+        column = {class_id: position for position, class_id in enumerate(self.class_ids)}
+        return np.fromiter((column[class_id] for class_id in self.examples.values()), np.intp)
+
+    def only_classes_with_examples(self) -> "Task":
+        """The task for a method that cannot learn a class from keywords."""
+        taught = set(self.examples.values())
+        if len(taught) < 2:
+            raise CannotTrain(
+                self.node,
+                f"{len(taught)} of its {len(self.classes)} classes {'has' if taught else 'have'} examples, "
+                "and this method needs two.",
+                "Label a few patents in each class, or use Instant, which also works from keywords.",
+            )
+        return replace(self, classes=tuple(c for c in self.classes if c.id in taught), narrowed={})
+
+    def without_examples(self, rows: Sequence[int]) -> "Task":
+        """The same task with some examples' labels hidden, for cross-validation."""
+        hidden = set(rows)
+        kept = {row: class_id for row, class_id in self.examples.items() if row not in hidden}
+        return replace(self, examples=kept, unlabelled=np.union1d(self.unlabelled, np.fromiter(hidden, np.intp)))
 
 
 class Model(Protocol):

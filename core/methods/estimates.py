@@ -9,13 +9,12 @@ from pathlib import Path
 
 import msgspec
 
-from ..encoders.devices import Device
-from ..encoders.suggested import BERT_FOR_PATENTS, DISTILBERT, MINILM, PAECTER
-from .ensemble import EnsembleSettings, members_of
-from .finetuned_bert import FinetunedBertSettings
-from .instant import NO_ENCODER
-from .lotclass import LotClassSettings
-from .mixtext import MixTextSettings
+from ..features.devices import BERT_FOR_PATENTS, DISTILBERT, MINILM, PAECTER, Device
+from ..features.embedding import NO_ENCODER
+from .ensemble.method import EnsembleSettings, members_of
+from .finetuned_bert.method import FinetunedBertSettings
+from .lotclass.method import LotClassSettings
+from .mixtext.method import MixTextSettings
 from .neural.settings import EncoderSettings
 
 # Useful operations a second, by device and mixed precision. The CPU's are fitted to runs on two cores of an AMD EPYC.

@@ -7,9 +7,11 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from ..progress import Progress, Step, silent
-from .contract import Method, Report
-from .task import CannotTrain, Corpus, Probabilities, Rows, Task
+from ..domain.arrays import Probabilities, Rows
+from ..domain.progress import Progress, Step, silent
+from ..domain.runs import Report
+from ..features.corpus import Corpus
+from .contract import CannotTrain, Method, Task
 
 
 @dataclass(frozen=True)

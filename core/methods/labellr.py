@@ -8,13 +8,15 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import read_arrays, write_arrays
-from ..patents.codes import code_parts
-from ..patents.record import Patent
-from ..progress import Progress, Step, silent
-from ..wording import counted
-from .contract import Method, Report
-from .task import CannotTrain, Corpus, Probabilities, Rows, Task
+from ..domain.arrays import Probabilities, Rows
+from ..domain.codes import code_parts
+from ..domain.patents import Patent
+from ..domain.progress import Progress, Step, silent
+from ..domain.runs import Report
+from ..domain.wording import counted
+from ..features.corpus import Corpus
+from ..storage.arrays import read_arrays, write_arrays
+from .contract import CannotTrain, Method, Task
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,14 @@
 
 from typing import Any
 
-from ..errors import InputError
-from . import ensemble, finetuned_bert, instant, keyword_search, labellr, lotclass, mixtext
+from ..domain.errors import InputError
+from . import keyword_search, labellr
 from .contract import Method
+from .ensemble import method as ensemble
+from .finetuned_bert import method as finetuned_bert
+from .instant import method as instant
+from .lotclass import method as lotclass
+from .mixtext import method as mixtext
 
 METHODS: dict[str, Method[Any]] = {
     method.name: method

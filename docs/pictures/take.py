@@ -12,11 +12,11 @@ from PIL import Image
 from playwright.sync_api import Page
 
 from benchmarks.measuring import dashboard, projector
-from core.project.library import create_project, duplicate_project
-from core.project.runs import Recipe
-from core.project.store import Project
-from core.training.projects import train_project
-from core.training.samples import open_fictional_sample
+from core.domain.runs import Recipe
+from core.services.samples import open_fictional_sample
+from core.services.train import train_project
+from core.storage.library import create_project, duplicate_project
+from core.storage.project import Project
 
 FOLDER = Path(__file__).parent
 
@@ -48,9 +48,9 @@ def keep_slides(deck: Path) -> None:
     sheet.save(FOLDER / "slides.png", optimize=True)
 
 
-def main(scratch: Path) -> None:
+def main(trial: Path) -> None:
     """Nothing is fetched: the numbers are only typed in."""
-    os.environ.update(PATENTGROVE_HOME=str(scratch), PATENTGROVE_CACHE=str(scratch / "cache"))
+    os.environ.update(PATENTGROVE_HOME=str(trial), PATENTGROVE_CACHE=str(trial / "cache"))
     sample, empty = open_fictional_sample(), create_project("Graphene")
     unfinished = half_done(sample)
     views = [
@@ -76,8 +76,8 @@ def main(scratch: Path) -> None:
         page.goto(f"{address}/report?project={sample.id}")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download the slides").click()
-        download.value.save_as(scratch / "deck.pptx")
-    keep_slides(scratch / "deck.pptx")
+        download.value.save_as(trial / "deck.pptx")
+    keep_slides(trial / "deck.pptx")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import pytest
 import requests
 from playwright.sync_api import Error, sync_playwright
 
-from core.folders import SOURCE_ROOT
+from core.storage.folders import SOURCE_ROOT
 from tests.browser.visitor import Visitor
 
 

@@ -1,4 +1,4 @@
-from core.project.audits import start_audit
+from core.services.audit import start_audit
 from tests.orchard.audited import project_to_audit
 
 

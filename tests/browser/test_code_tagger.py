@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from core.tagging.projects import train_for_project
+from core.services.tag import train_for_project
 from tests.orchard.coded import ORDER, partly_coded_project
 
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.orchard import orchard_project
-from tests.sources.uspto.grants import ice
+from tests.readers.uspto.grants import ice
 
 
 def test_chosen_files_outlast_a_visit_to_other_tabs(start_server, visitor, tmp_path):

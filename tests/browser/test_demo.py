@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
 
-from core.project.runs import list_runs
-from core.project.runs.publishing import publish_run
-from core.training.samples import open_fictional_sample
+from core.services.samples import open_fictional_sample
+from core.storage.publishing import publish_run
+from core.storage.runs import list_runs
 from tests.orchard import orchard_project
 from ui.navigation import SECTIONS
 

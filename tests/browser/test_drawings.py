@@ -1,5 +1,5 @@
-from core.project import figures as stored
-from core.project.library import create_project
+from core.storage import figures as stored
+from core.storage.library import create_project
 from tests.drawings.sketches import synthetic  # noqa: F401 (a fixture)
 
 

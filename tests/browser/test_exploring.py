@@ -1,12 +1,12 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from core.charts.confusion import confusion_chart
+from core.charts.quality import confusion_chart
+from core.domain.predictions import Predictions
+from core.domain.tree import Tree
 from core.evaluation.scores import score
-from core.tree.model import Tree
-from core.tree.predictions import Predictions
+from tests.analysis.sorted_by_hand import project_by_hand
 from tests.browser.visitor import Visitor
-from tests.landscape.sorted_by_hand import project_by_hand
 
 
 def test_a_filter_holds_across_pages_and_a_refresh_and_a_cell_opens_its_patents(start_server, visitor):

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from core.project.runs import Recipe, choose_recipe, list_runs
+from core.domain.runs import Recipe
+from core.storage.runs import choose_recipe, list_runs
 from tests.orchard import orchard_project, write_orchard
 
 pytestmark = pytest.mark.installed

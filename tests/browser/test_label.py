@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
-from core.project.runs import choose_recipe
-from core.training.projects import train_project
-from core.tree.labels import UNSURE
-from core.tree.model import OFF_TOPIC
+from core.domain.labels import UNSURE
+from core.domain.tree import OFF_TOPIC
+from core.services.train import train_project
+from core.storage.runs import choose_recipe
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 
 

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from core.project.history import TREE
-from core.project.library import list_projects, rename_project
-from core.training.projects import train_project
+from core.services.train import train_project
+from core.storage.history import TREE
+from core.storage.library import list_projects, rename_project
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
 
 

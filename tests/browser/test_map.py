@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from core.project.library import create_project
-from core.project.runs import choose_recipe
+from core.storage.library import create_project
+from core.storage.runs import choose_recipe
 from tests.orchard import WITHOUT_DOWNLOADS, orchard
 
 

@@ -3,10 +3,10 @@
 from playwright.sync_api import expect
 from pptx import Presentation
 
-from core.project.runs import Recipe
-from core.project.runs.publishing import publish_run
-from core.sources.samples import nuclear
-from core.training.samples import open_real_sample
+from core.domain.runs import Recipe
+from core.readers.samples import nuclear
+from core.services.samples import open_real_sample
+from core.storage.publishing import publish_run
 
 
 def test_the_demo_runs_as_far_as_the_columns_go(outside_data, site, start_server, visitor):

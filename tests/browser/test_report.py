@@ -2,12 +2,12 @@ import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
 
-from core.project.library import list_projects
-from core.reports.contents import gather
-from core.training.projects import train_project
+from core.exports.contents import gather
+from core.services.train import train_project
+from core.storage.library import list_projects
 from tests.browser.visitor import Visitor
+from tests.exports.reported import HOSTILE, HOSTILE_OWNERS, hostile_landscape, small_landscape, words_of, written
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
-from tests.reports.reported import HOSTILE, HOSTILE_OWNERS, hostile_landscape, small_landscape, words_of, written
 
 
 @pytest.fixture

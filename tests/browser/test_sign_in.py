@@ -2,7 +2,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from core.project.library import find_project
+from core.storage.library import find_project
 from tests.orchard import orchard_project
 from tests.stand_ins.fake_site import closed_url
 from tests.stand_ins.mock_provider import ANA, provider, write_sign_in  # noqa: F401 (a fixture)

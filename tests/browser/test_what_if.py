@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from core.project.runs import choose_recipe
-from core.training.projects import train_project
+from core.services.train import train_project
+from core.storage.runs import choose_recipe
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
 
 

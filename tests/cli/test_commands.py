@@ -4,8 +4,8 @@ from click.testing import CliRunner
 
 from core import __version__
 from core.cli.main import main
-from core.project.library import find_project, list_projects
-from core.project.runs import list_runs, published_run
+from core.storage.library import find_project, list_projects
+from core.storage.runs import list_runs, published_run
 from tests.orchard import TREE_OF_TOOLS, orchard, write_orchard
 
 PATHS = {patent_id: TREE_OF_TOOLS.path(node) for patent_id, node in orchard()[1].items()}

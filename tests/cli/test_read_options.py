@@ -1,9 +1,9 @@
 from click.testing import CliRunner
 
 from core.cli.main import main
-from core.patents.record import Patent
-from core.sources.files import read_patents
-from core.sources.source import Source
+from core.domain.patents import Patent
+from core.readers.files import read_patents
+from core.readers.source import Source
 
 
 def test_options_settle_what_the_file_leaves_open(tmp_path):

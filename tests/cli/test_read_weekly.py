@@ -1,10 +1,10 @@
 from click.testing import CliRunner
 
 from core.cli.main import main
-from core.sources.files import read_patents
-from core.sources.source import Source
-from core.sources.uspto import export
-from tests.sources.uspto.grants import APS, ST32, classification, ice, zipped
+from core.readers.files import read_patents
+from core.readers.source import Source
+from core.readers.uspto import weekly
+from tests.readers.uspto.grants import APS, ST32, classification, ice, zipped
 
 
 def read(folder, files, *options):
@@ -19,7 +19,7 @@ def patents_in(*files):
 
 
 def test_streamed_weeks_read_back_unchanged(tmp_path, monkeypatch):
-    monkeypatch.setattr(export, "BATCH_SIZE", 2)
+    monkeypatch.setattr(weekly, "BATCH_SIZE", 2)
     long_claim = ice(title="=Cell", claim="1. A cell" + ", and a lid" * 20_000)
     files = {"a.txt": APS.encode("latin-1"), "b.xml": ST32.encode(), "c.zip": zipped({"c.xml": long_claim})}
     assert "3 rows = 3 kept" in read(tmp_path, files).output

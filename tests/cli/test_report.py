@@ -1,10 +1,10 @@
 from click.testing import CliRunner
 
 from core.cli.main import main
-from core.project.runs.publishing import publish_run
-from core.training.projects import train_project
+from core.services.train import train_project
+from core.storage.publishing import publish_run
+from tests.exports.reported import rows_of, sheets_of
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
-from tests.reports.reported import rows_of, sheets_of
 
 
 def run(*arguments):

@@ -7,9 +7,10 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
-from core.cli import serving
+from core.cli import dashboard
 from core.cli.main import main
-from core.training.projects import train_project
+from core.services.train import train_project
+from core.storage.publishing import publish_run
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.stand_ins.mock_provider import CLIENT_SECRET, COOKIE_SECRET, write_sign_in
 
@@ -24,7 +25,7 @@ def started(monkeypatch, tmp_path):
         servers.append((options, environment))
         yield SimpleNamespace(wait=lambda seconds=None: 0)
 
-    monkeypatch.setattr(serving, "_started", record)
+    monkeypatch.setattr(dashboard, "_started", record)
     monkeypatch.chdir(tmp_path)
     return servers
 
@@ -49,7 +50,8 @@ def test_the_plain_command_listens_on_loopback_whatever_streamlit_is_told(starte
 @pytest.mark.parametrize("name", ["dashboard", "present Orchard"])
 def test_serving_beyond_loopback_takes_a_sign_in(name, started, file):
     if name != "dashboard":
-        train_project(orchard_project(), WITHOUT_DOWNLOADS)
+        project = orchard_project()
+        publish_run(project, train_project(project, WITHOUT_DOWNLOADS))
     refused = command(f"{name} --host 0.0.0.0")
     assert (refused.exit_code, started) == (2, [])
     assert "Give --sign-in FILE" in refused.output

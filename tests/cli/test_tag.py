@@ -5,11 +5,11 @@ import pytest
 from click.testing import CliRunner
 
 from core.cli.main import main
-from core.patents.record import Patent
-from core.sources.tables.writing import patents_csv
-from core.tagging.tagger import Card
+from core.domain.patents import Patent
+from core.methods.tagging.tagger import Card
+from core.readers.tables.writing import patents_csv
 from tests.orchard.coded import PATENTS
-from tests.sources.uspto.grants import classification, ice, zipped
+from tests.readers.uspto.grants import classification, ice, zipped
 
 
 @pytest.fixture(autouse=True)

@@ -7,11 +7,11 @@ from functools import cache
 import pytest
 from PIL import Image, ImageDraw
 
-from core.drawings.downloading import IMAGE_HOST
-from core.drawings.settings import Settings
-from core.drawings.synthetic import synthetic_drawings
-from core.project.figures import add_drawings
-from core.project.library import create_project
+from core.methods.drawings.settings import Settings
+from core.readers.figures.synthetic import synthetic_drawings
+from core.services.fetch_drawings import IMAGE_HOST
+from core.storage.figures import add_drawings
+from core.storage.library import create_project
 from tests.stand_ins.fake_site import patent_page
 
 QUICK = Settings(encoder="", language_model="", trees=20, outlier_forests=2)

@@ -1,15 +1,15 @@
 import pytest
 
-from core.drawings.descriptions import captions_of_sheets, figure_captions
-from core.drawings.downloading import IMAGE_HOST, download, outcomes, still_to_fetch
-from core.drawings.projects import remove
-from core.jobs.job import Paused
-from core.patents.record import Patent
-from core.progress import silent
-from core.project.figures import figures
-from core.project.library import create_project
-from core.sources.google_patents.fetching import Site
-from core.sources.google_patents.page import parse_page
+from core.domain.jobs import Paused
+from core.domain.patents import Patent
+from core.domain.progress import silent
+from core.readers.figures.descriptions import captions_of_sheets, figure_captions
+from core.readers.google_patents.fetching import Site
+from core.readers.google_patents.page import parse_page
+from core.services.drawings import remove
+from core.services.fetch_drawings import IMAGE_HOST, download, outcomes, still_to_fetch
+from core.storage.figures import figures
+from core.storage.library import create_project
 from tests.drawings.sketches import serve_sheets
 from tests.stand_ins.fake_site import BLOCK_PAGE, Reply, closed_url
 

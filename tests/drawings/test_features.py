@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from core.drawings.ahdh import ahdh, levels
-from core.drawings.features import Features, encoder_vectors, shape_vectors
-from core.drawings.lexicon import Lexicon, stems
-from core.drawings.likeness import look_alikes
-from core.drawings.pictures import ink_of, on_square, otsu_threshold
-from core.drawings.settings import Settings
-from core.encoders.errors import EncoderUnavailable
-from core.project.figures import Figure
+from core.domain.errors import EncoderUnavailable
+from core.domain.figures import Figure
+from core.methods.drawings.ahdh import ahdh, levels
+from core.methods.drawings.features import Features, encoder_vectors, shape_vectors
+from core.methods.drawings.lexicon import Lexicon, stems
+from core.methods.drawings.likeness import look_alikes
+from core.methods.drawings.settings import Settings
+from core.readers.figures.pictures import ink_of, on_square, otsu_threshold
 from tests.drawings.sketches import sketch
 
 

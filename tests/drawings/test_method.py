@@ -4,20 +4,18 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from core.drawings import forest as forests
-from core.drawings import learning
-from core.drawings.features import Features, caption_vectors
-from core.drawings.folds import assign_folds
-from core.drawings.forest import grow_forest, out_of_bag_accuracy
-from core.drawings.formulas import fused, outlier_measure, pooled, sibling_agreement, with_synthetic_cases
-from core.drawings.head import Head, fit_head
-from core.drawings.learning import Lesson, coded
-from core.drawings.model import ConceptModel
-from core.drawings.scoring import HeldOut
-from core.drawings.settings import STEPS, Settings
-from core.drawings.training import cautions, examples_among, train
-from core.errors import Cancelled, InputError
-from core.project.figures import Figure
+from core.domain.errors import Cancelled, InputError
+from core.domain.figures import Figure
+from core.evaluation.drawings import HeldOut, cautions, examples_among, train
+from core.methods.drawings import forest as forests
+from core.methods.drawings import learning
+from core.methods.drawings.features import Features, caption_vectors
+from core.methods.drawings.forest import grow_forest, out_of_bag_accuracy
+from core.methods.drawings.formulas import fused, outlier_measure, pooled, sibling_agreement, with_synthetic_cases
+from core.methods.drawings.head import Head, assign_folds, fit_head
+from core.methods.drawings.learning import TrainingSet, coded
+from core.methods.drawings.model import ConceptModel
+from core.methods.drawings.settings import STEPS, Settings
 from tests.drawings.sketches import QUICK
 
 
@@ -34,7 +32,7 @@ def made_up(labels, signal=1.0, per_patent=1, captions=None, likeness=0.0):
 
 def lesson_of(features, labels, settings=QUICK):
     concepts, truth = coded(labels)
-    return Lesson(features, truth, concepts, settings)
+    return TrainingSet(features, truth, concepts, settings)
 
 
 def test_the_flat_forest_answers_as_its_trees_do():
@@ -57,9 +55,9 @@ def test_the_outlier_measure_by_hand():
 
 def test_a_mislabelled_figure_is_an_outlier_and_is_left_out():
     features = made_up(["a"] * 30 + ["b"] * 30)
-    lesson = lesson_of(features, ["b"] + ["a"] * 29 + ["b"] * 30, replace(QUICK, trees=60))
-    assert [figure for figure, score in lesson.outliers()["visual"].items() if score > 10] == ["0"]
-    opinion = {steps: lesson.model(steps).opinions(features)["visual"][0].argmax() for steps in STEPS}
+    training_set = lesson_of(features, ["b"] + ["a"] * 29 + ["b"] * 30, replace(QUICK, trees=60))
+    assert [figure for figure, score in training_set.outliers()["visual"].items() if score > 10] == ["0"]
+    opinion = {steps: training_set.model(steps).opinions(features)["visual"][0].argmax() for steps in STEPS}
     assert (opinion["neither"], opinion["outliers"], opinion["both"]) == (1, 0, 0)
 
 
@@ -199,9 +197,9 @@ def test_one_concept_is_refused():
 def test_the_four_models_share_their_forests(monkeypatch):
     grown = []
     monkeypatch.setattr(learning, "grow_forest", lambda *a, **k: grown.append(len(a[0])) or grow_forest(*a, **k))
-    lesson = lesson_of(made_up(list("aaabbb")), list("aaabbb"))
+    training_set = lesson_of(made_up(list("aaabbb")), list("aaabbb"))
     for steps in STEPS:
-        lesson.model(steps)
+        training_set.model(steps)
     assert sorted(grown) == [6, 6, 6, 36]  # two for outliers, one for the weight, and one after SMOTE
 
 

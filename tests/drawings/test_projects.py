@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.database import transaction
-from core.drawings import projects
-from core.drawings.results import latest_name, load_results
-from core.errors import InputError
-from core.project import figures as stored
-from core.project.archive import export_project, import_project
-from core.project.library import create_project
+from core.domain.errors import InputError
+from core.services import drawings
+from core.services.drawing_results import latest_name, load_results
+from core.storage import figures as stored
+from core.storage.archive import export_project, import_project
+from core.storage.database import transaction
+from core.storage.library import create_project
 from tests.drawings.sketches import QUICK
 
 
@@ -62,7 +62,7 @@ def test_imported_and_random_labels_are_typical_and_stay_so_when_corrected(drawn
 
 
 def test_stored_scores_that_rest_on_searched_examples_are_not_shown(drawn_project):
-    projects.train_project(drawn_project, QUICK)
+    drawings.train_project(drawn_project, QUICK)
     record = replace(load_results(drawn_project).record, typical_only=False)
     assert (record.fair_scores(set(record.labels)), record.fair_scores(set())) == (record.held_out, None)
 
@@ -89,11 +89,11 @@ def test_a_deleted_figure_comes_back_without_its_corrections(drawn_project, synt
 
 def test_a_new_caption_outdates_the_training_but_a_new_figure_does_not(drawn_project, synthetic):
     def outdated():
-        projects.sort_project(drawn_project)
+        drawings.sort_project(drawn_project)
         record = load_results(drawn_project).record
         return record.is_outdated(stored.figures(drawn_project), stored.concepts(drawn_project))
 
-    projects.train_project(drawn_project, QUICK)
+    drawings.train_project(drawn_project, QUICK)
     stored.add_drawings(drawn_project, synthetic[60:62])
     assert not outdated()
     stored.correct_figures(drawn_project, {replace(synthetic[0].figure, caption="New"): None})
@@ -108,13 +108,13 @@ def test_too_many_figures_change_nothing(synthetic, monkeypatch):
 
 
 def test_figures_labels_and_model_travel_and_sort_later_figures(drawn_project, synthetic, tiny_dinov2):
-    projects.train_project(drawn_project, replace(QUICK, encoder=tiny_dinov2))
+    drawings.train_project(drawn_project, replace(QUICK, encoder=tiny_dinov2))
     before, opened = load_results(drawn_project), sent(drawn_project)
     assert stored.concepts(opened) == stored.concepts(drawn_project) == load_results(opened).record.labels
     assert stored.image(opened, synthetic[0].figure) == synthetic[0].image
 
     stored.add_drawings(opened, synthetic[60:75])
-    projects.sort_project(opened)
+    drawings.sort_project(opened)
     after = load_results(opened)
     assert after.probabilities[:60] == pytest.approx(before.probabilities, abs=1e-5)
     assert np.mean([after.guess(d.figure)[0] == synthetic[n].concept for n, d in enumerate(synthetic[60:75])]) >= 0.8
@@ -139,7 +139,7 @@ def test_a_project_file_with_an_unreadable_figure_is_refused(drawn_project, dama
 
 
 def test_the_download_shows_a_persons_label_over_the_models(drawn_project):
-    projects.train_project(drawn_project, QUICK)
+    drawings.train_project(drawn_project, QUICK)
     figures = stored.figures(drawn_project)
     stored.label_figures(drawn_project, [figures[0].id], "Cog")
     table = load_results(drawn_project).table(figures, stored.concepts(drawn_project))
@@ -149,5 +149,5 @@ def test_the_download_shows_a_persons_label_over_the_models(drawn_project):
     (drawn_project.models_folder / latest_name(drawn_project) / "results.safetensors").write_bytes(b"half")
     with pytest.raises(InputError, match="Train it again"):
         load_results(drawn_project)
-    projects.remove(drawn_project, [figure.id for figure in figures])
+    drawings.remove(drawn_project, [figure.id for figure in figures])
     assert (load_results(drawn_project), list(drawn_project.models_folder.iterdir())) == (None, [])

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from core.drawings import pictures, reading
-from core.drawings.caption_tables import patent_in_name
-from core.drawings.corrections import read_corrections
-from core.drawings.pictures import ImageFile, ink_of
-from core.drawings.reading import read_path, read_sources
-from core.errors import InputError
-from core.project.figures import Figure
-from core.sources.source import Source
+from core.domain.errors import InputError
+from core.domain.figures import Figure
+from core.readers.figures import pictures, reading
+from core.readers.figures.captions import patent_in_name
+from core.readers.figures.corrections import read_corrections
+from core.readers.figures.pictures import ImageFile, ink_of
+from core.readers.figures.reading import read_path, read_sources
+from core.readers.source import Source
 from tests.drawings.sketches import group4, saved, sketch
 
 INK = ink_of(sketch())

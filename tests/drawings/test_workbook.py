@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.drawings.corrections import read_corrections
-from core.drawings.lexicon import Lexicon
-from core.drawings.model import Manifest
-from core.drawings.results import Record, Results
-from core.drawings.settings import Settings
-from core.drawings.workbook import concepts_workbook
-from core.project.figures import Figure
-from core.sources.source import Source
-from core.sources.tables.sheets import read_sheets
+from core.domain.figures import Figure
+from core.methods.drawings.lexicon import Lexicon
+from core.methods.drawings.model import Manifest
+from core.methods.drawings.settings import Settings
+from core.readers.figures.corrections import read_corrections
+from core.readers.source import Source
+from core.readers.tables.sheets import read_sheets
+from core.services.drawing_results import Record, Results
+from core.services.drawings import concepts_workbook
 
 # Two uploads have used the same file name.
 FIGURES = [

@@ -4,8 +4,16 @@ import pytest
 from core.evaluation.corrected import corrected_accuracy, corrected_shares, shared_out
 from core.evaluation.learning_curve import LearningCurve, forecast
 from core.evaluation.metrics import Estimate
-from core.evaluation.planning import checks_needed, checks_to_plan, expected_margin, plan_in_words, planning_variance
-from core.evaluation.sampling import draw_order, draw_rates, inclusion_probabilities
+from core.evaluation.sampling import (
+    checks_needed,
+    checks_to_plan,
+    draw_order,
+    draw_rates,
+    expected_margin,
+    plan_in_words,
+    planning_variance,
+)
+from core.storage.audits import inclusion_probabilities
 
 STRATA = np.repeat([0, 1, 2], [300, 80, 20])
 

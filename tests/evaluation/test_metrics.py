@@ -3,7 +3,8 @@ import pytest
 from sklearn.metrics import f1_score
 
 from core.evaluation.metrics import calibration_error, effective_count, score_choice, score_class, wilson
-from core.evaluation.sampling import draw_order, draw_rates, inclusion_probabilities
+from core.evaluation.sampling import draw_order, draw_rates
+from core.storage.audits import inclusion_probabilities
 
 
 @pytest.mark.parametrize(("right", "of", "low", "high"), [(8, 10, 0.49, 0.94), (140, 200, 0.63, 0.76)])

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from core.charts.hierarchy.score_colours import f1_colouring
+from core.charts.colourings import f1_colouring
+from core.domain.predictions import Predictions
+from core.domain.tree import ROOT
 from core.evaluation.scores import score
-from core.tree.model import ROOT
-from core.tree.predictions import Predictions
 from tests.orchard import TREE_OF_TOOLS
 
 LEAVES = ("water", "prune", "pick", "store")

@@ -3,8 +3,8 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.evaluation.splits import Split, draw_examples, label_of_each_family
-from core.tree.labels import UNSURE, Label
+from core.domain.labels import UNSURE, Label, label_of_each_family
+from core.evaluation.splits import Split, draw_examples
 
 LABELS = [Label(f"{node}{number}", node) for node, size in (("a", 40), ("b", 20), ("c", 3)) for number in range(size)]
 SINGLES = [(label.patent_id,) for label in LABELS]

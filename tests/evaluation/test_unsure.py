@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 import pytest
 
+from core.domain.labels import UNSURE
+from core.domain.predictions import Predictions
+from core.domain.tree import ROOT
 from core.evaluation.corrected import accuracy_with_unsure, corrected_accuracy, corrected_shares, shares_with_unsure
 from core.evaluation.metrics import score_choice, wilson
 from core.evaluation.scores import score
-from core.tree.labels import UNSURE
-from core.tree.model import ROOT
-from core.tree.predictions import Predictions
 from tests.orchard import TREE_OF_TOOLS
 
 LEAVES = TREE_OF_TOOLS.leaves()

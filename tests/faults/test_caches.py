@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from core.encoders.vector_cache import VectorCache
-from core.folders import cache_folder
-from core.sources.google_patents.cache import PageCache
-from core.sources.google_patents.fetching import Site, fetch_patents
+from core.features.vector_cache import VectorCache
+from core.readers.google_patents.cache import PageCache
+from core.readers.google_patents.fetching import Site, fetch_patents
+from core.storage.folders import cache_folder
 from tests.faults.full_disk import full_disk
 from tests.stand_ins.fake_site import patent_page
 

@@ -10,17 +10,17 @@ from click.testing import CliRunner
 
 from core.cli import classify
 from core.cli.main import main
-from core.database import StorageError
-from core.errors import InputError
-from core.folders import SOURCE_ROOT
-from core.landscape.projects import changes_since
-from core.project import library
-from core.project.runs import list_runs, load_run
-from core.project.trees import apply_edit
-from core.training import updating
-from core.tree.edits import add_node
-from core.tree.labels import Label
-from core.tree.model import OFF_TOPIC, ROOT
+from core.domain.errors import InputError
+from core.domain.labels import Label
+from core.domain.tree import OFF_TOPIC, ROOT
+from core.domain.tree_edits import add_node
+from core.services import classify as updating
+from core.services.explore import changes_since
+from core.storage import library
+from core.storage.database import StorageError
+from core.storage.folders import SOURCE_ROOT
+from core.storage.runs import list_runs, load_run
+from core.storage.trees import apply_edit
 from tests.orchard import orchard_project
 
 FIRST, SECOND = "XX1000000A1", "XX1000001A1"

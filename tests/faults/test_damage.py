@@ -5,12 +5,12 @@ from io import BytesIO
 import numpy as np
 import pytest
 
-from core.errors import GroveError
-from core.methods.instant.space import Space
-from core.methods.shelf import damaged_models
-from core.project.archive import export_project, export_warning, import_project
-from core.project.runs import list_runs, load_run
-from core.training.projects import sort_new_patents, train_project
+from core.domain.errors import GroveError
+from core.features.space import FeatureSpace
+from core.services.train import sort_new_patents, train_project
+from core.storage.archive import export_project, export_warning, import_project
+from core.storage.models import damaged_models
+from core.storage.runs import list_runs, load_run
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 
 
@@ -48,7 +48,7 @@ def test_data_that_does_not_decode_names_its_project(project, damage, read):
 def test_a_damaged_model_is_left_out_of_an_export_and_trained_again(project, name, damage):
     (file,) = project.models_folder.glob(f"*/{name}")
     file.write_bytes(damage(file.read_bytes()))
-    Space.load.cache_clear()
+    FeatureSpace.load.cache_clear()
     assert "leaves out 1 damaged model" in export_warning(project)
     export_project(project, exported := BytesIO())
     with pytest.raises(GroveError, match="Train again"):

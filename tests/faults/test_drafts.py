@@ -6,11 +6,12 @@ import time
 
 import pytest
 
-from core.folders import DRAFT_SECONDS, whole_or_absent, write_whole
-from core.methods.instant.space import Space
-from core.project import library
-from core.project.runs import load_run
-from core.training.projects import sort_new_patents, train_project
+from core.features.space import FeatureSpace
+from core.services.projects import delete_project
+from core.services.train import sort_new_patents, train_project
+from core.storage import library
+from core.storage.folders import DRAFT_SECONDS, whole_or_absent, write_whole
+from core.storage.runs import load_run
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 
 
@@ -64,7 +65,7 @@ def test_replacing_keeps_links_modes_and_devices(tmp_path):
 def test_a_deletion_that_is_cut_short_leaves_no_half_project(monkeypatch):
     project = orchard_project()
     monkeypatch.setattr(shutil, "rmtree", lambda *arguments, **options: None)
-    library.delete_project(project)
+    delete_project(project)
     assert (library.list_projects(), library.unreadable_projects()) == ([], [])
 
 
@@ -72,7 +73,7 @@ def test_a_model_that_has_lost_its_shared_part_is_trained_again():
     project = orchard_project()
     train_project(project, WITHOUT_DOWNLOADS)
     shutil.rmtree(next(project.models_folder.glob("instant-space-*")))
-    Space.load.cache_clear()
+    FeatureSpace.load.cache_clear()
     again = train_project(project, WITHOUT_DOWNLOADS)
     assert load_run(project, again).outcomes[0].status == "trained"
     assert sort_new_patents(project, again) == 3

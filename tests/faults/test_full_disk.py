@@ -6,16 +6,16 @@ import pytest
 from click.testing import CliRunner
 
 from core.cli.main import main
-from core.database import StorageError
-from core.folders import home_folder
-from core.project import library
-from core.project.archive import export_project
-from core.project.runs import list_runs
-from core.training.projects import train_project
+from core.services.train import train_project
+from core.storage import library
+from core.storage.archive import export_project
+from core.storage.database import StorageError
+from core.storage.folders import home_folder
+from core.storage.runs import list_runs
 from tests.faults.full_disk import NO_SPACE, full_disk
 from tests.faults.victim import PATENTS, STEPS, digest_of_projects, import_export, label
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project, write_orchard
-from tests.sources.uspto.grants import ice
+from tests.readers.uspto.grants import ice
 
 
 def drafts():

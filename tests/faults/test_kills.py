@@ -11,14 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from core import folders
-from core.database import transaction
-from core.folders import SOURCE_ROOT, home_folder
 from core.jobs import queue
-from core.project import library
-from core.project.archive.soundness import check_soundness
-from core.project.importing.scraping import outcomes
-from core.training.projects import submit_training, train_project
+from core.services.fetch import outcomes
+from core.services.train import submit_training, train_project
+from core.storage import folders, library
+from core.storage.archive_checks import check_soundness
+from core.storage.database import transaction
+from core.storage.folders import SOURCE_ROOT, home_folder
 from tests.faults.victim import NODE_BY_NODE, NUMBERS, STEPS, digest_of_projects, label, sortings, start_fetching
 from tests.jobs.waiting import wait_for_jobs, wait_until
 from tests.orchard import orchard_project

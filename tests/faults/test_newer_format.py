@@ -7,11 +7,10 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from core import folders
 from core.cli.main import main
-from core.errors import InputError
-from core.project import library
-from core.project.schema import FORMAT_VERSION
+from core.domain.errors import InputError
+from core.storage import folders, library
+from core.storage.schema import FORMAT_VERSION
 from tests.faults.victim import label
 from tests.orchard import orchard_project
 from tests.pages.screen import words_on

@@ -9,21 +9,23 @@ from click.testing import CliRunner
 
 from core.cli import classify
 from core.cli.main import main
-from core.errors import GroveError, InputError
-from core.folders import home_folder
+from core.domain.brief import Brief
+from core.domain.errors import GroveError, InputError
+from core.domain.families import FamilyRule
+from core.domain.jobs import Dismissed
+from core.domain.runs import Recipe
+from core.domain.tree import ROOT
+from core.domain.tree_edits import add_node, describe_node
 from core.jobs import queue
-from core.jobs.job import Dismissed
-from core.labelling import decisions
-from core.patents.families import FamilyRule
-from core.project import cleaning, library
-from core.project.audits import AUDITS, answer_audit, start_audit
-from core.project.brief import Brief
-from core.project.importing import scraping
-from core.project.runs import Recipe, chosen_recipe
-from core.project.trees import apply_edit
-from core.training.projects import train_project
-from core.tree.edits import add_node, describe_node
-from core.tree.model import ROOT
+from core.services import fetch
+from core.services.audit import answer_audit, start_audit
+from core.services.projects import delete_project
+from core.services.train import train_project
+from core.storage import cleaning, decisions, library
+from core.storage.audits import AUDITS
+from core.storage.folders import home_folder
+from core.storage.runs import chosen_recipe
+from core.storage.trees import apply_edit
 from tests.faults.full_disk import full_disk
 from tests.faults.victim import PATENTS, label, start_fetching
 from tests.jobs import handlers
@@ -101,7 +103,7 @@ def test_only_one_gets_a_name(monkeypatch, take):
 
 def test_only_one_starts_a_scrape(monkeypatch, site):
     project = library.create_project("Lids")
-    meet_after(monkeypatch, scraping, "_refuse_second_job")
+    meet_after(monkeypatch, fetch, "_refuse_second_job")
     results = at_once(lambda: start_fetching(project), lambda: start_fetching(project))
     queue.remove_jobs(project.id)
     assert sum(isinstance(result, InputError) for result in results) == 1
@@ -117,8 +119,8 @@ def test_a_job_can_be_dismissed_in_both_tabs():
 
 def test_a_project_that_was_deleted_in_another_tab_says_so():
     project = orchard_project()
-    library.delete_project(project)
-    library.delete_project(project)
+    delete_project(project)
+    delete_project(project)
     with pytest.raises(GroveError, match="may have been deleted"):
         label(0, "pick", project)
 

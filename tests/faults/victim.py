@@ -9,19 +9,19 @@ from dataclasses import replace
 from functools import partial
 from io import BytesIO
 
-from core.labelling.decisions import Decision, record
-from core.project import library
-from core.project.archive import export_project, import_project
-from core.project.importing import add_labels, add_reading
-from core.project.importing.scraping import start_scraping
-from core.project.runs import list_runs, load_run
-from core.project.runs.pruning import delete_runs
-from core.project.trees import apply_edit
-from core.sources.google_patents.fetching import Outcome, Site
-from core.sources.reading import Reading
-from core.training.projects import train_project
-from core.tree.edits import merge_nodes
-from core.tree.labels import WrittenLabel
+from core.domain.labels import WrittenLabel
+from core.domain.tree_edits import merge_nodes
+from core.readers.google_patents.fetching import Outcome, Site
+from core.readers.reading import Reading
+from core.services.compare import delete_runs
+from core.services.fetch import start_scraping
+from core.services.importing import add_labels, add_reading
+from core.services.train import train_project
+from core.storage import library
+from core.storage.archive import export_project, import_project
+from core.storage.decisions import Decision, record
+from core.storage.runs import list_runs, load_run
+from core.storage.trees import apply_edit
 from tests.orchard import WITHOUT_DOWNLOADS, orchard
 
 PATENTS = orchard()[0]

@@ -8,21 +8,21 @@ from dataclasses import dataclass
 
 import msgspec
 
-from core.errors import InputError
-from core.patents.codes import normalise_code
-from core.patents.dates import iso_date
-from core.patents.families import FamilyRule, group_families
-from core.patents.numbers import looks_like_number, patent_id, publication_id
-from core.patents.owner_names import parse_owner
-from core.patents.record import Patent
-from core.sources.files import read_patents
-from core.sources.google_patents.number_lists import pasted_numbers
-from core.sources.google_patents.page import is_patent_page, parse_page
-from core.sources.source import Source
-from core.sources.tables.labels import read_labels
-from core.sources.tables.trees import read_pasted_tree, read_tree
-from core.tree.model import Tree
-from tests.sources.uspto.grants import APS, APS_HEADER, ST32, classification, ice
+from core.domain.codes import normalise_code
+from core.domain.dates import iso_date
+from core.domain.errors import InputError
+from core.domain.families import FamilyRule, group_families
+from core.domain.numbers import looks_like_number, patent_id, publication_id
+from core.domain.owners import parse_owner
+from core.domain.patents import Patent
+from core.domain.tree import Tree
+from core.readers.files import read_patents
+from core.readers.google_patents.number_lists import pasted_numbers
+from core.readers.google_patents.page import is_patent_page, parse_page
+from core.readers.source import Source
+from core.readers.tables.labels import read_labels
+from core.readers.tables.trees import read_pasted_tree, read_tree
+from tests.readers.uspto.grants import APS, APS_HEADER, ST32, classification, ice
 from tests.stand_ins.fake_site import patent_page
 
 

@@ -2,14 +2,14 @@
 
 import pytest
 
-from core.errors import InputError
-from core.patents.numbers import patent_id
-from core.patents.owner_names import parse_owner, untagged
-from core.sources.files import read_patents
-from core.sources.google_patents.page import is_patent_page
-from core.sources.source import Source
-from core.sources.tables.delimited import guess_separator
-from core.sources.tables.trees import read_tree
+from core.domain.errors import InputError
+from core.domain.numbers import patent_id
+from core.domain.owners import parse_owner, untagged
+from core.readers.files import read_patents
+from core.readers.google_patents.page import is_patent_page
+from core.readers.source import Source
+from core.readers.tables.delimited import guess_separator
+from core.readers.tables.trees import read_tree
 from tests.fuzz.targets import PAGE, SHEET, TABLES, TARGETS, workbook
 
 APS = TARGETS["aps"].seeds[0]

@@ -1,9 +1,9 @@
 import time
 from pathlib import Path
 
-from core.errors import InputError
-from core.jobs.job import Paused
-from core.progress import Step
+from core.domain.errors import InputError
+from core.domain.jobs import Paused
+from core.domain.progress import Step
 
 
 def descend(steps, progress):

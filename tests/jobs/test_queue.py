@@ -3,9 +3,10 @@
 import psutil
 import pytest
 
+from core.domain.runs import Recipe
 from core.jobs import queue
-from core.project.runs import Recipe, list_runs
-from core.training.projects import submit_training
+from core.services.train import submit_training
+from core.storage.runs import list_runs
 from tests.jobs import handlers
 from tests.jobs.waiting import ended, wait_for
 from tests.orchard import orchard_project

@@ -2,61 +2,69 @@ from dataclasses import replace
 
 import pytest
 
-from core.errors import InputError
-from core.labelling.decisions import Decision, record
-from core.labelling.finding import nearest_examples, proposals, rows_matching, search_similar, search_words, surest
-from core.labelling.learner import Learner
-from core.labelling.queue import Question, Queue
-from core.labelling.suspects import find_suspects, unresolved, uphold
-from core.methods.task import Corpus
-from core.patents.record import Patent
-from core.project.audits import audited_patent_ids, start_audit
-from core.project.history import TREE
-from core.project.trees import TO_REFINE, apply_edit
-from core.training.projects import train_project
-from core.tree.edits import add_node
-from core.tree.labels import UNSURE, Label
-from core.tree.model import OFF_TOPIC, ROOT, Node, Tree
-from tests.labelling.desks import IDS, SETTINGS, TRUTH, desk_of, give, model_of
+from core.analysis.labelling.queue import Question, Queue
+from core.analysis.labelling.search import (
+    nearest_examples,
+    proposals,
+    rows_matching,
+    search_similar,
+    search_words,
+    surest,
+)
+from core.analysis.labelling.suspects import find_suspects, unresolved, uphold
+from core.analysis.labelling.working_model import Learner
+from core.domain.errors import InputError
+from core.domain.labels import UNSURE, Label
+from core.domain.patents import Patent
+from core.domain.tree import OFF_TOPIC, ROOT, Node, Tree
+from core.domain.tree_edits import add_node
+from core.features.corpus import Corpus
+from core.services.audit import start_audit
+from core.services.train import train_project
+from core.storage.audits import audited_patent_ids
+from core.storage.decisions import Decision, record
+from core.storage.history import TREE
+from core.storage.trees import TO_REFINE, apply_edit
+from tests.labelling.states import IDS, SETTINGS, TRUTH, give, model_of, state_of
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS
 
 
 def test_keywords_alone_propose_the_right_patents(project):
-    desk = desk_of(project)
-    first = proposals(desk, model_of(desk), "store")[:6]
-    assert {TRUTH[desk.patent(row).id] for row in first} == {"store"}
+    labelling = state_of(project)
+    first = proposals(labelling, model_of(labelling), "store")[:6]
+    assert {TRUTH[labelling.patent(row).id] for row in first} == {"store"}
 
 
 def test_a_niche_among_taught_classes_is_offered_patents_with_its_words(project):
     give(project, *(Label(id_, TRUTH[id_]) for id_ in IDS[:40] if TRUTH[id_] != OFF_TOPIC))
     niche = add_node(TREE_OF_TOOLS, ROOT, "Ethylene", ["ethylene"])
     apply_edit(project, niche)
-    desk = desk_of(project)
-    offered = [desk.patent(row) for row in proposals(desk, model_of(desk), niche.node)[:6:2]]
+    labelling = state_of(project)
+    offered = [labelling.patent(row) for row in proposals(labelling, model_of(labelling), niche.node)[:6:2]]
     assert ["ethylene" in f"{patent.title} {patent.abstract}".lower() for patent in offered] == [True] * 3
 
 
 def test_a_tree_of_one_category_has_a_queue_before_any_label(project):
     with project.change("One topic") as change:
         change.write(TREE, Tree((Node("water", "Irrigation", keywords=("drip", "valve")),)))
-    desk = desk_of(project)
-    model = model_of(desk)
+    labelling = state_of(project)
+    model = model_of(labelling)
     assert model.predictions.columns == ("water", OFF_TOPIC)
-    assert len(Queue().rows(desk, model)) == len(IDS)
+    assert len(Queue().rows(labelling, model)) == len(IDS)
 
 
 def test_search_by_words_owner_number_and_similarity(project):
     give(project, Label(IDS[0], "water"), Label(IDS[1], "prune"), Label(IDS[5], "water", "reference"))
-    desk = desk_of(project)
-    space = model_of(desk).space
-    found = [desk.patent(row) for row in search_words(desk, space, "Valves medlar")]
+    labelling = state_of(project)
+    space = model_of(labelling).space
+    found = [labelling.patent(row) for row in search_words(labelling, space, "Valves medlar")]
     assert {(TRUTH[patent.id], *patent.assignee) for patent in found} == {("water", "Medlar AB")}
-    unlike_pruning = search_words(desk, space, 'fruit NOT "blade shears saw zeppelin"')
-    assert unlike_pruning == search_words(desk, space, "fruit")
-    assert search_words(desk, space, IDS[7]) == [desk.row_of(IDS[7])]
-    assert search_words(desk, space, "zeppelin") == search_words(desk, space, '" (') == []
-    assert TRUTH[desk.patent(search_similar(desk, space, "fridge pallet")[0]).id] == "store"
-    assert nearest_examples(desk, space, desk.row_of(IDS[10]), 1) == [desk.row_of(IDS[0])]
+    unlike_pruning = search_words(labelling, space, 'fruit NOT "blade shears saw zeppelin"')
+    assert unlike_pruning == search_words(labelling, space, "fruit")
+    assert search_words(labelling, space, IDS[7]) == [labelling.row_of(IDS[7])]
+    assert search_words(labelling, space, "zeppelin") == search_words(labelling, space, '" (') == []
+    assert TRUTH[labelling.patent(search_similar(labelling, space, "fridge pallet")[0]).id] == "store"
+    assert nearest_examples(labelling, space, labelling.row_of(IDS[10]), 1) == [labelling.row_of(IDS[0])]
 
 
 @pytest.mark.parametrize(
@@ -79,16 +87,16 @@ def test_a_search_reads_wildcards_in_owners_and_operators_in_capitals(query, row
 
 def test_audited_families_are_never_offered_and_cannot_be_labelled(project):
     start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=0)
-    desk, audited = desk_of(project), audited_patent_ids(project)
-    model = model_of(desk)
+    labelling, audited = state_of(project), audited_patent_ids(project)
+    model = model_of(labelling)
     offered = [
-        *(row for order in ("instructive", "random") for row in Queue(order).rows(desk, model)),
-        *proposals(desk, model, "water"),
-        *surest(desk, model.predictions),
-        *search_words(desk, model.space, "fruit"),
-        *search_similar(desk, model.space, "drip"),
+        *(row for order in ("instructive", "random") for row in Queue(order).rows(labelling, model)),
+        *proposals(labelling, model, "water"),
+        *surest(labelling, model.predictions),
+        *search_words(labelling, model.space, "fruit"),
+        *search_similar(labelling, model.space, "drip"),
     ]
-    assert {desk.patent(row).id for row in offered} == set(IDS) - audited
+    assert {labelling.patent(row).id for row in offered} == set(IDS) - audited
     with pytest.raises(InputError, match="in an audit"):
         record(project, [Decision((min(audited),), "water", "search")])
 
@@ -106,20 +114,22 @@ def test_labels_left_by_a_split_come_first_and_a_reference_sees_no_probabilities
     give(project, Label(IDS[1], "growing"), Label(IDS[0], "growing", "reference"))
     with project.change("Split") as change:
         change.write(TO_REFINE, (IDS[1], IDS[0]))
-    desk = desk_of(project)
-    model = model_of(desk)
-    example, reference = (Question.about(row, desk, model.predictions) for row in Queue().rows(desk, model)[:2])
+    labelling = state_of(project)
+    model = model_of(labelling)
+    example, reference = (
+        Question.about(row, labelling, model.predictions) for row in Queue().rows(labelling, model)[:2]
+    )
     assert [node for node, _ in example.options] == ["prune", "water"]
     assert (reference.options, reference.parent) == ([("water", None), ("prune", None)], "growing")
-    record(project, [desk.decision(example.row, "growing", "queue")])
-    assert desk_of(project).to_refine == (reference.row,)
+    record(project, [labelling.decision(example.row, "growing", "queue")])
+    assert state_of(project).to_refine == (reference.row,)
 
 
 def test_the_learner_answers_with_the_last_model_until_it_has_refitted(project):
-    desk = desk_of(project)
-    learner = Learner(desk.material, SETTINGS)
-    first = learner.up_to_date(desk.setup)
-    taught = replace(desk.setup, labels=(Label(IDS[4], OFF_TOPIC),))
+    labelling = state_of(project)
+    learner = Learner(labelling.prepared, SETTINGS)
+    first = learner.up_to_date(labelling.setup)
+    taught = replace(labelling.setup, labels=(Label(IDS[4], OFF_TOPIC),))
     assert learner.at_hand(taught) is first
     learner.catch_up(taught).result()
     assert OFF_TOPIC in learner.at_hand(taught).predictions.columns
@@ -128,8 +138,8 @@ def test_the_learner_answers_with_the_last_model_until_it_has_refitted(project):
 
 def test_a_planted_mistake_is_flagged_until_it_is_upheld(project):
     give(project, *(Label(id_, TRUTH[id_]) for id_ in IDS[:50]), Label(IDS[50], "store"))
-    desk = desk_of(project)
-    (suspect,) = find_suspects(desk, SETTINGS)
+    labelling = state_of(project)
+    (suspect,) = find_suspects(labelling, SETTINGS)
     assert (suspect.label.patent_id, suspect.likelier) == (IDS[50], "water")
     uphold(project, suspect.label)
-    assert unresolved(project, desk, [suspect]) == []
+    assert unresolved(project, labelling, [suspect]) == []

@@ -6,24 +6,23 @@ import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from core.errors import InputError
-from core.labelling.decisions import Decision, record
-from core.labelling.returned import take_back, take_theirs, unsettled
-from core.labelling.workbook import SENT_AFTER, labels_workbook
-from core.patents.record import Patent
-from core.project.history import TREE
-from core.project.trees import apply_edit
-from core.sources.source import Source
-from core.tree.edits import add_node, delete_node, describe_node, merge_nodes, move_node
-from core.tree.labels import UNSURE, Label
-from core.tree.model import Node
-from tests.labelling.desks import IDS, desk_of, give, model_of
+from core.domain.errors import InputError
+from core.domain.labels import UNSURE, Label
+from core.domain.patents import Patent
+from core.domain.tree import Node
+from core.domain.tree_edits import add_node, delete_node, describe_node, merge_nodes, move_node
+from core.readers.source import Source
+from core.services.label_workbook import SENT_AFTER, labels_workbook, take_back, take_theirs, unsettled
+from core.storage.decisions import Decision, record
+from core.storage.history import TREE
+from core.storage.trees import apply_edit
+from tests.labelling.states import IDS, give, model_of, state_of
 from tests.orchard import TREE_OF_TOOLS
 
 
 def sent(project, *to_label):
-    desk = desk_of(project)
-    return labels_workbook(desk, model_of(desk).predictions, [desk.row_of(id_) for id_ in to_label])
+    labelling = state_of(project)
+    return labels_workbook(labelling, model_of(labelling).predictions, [labelling.row_of(id_) for id_ in to_label])
 
 
 def rows_of(workbook):
@@ -43,7 +42,7 @@ def bring_back(project, rows, workbook=None):
             categories = CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_name("Categories")
             for number, cells in enumerate(categories.to_python()):
                 sheet.write_row(number, 0, cells)
-    return take_back(project, desk_of(project), Source("labels.xlsx", file.getvalue()))
+    return take_back(project, state_of(project), Source("labels.xlsx", file.getvalue()))
 
 
 def answered(workbook, *categories):
@@ -114,7 +113,7 @@ def test_text_stays_text_and_categories_drop_down(project):
 
 def test_a_file_without_categories_is_refused(project):
     with pytest.raises(InputError, match="needs the columns"):
-        take_back(project, desk_of(project), Source("a.csv", b"id,title\nUS7654321B2,Valve\n"))
+        take_back(project, state_of(project), Source("a.csv", b"id,title\nUS7654321B2,Valve\n"))
 
 
 @pytest.mark.parametrize("dated", [True, False])
@@ -126,9 +125,9 @@ def test_a_label_made_here_meanwhile_is_kept_until_theirs_is_taken(project, date
     returned = bring_back(project, rows)
     assert at_odds(returned) == [(IDS[0], "Growing > Irrigation (also Harvest > Picking)", "Growing > Pruning")]
     assert places(project) == {IDS[0]: ("water", "pick"), IDS[1]: ("pick", "store"), IDS[2]: ("pick", None)}
-    take_theirs(project, unsettled(desk_of(project), returned.disagreements))
+    take_theirs(project, unsettled(state_of(project), returned.disagreements))
     assert places(project)[IDS[0]] == ("prune", None)
-    assert unsettled(desk_of(project), returned.disagreements) == []
+    assert unsettled(state_of(project), returned.disagreements) == []
 
 
 @pytest.mark.parametrize(
@@ -172,7 +171,7 @@ def test_a_second_class_added_here_is_not_lost_to_their_answer(project):
 
 def test_a_plain_table_replaces_a_label_only_when_asked(project):
     give(project, Label(IDS[0], "water", second_node="pick"))
-    returned = take_back(project, desk_of(project), Source("a.csv", f"id,category\n{IDS[0]},Pruning\n".encode()))
+    returned = take_back(project, state_of(project), Source("a.csv", f"id,category\n{IDS[0]},Pruning\n".encode()))
     assert places(project) == {IDS[0]: ("water", "pick")}
     take_theirs(project, returned.disagreements)
     assert places(project) == {IDS[0]: ("prune", "pick")}
@@ -205,5 +204,5 @@ def test_labels_carried_by_a_merge_or_a_deletion_are_no_disagreement(project):
 
 def test_hidden_columns_are_known_in_any_case(project):
     give(project, Label(IDS[0], "water"))
-    take_back(project, desk_of(project), Source("a.csv", f"ID,CATEGORY,SENT AS\n{IDS[0]},Pruning,\n".encode()))
+    take_back(project, state_of(project), Source("a.csv", f"ID,CATEGORY,SENT AS\n{IDS[0]},Pruning,\n".encode()))
     assert places(project) == {IDS[0]: ("water", None)}

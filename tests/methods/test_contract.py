@@ -7,9 +7,10 @@ import msgspec
 import numpy as np
 import pytest
 
-from core.errors import Cancelled
+from core.domain.errors import Cancelled
+from core.features.corpus import Corpus
+from core.methods.contract import CannotTrain
 from core.methods.table import METHODS
-from core.methods.task import CannotTrain, Corpus
 from tests.stand_ins.tiny_bert import toy_patents, toy_task
 
 

@@ -1,7 +1,6 @@
 import pytest
 
-from core.encoders.devices import Device
-from core.encoders.suggested import MINILM
+from core.features.devices import MINILM, Device
 from core.methods.estimates import BERT_BASE, Size, estimate_seconds, size_of
 from core.methods.table import METHODS
 

@@ -1,6 +1,8 @@
 import pytest
 
-from core.methods.keywords import (
+from core.domain.patents import Patent
+from core.features.corpus import Corpus
+from core.features.keywords import (
     keyword_advice,
     keyword_hits,
     rows_with,
@@ -8,8 +10,6 @@ from core.methods.keywords import (
     wildcards_in_words,
     written_out,
 )
-from core.methods.task import Corpus
-from core.patents.record import Patent
 from tests.stand_ins.tiny_bert import TOPICS, USES, toy_patents
 
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from core.domain.patents import Patent
+from core.features.corpus import Corpus
+from core.methods.contract import CannotTrain, Category, Task
 from core.methods.labellr import LabelLR, LabelLRSettings, parts_of
-from core.methods.task import CannotTrain, Category, Corpus, Task
-from core.patents.record import Patent
 
 
 def task_of(patents, classes):

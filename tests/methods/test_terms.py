@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.methods.terms import Counts, key_of, sections_of, singular, spelt_terms, stem
-from core.patents.record import Patent
+from core.domain.arrays import key_of
+from core.domain.patents import Patent
+from core.features.terms import Counts, sections_of, singular, spelt_terms, stem
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,14 @@
 
 import random
 
-from core.patents.record import Patent
-from core.project.history import TREE
-from core.project.library import create_project
-from core.project.runs import Recipe
-from core.sources.tables.trees import tree_csv
-from core.sources.tables.writing import patents_csv
-from core.tree.labels import Label, WrittenLabel
-from core.tree.model import OFF_TOPIC, Node, Tree, split_path
+from core.domain.labels import Label, WrittenLabel
+from core.domain.patents import Patent
+from core.domain.runs import Recipe
+from core.domain.tree import OFF_TOPIC, Node, Tree, split_path
+from core.readers.tables.trees import tree_csv
+from core.readers.tables.writing import patents_csv
+from core.storage.history import TREE
+from core.storage.library import create_project
 
 TREE_OF_TOOLS = Tree(
     (

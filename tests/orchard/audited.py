@@ -1,7 +1,8 @@
 """The orchard with a few examples, no references, and a run to audit."""
 
-from core.project.audits import AUDITS, answer_audit
-from core.training.projects import train_project
+from core.services.audit import answer_audit
+from core.services.train import train_project
+from core.storage.audits import AUDITS
 from tests.orchard import WITHOUT_DOWNLOADS, labels_for, orchard, orchard_project
 
 TRUTH = orchard()[1]

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from core.project.history import TREE
-from core.project.library import create_project
-from core.tagging.projects import Order
-from core.tagging.tagger import TaggerRecipe
+from core.methods.tagging.tagger import TaggerRecipe
+from core.services.tag import Order
+from core.storage.history import TREE
+from core.storage.library import create_project
 from tests.orchard import TREE_OF_TOOLS, labels_for, orchard
 
 PATENTS, TRUTH = orchard(per_class=20)

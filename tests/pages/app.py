@@ -2,6 +2,6 @@
 
 import runpy
 
-from core.folders import SOURCE_ROOT
+from core.storage.folders import SOURCE_ROOT
 
 runpy.run_path(str(SOURCE_ROOT / "streamlit_app.py"))

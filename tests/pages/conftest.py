@@ -7,7 +7,7 @@ from streamlit import config
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
-from core.folders import SOURCE_ROOT
+from core.storage.folders import SOURCE_ROOT
 
 
 @pytest.fixture(autouse=True, scope="session")

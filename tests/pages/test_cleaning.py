@@ -1,8 +1,8 @@
 import pytest
 
-from core.patents.record import Patent
-from core.project.cleaning import FAMILY_RULE, OWNER_MERGES, group_owners
-from core.project.library import create_project
+from core.domain.patents import Patent
+from core.storage.cleaning import FAMILY_RULE, OWNER_MERGES, group_owners
+from core.storage.library import create_project
 from tests.pages.screen import labelled, press, words_on
 
 TEXT = "A kettle has a whistle whose pitch rises with the temperature of the water. " * 3

@@ -5,18 +5,18 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from core.folders import SOURCE_ROOT
+from core.domain.patents import Patent
+from core.domain.progress import silent
+from core.domain.runs import Recipe
+from core.evaluation.tagging import train_tagger
 from core.jobs import queue
-from core.patents.record import Patent
-from core.progress import silent
-from core.project.library import create_project
-from core.project.runs import Recipe, chosen_recipe
-from core.sources.tables.writing import patents_csv
-from core.tagging.filling import choose_labellr, fill_codes
-from core.tagging.projects import tagger_names, train_for_project
-from core.tagging.tagger import TaggerRecipe
-from core.tagging.titles import add_titles
-from core.tagging.training import train_tagger
+from core.methods.tagging.tagger import TaggerRecipe
+from core.readers.tables.writing import patents_csv
+from core.services.code_titles import add_titles
+from core.services.tag import choose_labellr, fill_codes, tagger_names, train_for_project
+from core.storage.folders import SOURCE_ROOT
+from core.storage.library import create_project
+from core.storage.runs import chosen_recipe
 from tests.jobs.waiting import ended
 from tests.orchard import orchard_project
 from tests.orchard.coded import ORDER, PATENTS, partly_coded_project, predicted
@@ -147,7 +147,7 @@ def test_torch_models_tag_a_text_without_torch_in_the_asking_process(tiny_bert, 
         (tmp_path / name).mkdir()
         train_tagger(toy_patents(10)[0], TaggerRecipe(model=name, changes=changes)).save(tmp_path / name)
     script = (
-        "import sys, pathlib; from core.tagging.pasted import as_patent, tag_patent\n"
+        "import sys, pathlib; from core.services.tag_text import as_patent, tag_patent\n"
         "patent = as_patent('anode cathode lithium')\n"
         "best = [tag_patent(pathlib.Path(folder), patent)[0].code for folder in sys.argv[1:]]\n"
         "print(*best, 'torch' in sys.modules)"

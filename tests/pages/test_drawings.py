@@ -1,11 +1,12 @@
 from dataclasses import replace
 
-from core.drawings import projects
-from core.drawings.pictures import drawing_of
+from core.domain.figures import Figure
+from core.domain.patents import Patent
 from core.jobs import queue
-from core.patents.record import Patent
-from core.project import figures as stored
-from core.project.library import create_project, list_projects
+from core.readers.figures.pictures import drawing_of
+from core.services import drawings
+from core.storage import figures as stored
+from core.storage.library import create_project, list_projects
 from tests.drawings.sketches import QUICK, drawn_project, saved, serve_sheets, sketch, synthetic  # noqa: F401 (fixtures)
 from tests.jobs.waiting import wait_for_jobs
 from tests.orchard import orchard_project
@@ -68,7 +69,7 @@ def test_figures_are_fetched_only_when_asked_for(open_page, site):
 
 def test_a_figure_finds_its_patent_without_the_kind_code(open_page):
     (project := create_project("Shoes")).add_patents([Patent("US7000001B2", title="A sprung heel")])
-    stored.add_drawings(project, [drawing_of(sketch(), stored.Figure("", "", "a.png", patent="US7000001"), "Heel")])
+    stored.add_drawings(project, [drawing_of(sketch(), Figure("", "", "a.png", patent="US7000001"), "Heel")])
     assert "A sprung heel" in words_on(press(open_page("drawings", project, section="Label"), "US7000001"))
 
 
@@ -99,7 +100,7 @@ def test_undo_does_not_reach_the_tree(open_page, synthetic):  # noqa: F811
 
 
 def test_a_search_takes_a_number_in_any_spelling(open_page):
-    figures = [stored.Figure("", "", f"{n}.png", patent=f"US700000{n}B2") for n in range(2)]
+    figures = [Figure("", "", f"{n}.png", patent=f"US700000{n}B2") for n in range(2)]
     stored.add_drawings(project := create_project("Shoes"), [drawing_of(sketch(), figure) for figure in figures])
     app = open_page("drawings", project, section="Label")
     assert len(labelled(app.text_input, "Search").set_value("7,000,001").run().checkbox) == 1
@@ -111,7 +112,7 @@ def test_picked_examples_give_no_score_and_those_drawn_at_random_do(open_page, s
     concept_of = {drawing.figure.id: drawing.concept for drawing in synthetic[:45]}
     for drawing in synthetic[:15]:
         stored.label_figures(project, [drawing.figure.id], drawing.concept)
-    projects.train_project(project, QUICK)
+    drawings.train_project(project, QUICK)
     app = open_page("drawings", project, section="Train")
     assert ("are not typical" in words_on(app), len(app.metric)) == (True, 0)
 
@@ -120,24 +121,24 @@ def test_picked_examples_give_no_score_and_those_drawn_at_random_do(open_page, s
         box = app.checkbox[0].check().run().checkbox[0]
         labelled(app.selectbox, "Concept").set_value(concept_of[box.key.rpartition("-")[2]]).run()
         press(app, "Label 1 figure")
-    projects.train_project(project, QUICK)
+    drawings.train_project(project, QUICK)
     assert "cross-validation on 16 examples" in words_on(open_page("drawings", project, section="Train"))
 
 
 def test_a_model_that_learnt_nothing_says_so(open_page):
     pictures = [sketch().resize((200 + n, 200)) for n in range(8)]
     same = [
-        drawing_of(picture, stored.Figure("", "", f"{n}.png", patent=f"P{n}"), "AB"[n % 2])
+        drawing_of(picture, Figure("", "", f"{n}.png", patent=f"P{n}"), "AB"[n % 2])
         for n, picture in enumerate(pictures)
     ]
     stored.add_drawings(project := create_project("Shoes"), same)
-    projects.train_project(project, QUICK)
+    drawings.train_project(project, QUICK)
     words = words_on(open_page("drawings", project, section="Train"))
     assert ("no better than guessing" in words, "Captions are not used" in words) == (True, True)
 
 
 def test_training_gives_the_tables_the_outliers_and_a_gallery(open_page, drawn_project, synthetic):  # noqa: F811
-    projects.train_project(drawn_project, QUICK)
+    drawings.train_project(drawn_project, QUICK)
     app = finish(open_page("drawings", drawn_project, section="Train"), "Train")
     assert [(job.status, job.payload["settings"]["trees"]) for job in queue.list_jobs()] == [("done", QUICK.trees)]
     table = app.dataframe[0].value

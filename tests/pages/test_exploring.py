@@ -1,9 +1,9 @@
 import pytest
 
-from core.project.runs import choose_recipe
-from core.tree.labels import Label
-from core.tree.model import ROOT
-from tests.landscape.sorted_by_hand import FIELD, families, project_by_hand, sorted_by_hand
+from core.domain.labels import Label
+from core.domain.tree import ROOT
+from core.storage.runs import choose_recipe
+from tests.analysis.sorted_by_hand import FIELD, families, project_by_hand, sorted_by_hand
 from tests.orchard import WITHOUT_DOWNLOADS
 from tests.pages.screen import chart, labelled, press, words_on
 

@@ -3,21 +3,22 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from core.labelling.learner import Learner
-from core.labelling.suspects import Suspect
-from core.landscape.projects import landscape_of, published_landscape
+from core.analysis.labelling.suspects import Suspect
+from core.analysis.labelling.working_model import Learner
+from core.domain.labels import UNSURE, Label
+from core.domain.patents import Patent
+from core.domain.tree import OFF_TOPIC
+from core.domain.tree_edits import describe_node, split_node
 from core.methods.instant.model import InstantModel
-from core.patents.record import Patent
-from core.project.audits import audited_patent_ids, start_audit
-from core.project.library import create_project
-from core.project.runs import choose_recipe, list_runs, load_run
-from core.project.runs.publishing import least_confidence, publish_run, set_least_confidence
-from core.project.trees import apply_edit, load_tree
-from core.training.projects import train_project
-from core.tree.edits import describe_node, split_node
-from core.tree.labels import UNSURE, Label
-from core.tree.model import OFF_TOPIC
-from tests.labelling.desks import IDS, TRUTH, give
+from core.services.audit import start_audit
+from core.services.explore import landscape_of, published_landscape
+from core.services.train import train_project
+from core.storage.audits import audited_patent_ids
+from core.storage.library import create_project
+from core.storage.publishing import least_confidence, publish_run, set_least_confidence
+from core.storage.runs import choose_recipe, list_runs, load_run
+from core.storage.trees import apply_edit, load_tree
+from tests.labelling.states import IDS, TRUTH, give
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard, orchard_project
 from tests.orchard.audited import check
 from tests.pages.screen import labelled, press, words_on
@@ -216,8 +217,8 @@ def test_search_says_that_a_number_is_in_an_audit_and_that_a_short_wildcard_is_i
 
 @pytest.mark.parametrize(("count", "says_so"), [(10, False), (12, True)])
 def test_check_says_when_it_shows_only_some(open_page, project, monkeypatch, count, says_so):
-    def doubting(desk, *_):
-        return [Suspect(row, label, 0.01, "pick", 0.9) for row, label in desk.labels.items()]
+    def doubting(labelling, *_):
+        return [Suspect(row, label, 0.01, "pick", 0.9) for row, label in labelling.labels.items()]
 
     monkeypatch.setattr("ui.label.check.find_suspects", doubting)
     give(project, *(Label(id_, "water") for id_ in IDS[:count]))
@@ -249,12 +250,12 @@ def test_a_stale_list_stores_nothing(open_page, project):
 @pytest.mark.usefixtures("open_page")
 def test_a_stale_form_is_refused_and_then_shows_the_newer_label(project):
     def page(folder, patent_id):
-        from core.project.store import Project
-        from tests.labelling.desks import desk_of
+        from core.storage.project import Project
+        from tests.labelling.states import state_of
         from ui.label.correction import correction_form
 
-        desk = desk_of(Project(folder))
-        correction_form(Project(folder), desk, desk.row_of(patent_id))
+        labelling = state_of(Project(folder))
+        correction_form(Project(folder), labelling, labelling.row_of(patent_id))
 
     give(project, Label(IDS[0], "water"))
     app = AppTest.from_function(page, args=(project.folder, IDS[0]), default_timeout=90).run()

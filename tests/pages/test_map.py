@@ -2,16 +2,16 @@ import sys
 
 import pytest
 
-from core.landscape.clusters.themes import Clustering
-from core.patents.record import Patent
-from core.project import presenting
-from core.project.cleaning import group_owners
-from core.project.library import create_project
-from core.project.runs import choose_recipe
-from core.project.runs.publishing import publish_run
-from core.project.trees import candidates_of
-from core.training.projects import train_project
-from core.tree.model import OFF_TOPIC
+from core.analysis.themes import Clustering
+from core.domain.patents import Patent
+from core.domain.tree import OFF_TOPIC
+from core.services.train import train_project
+from core.storage import library
+from core.storage.cleaning import group_owners
+from core.storage.library import create_project
+from core.storage.publishing import publish_run
+from core.storage.runs import choose_recipe
+from core.storage.trees import candidates_of
 from tests.orchard import OWNERS, WITHOUT_DOWNLOADS, WORDS, orchard, orchard_project
 from tests.pages.screen import chart, labelled, press, words_on
 
@@ -110,7 +110,7 @@ def test_a_class_is_split_and_a_theme_that_fits_nowhere_is_added(open_page, trai
 
 def test_a_presentation_shows_clusters_and_their_measures_but_cannot_accept_them(open_page, trained, monkeypatch):
     publish_run(trained, 1)
-    monkeypatch.setenv(presenting.VARIABLE, trained.id)
+    monkeypatch.setenv(library.VARIABLE, trained.id)
     monkeypatch.setitem(sys.modules, "gensim", None)
     app = press(open_page("map", show="Clusters"), "Find clusters")
     assert not [button for button in app.button if button.label.endswith("…")]

@@ -4,12 +4,12 @@ import pytest
 from click.testing import CliRunner
 
 from core.cli.main import main
-from core.errors import InputError
-from core.project import presenting
-from core.project.history import TREE
-from core.project.runs.publishing import publish_run
-from core.training.projects import train_project
-from core.tree.model import OFF_TOPIC
+from core.domain.errors import InputError
+from core.domain.tree import OFF_TOPIC
+from core.services.train import train_project
+from core.storage import library
+from core.storage.history import TREE
+from core.storage.publishing import publish_run
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import chart, labelled, press, words_on
 
@@ -22,7 +22,7 @@ def presented(monkeypatch):
         change.write(TREE, replace(TREE_OF_TOOLS, nodes=TREE_OF_TOOLS.nodes[:-1]))
         change.unlabel(label.patent_id for label in change.labels().values() if label.node == "store")
     publish_run(project, train_project(project, WITHOUT_DOWNLOADS))
-    monkeypatch.setenv(presenting.VARIABLE, project.id)
+    monkeypatch.setenv(library.VARIABLE, project.id)
     return project
 
 
@@ -37,7 +37,7 @@ def test_the_address_cannot_lead_to_another_client(open_page, presented):
 
 def test_a_presented_project_refuses_changes(presented):
     with pytest.raises(InputError, match="presentation"):
-        presenting.presented_project().set_meta("name", "Changed")
+        library.presented_project().set_meta("name", "Changed")
 
 
 def test_a_missed_category_gets_a_grey_wedge_and_nothing_is_stored(open_page, presented):
@@ -90,7 +90,7 @@ def test_the_map_lists_what_a_search_finds_and_labels_it_outside_a_presentation(
     assert {"Irrigation", "Pruning", "Picking"} == {dots["name"] for dots in chart(app)["data"]} - {"Not sorted"}
     assert not [box for box in app.selectbox if box.key == "map-category"]
 
-    monkeypatch.delenv(presenting.VARIABLE)
+    monkeypatch.delenv(library.VARIABLE)
     app = searched()
     app.selectbox(key="map-category").select(OFF_TOPIC)
     press(app, f"Label {len(found)} families")

@@ -1,9 +1,10 @@
 import pytest
 
-from core.project import library
-from core.project.trees import load_tree
-from core.training.projects import train_project
-from core.tree.model import Tree
+from core.domain.tree import Tree
+from core.services.projects import delete_project
+from core.services.train import train_project
+from core.storage import library
+from core.storage.trees import load_tree
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import press
 
@@ -19,7 +20,7 @@ def project():
 def test_a_deleted_project_sends_another_tab_to_projects(open_page, project, name, button):
     orchard_project("Secret client")
     app = open_page(name, project)
-    library.delete_project(project)
+    delete_project(project)
     app = press(app, button) if button else app.run()
     assert (app.title[0].value, list(app.exception), "project" in app.query_params) == ("Projects", [], False)
     assert [notice.value for notice in app.info] == [library.GONE]

@@ -1,10 +1,11 @@
-from core.patents.record import Patent
-from core.project.audits import AUDITS, start_audit
-from core.project.runs.publishing import publish_run
-from core.project.trees import apply_edit
-from core.training.projects import train_project
-from core.tree.edits import merge_nodes, split_node
-from core.tree.labels import UNSURE
+from core.domain.labels import UNSURE
+from core.domain.patents import Patent
+from core.domain.tree_edits import merge_nodes, split_node
+from core.services.audit import start_audit
+from core.services.train import train_project
+from core.storage.audits import AUDITS
+from core.storage.publishing import publish_run
+from core.storage.trees import apply_edit
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.orchard.audited import TRUTH, check, project_to_audit
 from tests.pages.screen import chart, labelled, press, words_on
@@ -17,7 +18,7 @@ def show(app, section):
 
 
 def test_an_audit_from_the_draw_to_stale(open_page, monkeypatch):
-    monkeypatch.setattr("core.project.audits.secrets.randbits", lambda bits: 1)
+    monkeypatch.setattr("core.storage.audits.secrets.randbits", lambda bits: 1)
     project, _ = project_to_audit()
     app = open_page("quality", project)
     labelled(app.number_input, "Families to check").set_value(30)

@@ -1,10 +1,10 @@
-from core.project.library import list_projects
-from core.training.projects import train_project
-from core.tree.model import Tree
-from tests.landscape.sorted_by_hand import families, project_by_hand
+from core.domain.tree import Tree
+from core.services.train import train_project
+from core.storage.library import list_projects
+from tests.analysis.sorted_by_hand import families, project_by_hand
+from tests.exports.reported import chart_named, page_of, rows_of, sheets_of, slides_of, words_of, written
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import chart, press, words_on
-from tests.reports.reported import chart_named, page_of, rows_of, sheets_of, slides_of, words_of, written
 from ui.report import downloads
 
 

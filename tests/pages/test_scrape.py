@@ -1,9 +1,9 @@
 import pytest
 
+from core.domain.patents import Patent
+from core.domain.runs import Recipe
 from core.jobs import queue
-from core.patents.record import Patent
-from core.project.library import create_project, list_projects
-from core.project.runs import Recipe
+from core.storage.library import create_project, list_projects
 from tests.jobs.waiting import wait_for_jobs
 from tests.pages.screen import chart, press, words_on
 from tests.stand_ins.fake_site import BLOCK_PAGE, Reply, patent_page

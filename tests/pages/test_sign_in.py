@@ -5,9 +5,9 @@ import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
-from core import sharing
-from core.folders import SOURCE_ROOT
-from core.project.library import remember_opened
+from core.services import sharing
+from core.storage.folders import SOURCE_ROOT
+from core.storage.library import remember_opened
 from tests.orchard import orchard_project
 from tests.pages.screen import words_on
 from tests.stand_ins.mock_provider import ANA, write_sign_in

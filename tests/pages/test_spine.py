@@ -6,16 +6,18 @@ from dataclasses import replace
 
 import pytest
 
-from core.encoders.devices import Device
-from core.encoders.errors import EncoderUnavailable
-from core.folders import SOURCE_ROOT
-from core.project import library
-from core.project.runs import Recipe, choose_recipe, chosen_recipe, list_runs
-from core.project.runs.publishing import publish_run
-from core.training.experiments import Design
-from core.training.project_experiments import experiment_job
-from core.training.projects import train_project
-from core.tree.labels import Label
+from core.domain.errors import EncoderUnavailable
+from core.domain.labels import Label
+from core.domain.runs import Recipe
+from core.evaluation.experiments import Design
+from core.features.devices import Device
+from core.services.experiment import experiment_job
+from core.services.projects import delete_project
+from core.services.train import train_project
+from core.storage import library
+from core.storage.folders import SOURCE_ROOT
+from core.storage.publishing import publish_run
+from core.storage.runs import choose_recipe, chosen_recipe, list_runs
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import chart, labelled, press, words_on
 from ui.navigation import SECTIONS
@@ -57,7 +59,7 @@ def test_without_the_encoder_the_sample_offers_to_go_on(open_page, monkeypatch):
     def offline(*arguments, **keywords):
         raise EncoderUnavailable("The language model could not be downloaded.")
 
-    monkeypatch.setattr("core.methods.instant.space.embed", offline)
+    monkeypatch.setattr("core.features.space.embed", offline)
     app = press(open_page("landscape"), "Open the sample")
     assert "could not be downloaded" in words_on(app)
     press(app, "Go on without embeddings")
@@ -77,7 +79,7 @@ def test_a_node_in_the_address_fills_the_panel(open_page, trained):
 @pytest.mark.parametrize("shape", ["icicle", "treemap"])
 def test_other_shapes_are_one_switch_away(open_page, trained, shape):
     app = open_page("landscape", trained)
-    app.selectbox(key="shape").set_value(shape).run()
+    labelled(app.selectbox, "Shape").set_value(shape).run()
     assert chart(app)["data"][0]["type"] == shape
 
 
@@ -105,7 +107,7 @@ def test_a_published_run_is_not_disturbed_by_later_work(open_page, trained):
 
 def test_a_link_to_a_deleted_project_opens_no_other_clients(open_page, trained):
     gone = library.create_project("Gone")
-    library.delete_project(gone)
+    delete_project(gone)
     text = words_on(open_page("landscape", gone))
     assert "has been deleted" in text
     assert "Orchard" not in text

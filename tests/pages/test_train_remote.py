@@ -2,9 +2,9 @@ from concurrent.futures import Future
 
 import pytest
 
-from core.encoders.devices import Device
+from core.features.devices import Device
 from core.jobs import queue
-from core.remote.connection import SCHEDULER_VARIABLE
+from core.jobs.dask_connection import SCHEDULER_VARIABLE
 from tests.orchard import orchard_project
 from tests.pages.screen import labelled, press, words_on
 from ui.train import device, remote

@@ -9,21 +9,21 @@ from types import SimpleNamespace
 import pytest
 import streamlit as st
 
-from core.encoders.devices import Device
-from core.errors import InputError
+from core.domain.errors import InputError
+from core.domain.jobs import LossPoint
+from core.domain.patents import Patent
+from core.domain.progress import silent
+from core.domain.runs import Recipe, Report
+from core.domain.tree import Node, Tree
+from core.evaluation.experiments import Design
+from core.features.devices import Device
 from core.jobs import queue
-from core.jobs.job import LossPoint
-from core.methods.contract import Report
+from core.jobs.threads import trainings_of
 from core.methods.table import METHODS
-from core.patents.record import Patent
-from core.progress import silent
-from core.project.history import TREE
-from core.project.runs import Recipe, choose_recipe, chosen_recipe, list_runs, load_run, save_run
-from core.training.experiments import Design
-from core.training.in_process import trainings_of
-from core.training.project_experiments import experiment_job
-from core.training.projects import submit_training, train_project
-from core.tree.model import Node, Tree
+from core.services.experiment import experiment_job
+from core.services.train import submit_training, train_project
+from core.storage.history import TREE
+from core.storage.runs import choose_recipe, chosen_recipe, list_runs, load_run, save_run
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import labelled, press, words_on
 from ui.train import device
@@ -158,11 +158,11 @@ def test_compare_queues_its_run_once(open_page, project):
 def test_a_training_outlives_the_page_that_started_it(open_page, project, monkeypatch, ending):
     go_on = Event()
 
-    def slow(project, recipe, progress, material):
+    def slow(project, recipe, progress, prepared):
         go_on.wait(60)
         if ending == "failed":
             raise InputError("The disk is full.")
-        return train_project(project, recipe, progress, material)
+        return train_project(project, recipe, progress, prepared)
 
     choose_recipe(project, WITHOUT_DOWNLOADS)
     monkeypatch.setattr("ui.train.start.train_project", slow)

@@ -1,7 +1,7 @@
 import pytest
 
-from core.patents.record import Patent
-from core.training.projects import train_project
+from core.domain.patents import Patent
+from core.services.train import train_project
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import labelled, words_on
 

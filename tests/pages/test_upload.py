@@ -1,9 +1,9 @@
 import pytest
 
-from core.project.library import create_project
+from core.storage.library import create_project
 from tests.pages.screen import labelled, press, words_on
-from tests.sources.tables.spreadsheets import workbook
-from tests.sources.uspto.grants import ice
+from tests.readers.tables.spreadsheets import workbook
+from tests.readers.uspto.grants import ice
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
-from core.project.library import create_project
+from core.storage.library import create_project
 from tests.pages.screen import labelled, press, words_on
-from tests.sources.uspto.grants import APS, ice, zipped
+from tests.readers.uspto.grants import APS, ice, zipped
 
 PATH = "Or, for large files, the path of a file or folder on this computer"
 

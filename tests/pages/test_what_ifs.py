@@ -1,14 +1,15 @@
 import pytest
 
-from core.project.importing import add_labels
-from core.project.library import create_project
-from core.project.runs import Recipe, choose_recipe, list_runs, published_run
-from core.project.runs.publishing import publish_run, published_work
-from core.project.trees import apply_edit, awaiting_refinement
-from core.training.projects import train_project
-from core.tree.edits import add_node, delete_node, describe_node, merge_nodes
-from core.tree.labels import Label, WrittenLabel
-from core.tree.model import OFF_TOPIC, ROOT
+from core.domain.labels import Label, WrittenLabel
+from core.domain.runs import Recipe
+from core.domain.tree import OFF_TOPIC, ROOT
+from core.domain.tree_edits import add_node, delete_node, describe_node, merge_nodes
+from core.services.importing import add_labels
+from core.services.train import train_project
+from core.storage.library import create_project
+from core.storage.publishing import publish_run, published_overrides
+from core.storage.runs import choose_recipe, list_runs, published_run
+from core.storage.trees import apply_edit, awaiting_refinement
 from tests.orchard import TREE_OF_TOOLS as TOOLS
 from tests.orchard import WITHOUT_DOWNLOADS, WORDS, orchard_project
 from tests.pages.screen import chart, labelled, press, words_on
@@ -167,7 +168,7 @@ def test_publish_again_is_offered_beside_newer_runs(open_page):
             change.label([Label("XX1000000A1", node)])
         train_project(project, WITHOUT_DOWNLOADS)
         press(open_page(page, project), "Publish again")
-        assert (published_run(project), published_work(project).labels) == (1, (Label("XX1000000A1", node),))
+        assert (published_run(project), published_overrides(project).labels) == (1, (Label("XX1000000A1", node),))
 
 
 def test_a_pasted_tree_says_how_many_labels_it_has_no_place_for(open_page):

@@ -6,23 +6,23 @@ from types import SimpleNamespace
 
 from PIL import Image
 
+from core.analysis.landscape import sorted_list
 from core.cli.main import main
-from core.drawings.projects import sort_project
-from core.drawings.results import load_results
-from core.folders import SOURCE_ROOT
+from core.domain.progress import silent
 from core.jobs import queue
-from core.landscape.projects import landscape_of, published_landscape
-from core.landscape.sorted_list import sorted_list
 from core.methods.table import method_named
-from core.progress import silent
-from core.project import cleaning, figures, runs
-from core.project.importing import WAITING_LABELS
-from core.project.library import project_named
-from core.sources.samples import nuclear
-from core.tagging.pasted import as_patent, tag_patent
-from core.tagging.projects import tagger_names
-from core.training.project_experiments import list_experiments, load_experiment
-from core.training.projects import sort_new_patents
+from core.readers.samples import nuclear
+from core.services.drawing_results import load_results
+from core.services.drawings import sort_project
+from core.services.experiment import list_experiments, load_experiment
+from core.services.explore import landscape_of, published_landscape
+from core.services.tag import tagger_names
+from core.services.tag_text import as_patent, tag_patent
+from core.services.train import sort_new_patents
+from core.storage import cleaning, figures, runs
+from core.storage.folders import SOURCE_ROOT
+from core.storage.library import project_named
+from core.storage.trees import WAITING_LABELS
 
 __all__ = ["SOURCE_ROOT", "main", "project_named", "sort_new_patents", "tagger_names"]
 

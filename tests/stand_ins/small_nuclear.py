@@ -2,7 +2,7 @@
 
 import hashlib
 
-from core.sources.samples import nuclear
+from core.readers.samples import nuclear
 
 # Twenty patents for each of two leaves, and one whose code belongs to no leaf.
 TOPICS = [("G21C3/07", "zirconium cladding tube", 20), ("G21B1/05", "tokamak plasma coil", 20), ("G21D9/00", "heat", 1)]

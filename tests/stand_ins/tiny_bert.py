@@ -6,8 +6,9 @@ import string
 import numpy as np
 import pytest
 
-from core.methods.task import Category, Corpus, Task
-from core.patents.record import Patent
+from core.domain.patents import Patent
+from core.features.corpus import Corpus
+from core.methods.contract import Category, Task
 
 TOPICS = {
     "Batteries": ("battery", "anode", "cathode", "lithium", "electrolyte", "charge"),

@@ -1,15 +1,15 @@
 import msgspec
 import pytest
 
-from core.errors import InputError
+from core.domain.errors import InputError
+from core.domain.progress import silent
 from core.jobs import queue
-from core.progress import silent
-from core.project.importing.scraping import scrape_project, start_scraping
-from core.project.library import create_project
-from core.sources.google_patents.fetching import Outcome, Site
-from core.sources.source import Source
-from core.tagging.titles import add_titles, read_title_list, titles_for
-from tests.sources.uspto.grants import zipped
+from core.readers.google_patents.fetching import Outcome, Site
+from core.readers.source import Source
+from core.services.code_titles import add_titles, read_title_list, titles_for
+from core.services.fetch import scrape_project, start_scraping
+from core.storage.library import create_project
+from tests.readers.uspto.grants import zipped
 from tests.stand_ins.fake_site import patent_page
 
 OFFICIAL = (

@@ -6,33 +6,33 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.errors import InputError
-from core.evaluation.exposure import AlreadySeen, Exposure
-from core.landscape.quality.answers import scoring_set
-from core.landscape.quality.differences import setup_differences
-from core.landscape.quality.evidence import evidence_for
-from core.patents.families import family_record
-from core.patents.record import Patent
-from core.project.archive import export_project, import_project
-from core.project.audits import audited_patent_ids, extend_audit, start_audit
-from core.project.library import delete_project, duplicate_project
-from core.project.predicted_codes import remove_predicted_codes, set_predicted_codes
-from core.project.runs import Recipe, adjust_recipe, choose_recipe, chosen_recipe, load_run
-from core.project.runs.pruning import delete_runs
-from core.project.runs.restoring import restore_run
-from core.project.tuned_encoders import encoder_in_words, relocated
-from core.sources.files import read_patents
-from core.sources.source import Source
-from core.sources.tables.writing import patents_csv
-from core.tagging.filling import fill_codes
-from core.tagging.pasted import as_patent, tag_patent
-from core.tagging.projects import Order, delete_tagger, start_method_from, tagger_names, train_for_project
-from core.tagging.tagger import Card, Tagger, TaggerRecipe
-from core.training.learning_curve import measure_learning
-from core.training.material import Material
-from core.training.projects import sort_new_patents, train_project
-from core.training.runner import train
-from core.tree.labels import Label
+from core.domain.errors import InputError
+from core.domain.families import family_record
+from core.domain.labels import Label
+from core.domain.patents import Patent
+from core.domain.runs import Recipe
+from core.evaluation.answers import scoring_set
+from core.evaluation.differences import setup_differences
+from core.evaluation.evidence import evidence_for
+from core.evaluation.learning_curve import measure_learning
+from core.features.corpus import PreparedCorpus
+from core.methods.runner import train
+from core.methods.tagging.tagger import Card, Tagger, TaggerRecipe
+from core.readers.files import read_patents
+from core.readers.source import Source
+from core.readers.tables.writing import patents_csv
+from core.services.audit import extend_audit, start_audit
+from core.services.compare import delete_runs, restore_run
+from core.services.projects import delete_project
+from core.services.tag import Order, delete_tagger, fill_codes, start_method_from, tagger_names, train_for_project
+from core.services.tag_text import as_patent, tag_patent
+from core.services.train import sort_new_patents, train_project
+from core.storage.archive import export_project, import_project
+from core.storage.audits import audited_patent_ids
+from core.storage.library import duplicate_project
+from core.storage.predicted_codes import AlreadySeen, Exposure, remove_predicted_codes, set_predicted_codes
+from core.storage.project import encoder_in_words, relocated
+from core.storage.runs import adjust_recipe, choose_recipe, chosen_recipe, load_run
 from tests.orchard import TREE_OF_TOOLS, labels_for
 from tests.orchard.audited import check
 from tests.orchard.coded import ORDER, PATENTS, TEACHERS, TRUTH, UNCODED, partly_coded_project, predicted
@@ -69,7 +69,7 @@ def test_filled_codes_let_labellr_vote_and_can_be_removed():
 
 
 def test_a_filling_larger_than_sqlites_cache_is_stored(monkeypatch):
-    monkeypatch.setattr("core.database.BUSY_SECONDS", 0.1)
+    monkeypatch.setattr("core.storage.database.BUSY_SECONDS", 0.1)
     project = partly_coded_project()
     project.add_patents(replace(patent, id=f"long-{patent.id}", cpc=(), claims="x" * 10**6) for patent in PATENTS[:5])
     codes = {f"long-{patent.id}": ("A01G",) for patent in PATENTS[:5]}
@@ -161,7 +161,7 @@ def test_an_audit_must_come_before_the_tagger_that_would_learn_from_it():
     scored = {row: TRUTH[p.id] for row, p in enumerate(PATENTS) if p.id in audited_patent_ids(project)}
     for refused in (
         lambda: train_project(project, LABELLR),
-        lambda: measure_learning(Material.of_project(project), load_run(project, plain), scored, np.ones(30)),
+        lambda: measure_learning(PreparedCorpus.of_project(project), load_run(project, plain), scored, np.ones(30)),
     ):
         with pytest.raises(AlreadySeen):
             refused()
@@ -181,9 +181,9 @@ def test_old_models_keep_their_exposure_when_the_codes_are_removed():
 
 def test_predicted_codes_from_a_table_may_have_been_taught_by_any_coded_patent():
     project, _ = filled_project()
-    material = Material.of(read_patents([Source("all.csv", patents_csv(project.patents()))]).patents)
+    prepared = PreparedCorpus.of(read_patents([Source("all.csv", patents_csv(project.patents()))]).patents)
     with pytest.raises(AlreadySeen, match="learnt from 60 families"):
-        train(material.corpus, material.setup(TREE_OF_TOOLS, labels_for(TRUTH)), LABELLR)
+        train(prepared.corpus, prepared.setup(TREE_OF_TOOLS, labels_for(TRUTH)), LABELLR)
 
 
 def test_taggers_and_their_exposure_survive_pruning_and_the_project_file():
@@ -194,7 +194,7 @@ def test_taggers_and_their_exposure_survive_pruning_and_the_project_file():
     assert tag_patent(copy.models_folder / name, as_patent("chiller crate")) == tag_patent(
         project.models_folder / name, as_patent("chiller crate")
     )
-    assert Material.of_project(copy).exposed == tuple(patent.id for patent in TEACHERS)
+    assert PreparedCorpus.of_project(copy).exposed == tuple(patent.id for patent in TEACHERS)
     assert predicted(copy) == predicted(project)
 
 
@@ -234,7 +234,7 @@ def test_a_tuned_encoder_follows_its_project_to_a_copy_and_to_another_computer(t
         choose_recipe(copy, Recipe())
         with pytest.raises(InputError, match=f"Run {second} started from this tagger"):
             delete_tagger(copy, name)
-        restore_run(copy, first, Material.of_project(copy).families)
+        restore_run(copy, first, PreparedCorpus.of_project(copy).families)
         assert chosen_recipe(copy).changes["encoder"] == str(copy.models_folder / name)
 
     adjust_recipe(copy, preset="thorough")

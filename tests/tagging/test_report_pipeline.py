@@ -6,13 +6,13 @@ from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from core.patents.record import Patent
-from core.progress import silent
-from core.tagging.lesson import Lesson
-from core.tagging.report.company import Company, count_facts
-from core.tagging.report.linear import fit_linear
-from core.tagging.report.routes import Goal, Pruning, down_the_paths, top_down_goal
-from core.tagging.report.words import chosen_terms, mutual_information, stems_of
+from core.domain.patents import Patent
+from core.domain.progress import silent
+from core.methods.tagging.contract import TaggingTask
+from core.methods.tagging.report.company import CodeCooccurrence, count_facts
+from core.methods.tagging.report.linear import fit_linear
+from core.methods.tagging.report.routes import Goal, Pruning, down_the_paths, top_down_goal
+from core.methods.tagging.report.words import chosen_terms, mutual_information, stems_of
 
 
 def sparse(rows):
@@ -34,14 +34,16 @@ def test_terms_must_be_both_informative_and_frequent():
 def test_an_owners_shares_leave_the_patent_itself_out():
     patents = [Patent(str(n), assignee=(name,)) for n, name in enumerate(["Acme", "ACME", "Acme", "Solo"])]
     truth, counts = sparse([[1, 0], [1, 0], [0, 1], [0, 1]]), count_facts("assignee", patents)
-    company = Company.fit(counts, truth)
+    company = CodeCooccurrence.fit(counts, truth)
     assert company.shares(counts, own=truth) * 3 == pytest.approx(np.array([[1, 1], [1, 1], [2, 0], [0, 0]]))
     others = [Patent("new", assignee=("acme",)), Patent("stranger", assignee=("Other",))]
     assert company.shares(count_facts("assignee", others)).tolist() == [[0.5, 0.25], [0, 0]]
 
 
 def test_a_citation_brings_the_cited_patents_codes_whatever_its_kind_code():
-    company = Company.fit(count_facts("citations", [Patent("US7000001B2"), Patent("US7000002B2")]), sparse(np.eye(2)))
+    company = CodeCooccurrence.fit(
+        count_facts("citations", [Patent("US7000001B2"), Patent("US7000002B2")]), sparse(np.eye(2))
+    )
     citing = Patent("US9000000B2", citations=("US7000002",))
     assert company.shares(count_facts("citations", [citing])).tolist() == [[0, 0.5]]
 
@@ -63,8 +65,8 @@ def test_the_solver_agrees_with_scikit_learn_on_really_copied_rows(loss, referen
 
 def test_top_down_teaches_a_code_only_under_its_parent_and_multiplies_the_path():
     codes = ("A01", "A21", "B01")
-    lesson = Lesson([Patent(code, cpc=(code,)) for code in codes], "cpc", "class", codes)
-    goal = top_down_goal(lesson, most_copies=10)  # its outputs are A, A01, A21, B and B01
+    task = TaggingTask([Patent(code, cpc=(code,)) for code in codes], "cpc", "class", codes)
+    goal = top_down_goal(task, most_copies=10)  # its outputs are A, A01, A21, B and B01
     assert goal.block(slice(None), slice(None))[1].tolist() == [[1, 1, 1, 1, 0], [1, 1, 1, 1, 0], [1, 0, 0, 2, 1]]
     outputs = np.array([[0.5, 0.8, 0.2, 0.1, 1]], np.float32)
     assert down_the_paths(outputs, codes)[0] == pytest.approx([0.4, 0.1, 0.1])

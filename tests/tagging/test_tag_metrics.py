@@ -2,7 +2,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import coverage_error
 
-from core.tagging.metrics import Tally, assess, best_threshold, coverage_errors, decide, decide_out_of_fold, ranking_of
+from core.methods.tagging.metrics import (
+    Tally,
+    assess,
+    best_threshold,
+    coverage_errors,
+    decide,
+    decide_out_of_fold,
+    ranking_of,
+)
 
 # The two worked examples of the slides.
 TRUTH = np.array([[0, 1, 1, 0], [1, 1, 0, 1]], bool)

@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from core.errors import Cancelled, InputError
-from core.patents.record import Patent
-from core.tagging.fast import model as fast_model
-from core.tagging.fast.districts import PENALTY, District
-from core.tagging.fast.second_look import fit_second_look
-from core.tagging.hierarchy import LEVELS, codes_at
-from core.tagging.lesson import prepare_lesson
-from core.tagging.pasted import as_patent, tag_patent
-from core.tagging.table import MODELS
-from core.tagging.tagger import EDITION, Tagger, TaggerRecipe
-from core.tagging.training import train_tagger
+from core.domain.codes import LEVELS, codes_at
+from core.domain.errors import Cancelled, InputError
+from core.domain.patents import Patent
+from core.evaluation.tagging import train_tagger
+from core.methods.tagging.contract import prepare_task
+from core.methods.tagging.fast import model as fast_model
+from core.methods.tagging.fast.districts import PENALTY, District
+from core.methods.tagging.fast.second_look import fit_second_look
+from core.methods.tagging.table import MODELS
+from core.methods.tagging.tagger import EDITION, Tagger, TaggerRecipe
+from core.services.tag_text import as_patent, tag_patent
 from tests.orchard.coded import PATENTS, WORDS_ALONE
 from tests.stand_ins.tiny_bert import toy_patents
 
@@ -90,8 +90,8 @@ def test_what_cannot_teach_is_left_out_and_named():
         Patent("blank", abstract="N/A", cpc=("A01G3/02",)),
         Patent("guessed", "A hose", cpc=("A01G",), origins={"cpc": "predicted"}),
     ]
-    lesson, notes = prepare_lesson([*PATENTS, *extra], "cpc", "subclass")
-    assert (lesson.codes, len(lesson.patents)) == (("A01D", "A01G", "F25D", "G06F"), 101)
+    task, notes = prepare_task([*PATENTS, *extra], "cpc", "subclass")
+    assert (task.codes, len(task.patents)) == (("A01D", "A01G", "F25D", "G06F"), 101)
     assert notes == [
         "Left out 1 family without any CPC subclass.",
         "Left out 1 family without a text.",
@@ -148,7 +148,7 @@ def test_a_damaged_tagger_says_so(tmp_path):
 
 def test_a_tagger_of_another_edition_is_refused(tmp_path, monkeypatch):
     train_tagger(PATENTS, WORDS_ALONE).save(tmp_path)
-    monkeypatch.setattr("core.tagging.tagger.EDITION", EDITION + 1)
+    monkeypatch.setattr("core.methods.tagging.tagger.EDITION", EDITION + 1)
     with pytest.raises(InputError, match="another version of Patent Grove"):
         tag_patent(tmp_path, as_patent("chiller crate"))
 

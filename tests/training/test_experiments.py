@@ -1,20 +1,21 @@
 import pytest
 
+from core.domain.progress import silent
+from core.domain.runs import Recipe
+from core.evaluation.experiments import Design, run_experiment, summary_table, trial_table
 from core.evaluation.splits import Split
-from core.progress import silent
-from core.project.runs import Recipe, load_run
-from core.training.experiments import Design, run_experiment, summary_table, trial_table
-from core.training.material import Material
-from core.training.project_experiments import experiment_job, list_experiments, load_experiment
-from core.training.projects import sort_new_patents, train_project
+from core.features.corpus import PreparedCorpus
+from core.services.experiment import experiment_job, list_experiments, load_experiment
+from core.services.train import sort_new_patents, train_project
+from core.storage.runs import load_run
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, labels_for, orchard, orchard_project
 
 
 def test_a_table_has_the_mean_and_spread_of_each_cell():
     patents, truth = orchard()
-    material, labels = Material.of(patents), labels_for(truth)
+    prepared, labels = PreparedCorpus.of(patents), labels_for(truth)
     design = Design((Recipe("labellr", "tree"), Recipe("keyword-search")), sizes=(0, 3, None), draws=2)
-    trials = run_experiment(material, TREE_OF_TOOLS, labels, Split.stratified(labels, material.families, 2), design)
+    trials = run_experiment(prepared, TREE_OF_TOOLS, labels, Split.stratified(labels, prepared.families, 2), design)
 
     assert list(trial_table(trials)["per_class"]) == ["0", "3", "3", "all", "0"]
     assert "0 of its 2 classes have examples" in trials[0].problem

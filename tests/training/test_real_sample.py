@@ -1,19 +1,20 @@
 import msgspec
 import pytest
 
-from core.errors import GroveError
-from core.folders import cache_folder
+from core.domain.errors import GroveError
+from core.domain.patents import Patent
+from core.domain.progress import silent
+from core.domain.runs import Recipe
+from core.evaluation.evidence import evidence_for
+from core.features.corpus import PreparedCorpus
 from core.jobs import queue
-from core.landscape.quality.evidence import evidence_for
-from core.patents.record import Patent
-from core.progress import silent
-from core.project.importing.scraping import scrape_project, start_scraping
-from core.project.library import list_projects
-from core.project.runs import Recipe, list_runs, load_run
-from core.sources.google_patents.fetching import Outcome, Site
-from core.sources.samples import nuclear
-from core.training.material import Material
-from core.training.samples import open_real_sample
+from core.readers.google_patents.fetching import Outcome, Site
+from core.readers.samples import nuclear
+from core.services.fetch import scrape_project, start_scraping
+from core.services.samples import open_real_sample
+from core.storage.folders import cache_folder
+from core.storage.library import list_projects
+from core.storage.runs import list_runs, load_run
 from tests.stand_ins.fake_site import Reply, closed_url, patent_page
 from tests.stand_ins.small_nuclear import serve_small_sample
 
@@ -47,7 +48,7 @@ def test_the_defining_codes_stay_withheld_after_scraping(site, monkeypatch):
     monkeypatch.setattr(queue, "submit", lambda *job: scrape_project(msgspec.to_builtins(job[4]), silent))
     start_scraping(project, [Outcome("US7000001B2", "waiting")], Site.chosen())
     assert len(project.patents()[-1].cpc) == 3
-    seen = {code for patent in Material.of_project(project).corpus.patents for code in patent.cpc}
+    seen = {code for patent in PreparedCorpus.of_project(project).corpus.patents for code in patent.cpc}
     assert seen == {"C22C16/00", "G21D9/00"}
 
 

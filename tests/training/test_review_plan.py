@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 
-from core.landscape.review import review_order
-from core.landscape.sorted_list import sorted_list
-from core.landscape.view import Landscape
-from core.project.audits import start_audit
-from core.project.runs import Recipe, load_run
-from core.training.projects import sort_new_patents, train_project
-from core.training.review_plan import PLANNED, Boundary, posterior, review_plan
-from core.tree.predictions import Predictions
+from core.analysis.labelling.review_plan import PLANNED, Boundary, posterior, review_plan
+from core.analysis.landscape import Landscape, sorted_list
+from core.domain.predictions import Predictions, review_order
+from core.domain.runs import Recipe
+from core.services.audit import start_audit
+from core.services.train import sort_new_patents, train_project
+from core.storage.runs import load_run
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard, orchard_project
 
 TORN, OTHER_PAIR, SURE, BLANK = [0.5, 0.5, 0, 0], [0, 0, 0.52, 0.48], [0.9, 0.1, 0, 0], [0.25] * 4

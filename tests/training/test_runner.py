@@ -4,24 +4,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.errors import Cancelled, InputError
-from core.landscape.quality.evidence import evidence_for
-from core.methods.shelf import Shelf
-from core.methods.task import CannotTrain
-from core.patents.record import Patent
-from core.project.runs import Recipe
-from core.training.descent import Descent
-from core.training.material import Material
-from core.training.runner import train, with_cross_validation
-from core.training.tasks import build_task
-from core.tree.labels import Label
-from core.tree.model import OFF_TOPIC, ROOT, Node, Tree
+from core.domain.errors import Cancelled, InputError
+from core.domain.labels import Label
+from core.domain.patents import Patent
+from core.domain.predictions import PathProbabilities
+from core.domain.runs import Recipe
+from core.domain.tree import OFF_TOPIC, ROOT, Node, Tree
+from core.evaluation.evidence import evidence_for
+from core.features.corpus import PreparedCorpus
+from core.methods.contract import CannotTrain
+from core.methods.model_store import ModelStore
+from core.methods.runner import build_task, train, with_cross_validation
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, labels_for, orchard
 
 PATENTS, TRUTH = orchard()
 LABELS = labels_for(TRUTH)
 EXAMPLES = [label for label in LABELS if label.role == "example"]
-MATERIAL = Material.of(PATENTS)
+MATERIAL = PreparedCorpus.of(PATENTS)
 BY_NODE = Recipe("labellr", "tree")
 
 
@@ -45,11 +44,11 @@ def test_reference_labels_make_no_difference_to_the_model(mode):
 
 
 def test_a_leafs_probability_is_the_product_down_its_path():
-    descent = Descent(TREE_OF_TOOLS, 2)
-    descent.choose(ROOT, ["growing", "harvest"], np.array([[0.8, 0.2], [0.4, 0.6]]))
-    assert (list(descent.routed("growing")), list(descent.routed("harvest"))) == ([0], [1])
-    descent.choose("growing", ["water", "prune"], np.array([[0.75, 0.25], [0, 0]]))
-    result = descent.predictions()
+    paths = PathProbabilities(TREE_OF_TOOLS, 2)
+    paths.choose(ROOT, ["growing", "harvest"], np.array([[0.8, 0.2], [0.4, 0.6]]))
+    assert (list(paths.routed("growing")), list(paths.routed("harvest"))) == ([0], [1])
+    paths.choose("growing", ["water", "prune"], np.array([[0.75, 0.25], [0, 0]]))
+    result = paths.predictions()
     assert result.columns == ("growing", "water", "prune", "harvest")
     assert result.probabilities == pytest.approx(np.array([[0, 0.6, 0.2, 0.2], [0.4, 0, 0, 0.6]]))
 
@@ -132,8 +131,8 @@ def test_a_cancelled_run_resumes_from_its_last_finished_node(tmp_path):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        run_of(LABELS, BY_NODE, shelf=Shelf(tmp_path), progress=cancel_at_the_third)
-    resumed = run_of(LABELS, BY_NODE, shelf=Shelf(tmp_path))
+        run_of(LABELS, BY_NODE, store=ModelStore(tmp_path), progress=cancel_at_the_third)
+    resumed = run_of(LABELS, BY_NODE, store=ModelStore(tmp_path))
     assert [outcome.status for outcome in resumed.outcomes] == ["reused", "reused", "trained"]
     assert np.array_equal(resumed.predictions.probabilities, run_of(LABELS, BY_NODE).predictions.probabilities)
 
@@ -153,7 +152,7 @@ def test_cross_validation_does_not_reward_memorising():
 
 def test_withheld_codes_and_those_under_them_are_hidden_from_methods():
     patent = Patent("p", cpc=("G21C3/02", "G21C3/30", "G21F1/00"), ipc=("G21C3/02",))
-    (seen,) = Material.of([patent], withheld_codes=("G21C3/02", "G21F")).corpus.patents
+    (seen,) = PreparedCorpus.of([patent], withheld_codes=("G21C3/02", "G21F")).corpus.patents
     assert (seen.cpc, seen.ipc) == (("G21C3/30",), ())
 
 
@@ -183,8 +182,8 @@ def test_the_order_of_the_rows_changes_nothing(method):
     labels, recipe = labels_for(truth), replace(WITHOUT_DOWNLOADS if method == "instant" else Recipe(), method=method)
 
     def sorted_from(patents, labels):
-        material = Material.of(patents)
-        run = train(material.corpus, material.setup(TREE_OF_TOOLS, labels), recipe)
+        prepared = PreparedCorpus.of(patents)
+        run = train(prepared.corpus, prepared.setup(TREE_OF_TOOLS, labels), recipe)
         return run.setup.families, run.predictions.probabilities.tolist()
 
     chance = random.Random(0)

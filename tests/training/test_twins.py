@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from core.evaluation.exposure import Exposure
+from core.domain.labels import Label
+from core.evaluation.answers import scoring_set
 from core.evaluation.splits import Split, draw_examples
-from core.landscape.quality.answers import scoring_set
-from core.project.audits import start_audit
-from core.project.runs import load_run
-from core.tagging.lesson import prepare_lesson
-from core.tagging.training import _split
-from core.training import runner
-from core.training.material import Material
-from core.training.projects import train_project
-from core.tree.labels import Label
+from core.evaluation.tagging import _split
+from core.features.corpus import PreparedCorpus
+from core.methods import runner
+from core.methods.tagging.contract import prepare_task
+from core.services.audit import start_audit
+from core.services.train import train_project
+from core.storage.predicted_codes import Exposure
+from core.storage.runs import load_run
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, labels_for, orchard, orchard_project
 from tests.orchard.audited import check
 
@@ -20,7 +20,7 @@ ORIGINALS, TRUTH = orchard()
 PATENTS = [
     replace(patent, id=id_, family_id=id_) for patent in ORIGINALS for id_ in (patent.id, f"twin of {patent.id}")
 ]
-MATERIAL = Material.of(PATENTS)
+MATERIAL = PreparedCorpus.of(PATENTS)
 
 
 def original(patent_id):
@@ -70,6 +70,6 @@ def test_an_audit_counts_a_twin_of_an_example_but_does_not_score_on_it():
 
 
 def test_a_tagger_is_not_checked_on_what_a_twin_taught():
-    teaching, held_out = _split(prepare_lesson(MATERIAL.corpus.patents, "cpc", "subclass")[0], Exposure())
+    teaching, held_out = _split(prepare_task(MATERIAL.corpus.patents, "cpc", "subclass")[0], Exposure())
     assert len(held_out.patents) == 24
     assert {patent.abstract for patent in teaching.patents}.isdisjoint(patent.abstract for patent in held_out.patents)

@@ -3,12 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from core.landscape.quality.comparison import Comparison, Move
-from core.landscape.view import Landscape
-from core.tree.model import NOT_SORTED, ROOT, Tree
-from core.wording import counted
+from core.analysis.landscape import Landscape
+from core.domain.tree import NOT_SORTED, ROOT, Tree
+from core.domain.wording import counted
+from core.evaluation.comparison import Comparison, Move
 
-from ..patents import patent_list
+from ..patents.details import patent_list
 from ..text import plain
 
 _COLUMNS = {

@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from core.analysis.landscape import Landscape
+from core.charts.colourings import difference_colouring, signed
 from core.charts.hierarchy import hierarchy_chart, node_after_click
-from core.charts.hierarchy.difference_colours import difference_colouring, signed
+from core.domain.tree import ROOT
+from core.evaluation.comparison import Comparison, compare_runs
+from core.evaluation.differences import setup_differences
 from core.evaluation.paired import Difference, PairedScores
-from core.landscape.quality.comparison import Comparison, compare_runs
-from core.landscape.quality.differences import setup_differences
-from core.landscape.view import Landscape
-from core.project.store import Project
-from core.tree.model import ROOT
+from core.storage.project import Project
 
 from .. import state
 from ..charts import show_chart

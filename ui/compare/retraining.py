@@ -3,10 +3,10 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.errors import GroveError
-from core.project.runs import chosen_recipe, list_runs
-from core.project.store import Project
-from core.training.projects import is_training, needs_worker, submit_training
+from core.domain.errors import GroveError
+from core.services.train import is_training, needs_worker, submit_training
+from core.storage.project import Project
+from core.storage.runs import chosen_recipe, list_runs
 
 from .. import state
 from ..navigation import link_to, page

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.landscape.quality.differences import setup_differences, tree_differences
-from core.project.runs import RunEntry, chosen_recipe, list_runs, name_run, published_run
-from core.project.runs.pruning import deletable_runs, delete_runs
-from core.project.runs.publishing import publish_run
-from core.project.runs.restoring import preview_restoration, restore_run
-from core.project.store import Project
-from core.wording import counted
+from core.domain.runs import RunEntry
+from core.domain.wording import counted
+from core.evaluation.differences import setup_differences, tree_differences
+from core.services.compare import deletable_runs, delete_runs, preview_restoration, restore_run
+from core.storage.project import Project
+from core.storage.publishing import publish_run
+from core.storage.runs import chosen_recipe, list_runs, name_run, published_run
 
 from .. import state
 from ..dialogs import close_dialog, open_dialog
@@ -78,7 +78,7 @@ def _name_form(project: Project, run_id: int) -> None:
 
 
 def _restore_form(project: Project, run_id: int) -> None:
-    run, families = state.run(project, run_id), state.material(project).families
+    run, families = state.run(project, run_id), state.prepared_corpus(project).families
     st.write("Bring back the tree and the method that this run was trained with.")
     examples = st.checkbox("And its examples, in place of today's", value=True)
     plan = preview_restoration(project, run, families, examples=examples)

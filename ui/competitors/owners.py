@@ -5,20 +5,14 @@ from functools import partial
 
 import streamlit as st
 
+from core.analysis.breakdown import Breakdown
+from core.analysis.competitors import MIN_FAMILIES, NO_OWNERS, NOT_FREEDOM_TO_OPERATE, Standing, count_matrix
+from core.analysis.landscape import Listed
+from core.analysis.view import MOSTLY_UNSORTED, LandscapeView
 from core.charts.competitors import matrix_chart, portfolio_chart, standings_chart
-from core.landscape.analysis.breakdown import Breakdown
-from core.landscape.analysis.competitors import (
-    MIN_FAMILIES,
-    NO_OWNERS,
-    NOT_FREEDOM_TO_OPERATE,
-    Standing,
-    count_matrix,
-)
-from core.landscape.analysis.view import MOSTLY_UNSORTED, LandscapeView
-from core.landscape.filters import having
-from core.landscape.view import Listed
-from core.patents.countries import ROUTES, country_name
-from core.wording import counted, listed
+from core.domain.countries import ROUTES, country_name
+from core.domain.filters import having
+from core.domain.wording import counted, listed
 
 from ..explore.address import tied_option
 from ..explore.marks import Marked, marked_chart

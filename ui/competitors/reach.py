@@ -5,16 +5,16 @@ from itertools import islice
 import pandas as pd
 import streamlit as st
 
+from core.analysis.competitors import NO_COUNTRIES, NO_KEY_PATENTS, NO_ORIGINS, key_patents
+from core.analysis.landscape import Landscape, Listed
 from core.charts.bars import ranking_chart
-from core.landscape.analysis.competitors import NO_COUNTRIES, NO_KEY_PATENTS, NO_ORIGINS, key_patents
-from core.landscape.filters import having
-from core.landscape.view import Landscape, Listed
-from core.patents.countries import ROUTES, country_name
-from core.tree.model import ROOT
+from core.domain.countries import ROUTES, country_name
+from core.domain.filters import having
+from core.domain.tree import ROOT
 
 from ..explore.marks import Marked, marked_chart
 from ..explore.views import CHART_HEIGHT
-from ..patents import clicked_row, patent_dialog
+from ..patents.details import clicked_row, patent_dialog
 
 MOST_COUNTRIES = 10
 _MEASURES = {

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.project.store import Project
+from core.storage.project import Project
 
 
 def uploader_key(project: Project, section: str, upload_round: int = 0) -> str:

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
-from core.errors import InputError
-from core.patents.families import FamilyRule, family_record, grounds_of, group_families, has_family_data
-from core.patents.owner_proposals import OwnerSurvey, Proposal, survey_owners
-from core.patents.owners import OwnerMerges
-from core.patents.record import Patent
-from core.project import cleaning
-from core.project.cleaning import FAMILY_RULE, OWNER_MERGES
-from core.project.store import Project
-from core.wording import counted
+from core.domain.errors import InputError
+from core.domain.families import FamilyRule, family_record, grounds_of, group_families, has_family_data
+from core.domain.owner_proposals import OwnerSurvey, Proposal, survey_owners
+from core.domain.owners import OwnerMerges
+from core.domain.patents import Patent
+from core.domain.wording import counted
+from core.storage import cleaning
+from core.storage.cleaning import FAMILY_RULE, OWNER_MERGES
+from core.storage.project import Project
 
 from .. import state
 from ..callbacks import guarded

@@ -5,12 +5,12 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from core.patents.families import FamilyRule, family_record
-from core.patents.health import Finding, check_health
-from core.patents.numbers import google_patents_url
-from core.project.cleaning import FAMILY_RULE
-from core.project.store import Project
-from core.wording import counted
+from core.analysis.health import Finding, check_health
+from core.domain.families import FamilyRule, family_record
+from core.domain.numbers import google_patents_url
+from core.domain.wording import counted
+from core.storage.cleaning import FAMILY_RULE
+from core.storage.project import Project
 
 from .cleaning import families
 from .scrape import offer_to_fetch

@@ -4,16 +4,16 @@ from collections import Counter
 
 import streamlit as st
 
-from core.errors import InputError
-from core.evaluation.splits import label_of_each_family
-from core.project.importing import add_labels, waiting_labels
-from core.project.store import Project
-from core.sources.source import Source
-from core.sources.tables.labels import read_labels
-from core.training.projects import hold_out_references
-from core.training.samples import EXAMPLES_PER_CLASS
-from core.tree.labels import UNSURE, Unmatched, disagreements
-from core.wording import counted
+from core.domain.errors import InputError
+from core.domain.labels import UNSURE, Unmatched, disagreements, label_of_each_family
+from core.domain.wording import counted
+from core.readers.source import Source
+from core.readers.tables.labels import read_labels
+from core.services.importing import add_labels
+from core.services.samples import EXAMPLES_PER_CLASS
+from core.services.train import hold_out_references
+from core.storage.project import Project
+from core.storage.trees import waiting_labels
 
 from .. import state
 from ..navigation import link_to
@@ -79,7 +79,7 @@ def _hold_out(project: Project, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         per_class = st.number_input("Examples per class", 0, None, EXAMPLES_PER_CLASS, key=f"{key}-size", width=160)
         if st.button("Hold back the rest", key=f"{key}-hold", type="primary", disabled=not project.labels()):
-            hold_out_references(project, state.material(project), per_class)
+            hold_out_references(project, state.prepared_corpus(project), per_class)
             st.rerun()
 
 

@@ -8,17 +8,18 @@ from typing import TypeVar
 import pandas as pd
 import streamlit as st
 
-from core.errors import InputError
-from core.patents.numbers import OFFICES
-from core.progress import duration_in_words
-from core.project.importing import add_reading, scraping
-from core.project.store import Project
-from core.sources.google_patents.cache import PageCache
-from core.sources.google_patents.fetching import Outcome, Site, Status, count_requests
-from core.sources.google_patents.number_lists import NumberList, pasted_numbers, read_numbers
-from core.sources.source import Source
-from core.sources.tables.writing import table_csv
-from core.wording import counted
+from core.domain.errors import InputError
+from core.domain.numbers import OFFICES
+from core.domain.progress import duration_in_words
+from core.domain.wording import counted
+from core.readers.google_patents.cache import PageCache
+from core.readers.google_patents.fetching import Outcome, Site, Status, count_requests
+from core.readers.google_patents.number_lists import NumberList, pasted_numbers, read_numbers
+from core.readers.source import Source
+from core.readers.tables.writing import table_csv
+from core.services import fetch
+from core.services.importing import add_reading
+from core.storage.project import Project
 
 from ..jobs import latest_job_panel
 from ..text import plain
@@ -43,10 +44,10 @@ STATUS_NAMES: dict[Status, str] = {
 def scrape_section(project: Project) -> None:
     """The job at work or the form that starts one, each number's outcome, and the saved pages."""
     site = Site.chosen()
-    job = latest_job_panel(project.id, scraping.JOB_KIND)
+    job = latest_job_panel(project.id, fetch.JOB_KIND)
     if job and job.active:
         return
-    if results := scraping.outcomes(project):
+    if results := fetch.outcomes(project):
         _outcomes(project, results, site, offer_retry=not job or job.status == "done")
     with st.card("Fetch from Google Patents"):
         st.caption(
@@ -133,7 +134,7 @@ def _start(project: Project, numbers: NumberList, site: Site) -> None:
             raise InputError("There is no number to fetch yet.")
         if numbers.supplied:
             add_reading(project, numbers.supplied)
-        scraping.start_scraping(project, numbers.outcomes, site)
+        fetch.start_scraping(project, numbers.outcomes, site)
         st.rerun()
 
 
@@ -155,9 +156,9 @@ def _outcomes(project: Project, results: Sequence[Outcome], site: Site, *, offer
     with st.container(horizontal=True, vertical_alignment="center"):
         tally = [f"**{counts[status]:,}** {STATUS_NAMES[status].lower()}" for status in order[::-1] if counts[status]]
         st.markdown(" · ".join(tally), width="stretch")
-        again = sum(counts[status] for status in scraping.RETRIED)
+        again = sum(counts[status] for status in fetch.RETRIED)
         if again and offer_retry and st.button(f"Retry {counted(again, 'number')}", icon=":material/refresh:"):
-            scraping.retry_scraping(project, site)
+            fetch.retry_scraping(project, site)
             st.rerun()
         st.download_button(
             "Outcomes",
@@ -193,7 +194,7 @@ def _saved_pages() -> None:
 
 @st.cache_resource(max_entries=2, show_spinner="Looking for gaps")
 def _gaps(folder: Path, revision: str) -> dict[str, list[str]]:
-    return scraping.numbers_with_gaps(Project(folder))
+    return fetch.numbers_with_gaps(Project(folder))
 
 
 @st.cache_resource(max_entries=1, show_spinner="Reading the list")

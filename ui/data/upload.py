@@ -3,20 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from core.errors import InputError
-from core.patents.lookup import patents_numbered
-from core.patents.record import Patent
-from core.patents.text import is_foreign
-from core.project.importing import ImportSummary, add_reading
-from core.project.store import Project
-from core.sources.merging import merge_readings
-from core.sources.reading import Reading
-from core.tree.labels import WrittenLabel
-from core.tree.model import SEPARATOR
-from core.wording import counted
+from core.domain.errors import InputError
+from core.domain.labels import WrittenLabel
+from core.domain.number_lookup import patents_numbered
+from core.domain.patents import Patent, is_foreign
+from core.domain.tree import SEPARATOR
+from core.domain.wording import counted
+from core.readers.reading import Reading, merge_readings
+from core.services.importing import ImportSummary, add_reading
+from core.storage.project import Project
 
 from .. import state
-from ..projects import brief_form
+from ..projects.listing import brief_form
 from ..text import plain
 from .chosen_files import uploader_key
 from .upload_file import forget_other_files, review_file

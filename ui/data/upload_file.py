@@ -9,19 +9,19 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from core.errors import InputError
-from core.patents.dates import DateOrder
-from core.patents.numbers import OFFICES
-from core.sources.files import is_weekly
-from core.sources.reading import Reading
-from core.sources.source import CategorySource, ReadOptions, Source
-from core.sources.tables.identity import NO_COUNTRY
-from core.sources.tables.layouts import FIELDS
-from core.sources.tables.patents import patent_tables, read_tables
-from core.sources.tables.sheets import ENCODINGS, is_text, read_sheets
-from core.sources.tables.table import Table, tables_of
-from core.sources.tables.values import AMBIGUOUS_DATE
-from core.wording import counted, listed
+from core.domain.dates import DateOrder
+from core.domain.errors import InputError
+from core.domain.numbers import OFFICES
+from core.domain.wording import counted, listed
+from core.readers.files import is_weekly
+from core.readers.reading import Reading
+from core.readers.source import CategorySource, ReadOptions, Source
+from core.readers.tables.identity import NO_COUNTRY
+from core.readers.tables.layouts import FIELDS
+from core.readers.tables.patents import patent_tables, read_tables
+from core.readers.tables.sheets import ENCODINGS, is_text, read_sheets
+from core.readers.tables.table import Table, tables_of
+from core.readers.tables.values import AMBIGUOUS_DATE
 
 from ..progress import progress_bar
 from ..text import plain

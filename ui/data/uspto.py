@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from core.errors import InputError
-from core.project.importing.grants import GrantImport, add_grants, files_at
-from core.project.store import Project
-from core.sharing import sign_in_file
-from core.sources.uspto.grant_filter import PATENT_TYPES, GrantFilter
-from core.sources.uspto.weekly import GrantReader
-from core.wording import counted, listed
+from core.domain.errors import InputError
+from core.domain.wording import counted, listed
+from core.readers.uspto.grant_filter import PATENT_TYPES, GrantFilter
+from core.readers.uspto.weekly import GrantReader
+from core.services.importing import GrantImport, add_grants, files_at
+from core.services.sharing import sign_in_file
+from core.storage.project import Project
 
 from ..progress import progress_bar
 from ..text import plain

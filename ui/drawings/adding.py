@@ -6,20 +6,21 @@ from dataclasses import astuple
 import pandas as pd
 import streamlit as st
 
-from core.drawings import downloading, projects
-from core.drawings.corrections import read_corrections
-from core.drawings.reading import TABLE_ENDINGS, read_sources
-from core.drawings.rows import Remark
-from core.drawings.synthetic import synthetic_drawings
-from core.errors import InputError
-from core.patents.numbers import google_patents_url
-from core.progress import duration_in_words
-from core.project.figures import Figure, add_drawings, correct_figures
-from core.project.library import create_project, unused_name
-from core.project.store import Project
-from core.sources.google_patents.fetching import Site
-from core.sources.source import Source
-from core.wording import counted
+from core.domain.errors import InputError
+from core.domain.figures import Figure
+from core.domain.numbers import google_patents_url
+from core.domain.progress import duration_in_words
+from core.domain.wording import counted
+from core.readers.figures.corrections import read_corrections
+from core.readers.figures.reading import TABLE_ENDINGS, read_sources
+from core.readers.figures.rows import Remark
+from core.readers.figures.synthetic import synthetic_drawings
+from core.readers.google_patents.fetching import Site
+from core.readers.source import Source
+from core.services import drawings, fetch_drawings
+from core.storage.figures import add_drawings, correct_figures
+from core.storage.library import create_project, unused_name
+from core.storage.project import Project
 
 from ..callbacks import guarded
 from ..dialogs import close_dialog, open_dialog
@@ -28,33 +29,33 @@ from ..navigation import link_to
 from ..progress import progress_bar
 from ..state import switch_to
 from ..text import plain
-from .album import Album
+from .collection import FigureCollection
 
 _REPORT, _UPLOADS = "figures-report", "figures-uploads"
 _KEPT = "It keeps the concept, caption and patent that it has here. To replace them, upload the table alone."
 
 
-def adding_tab(album: Album) -> None:
+def adding_tab(collection: FigureCollection) -> None:
     """Upload, download, try and remove."""
-    if not album.figures:
-        synthetic_card(album.project)
+    if not collection.figures:
+        synthetic_card(collection.project)
     if report := st.session_state.get(_REPORT):
         message, skipped = report
         (st.warning if skipped else st.success)(message)
         _list_skipped(skipped, "upload")
     left, right = st.columns(2)
     with left.card("Upload figures", icon=":material/upload:"):
-        _upload(album)
+        _upload(collection)
     with right.card("Fetch this project’s figures", icon=":material/cloud_download:"):
-        _download(album)
-    if outcomes := downloading.outcomes(album.project):
+        _download(collection)
+    if outcomes := fetch_drawings.outcomes(collection.project):
         _list_skipped([remark for outcome in outcomes.values() for remark in outcome.skipped], "download")
-    if album.figures:
+    if collection.figures:
         with st.container(horizontal=True):
-            if synthetic := [figure for figure in album.figures if figure.synthetic]:
-                offer_removal(album.project, "Delete the synthetic figures", synthetic)
-            if len(synthetic) < len(album.figures):
-                offer_removal(album.project, "Delete all figures", album.figures)
+            if synthetic := [figure for figure in collection.figures if figure.synthetic]:
+                offer_removal(collection.project, "Delete the synthetic figures", synthetic)
+            if len(synthetic) < len(collection.figures):
+                offer_removal(collection.project, "Delete all figures", collection.figures)
 
 
 def synthetic_card(project: Project | None) -> None:
@@ -76,7 +77,7 @@ def _add_synthetic(project: Project | None) -> None:
     st.session_state["section"] = "Label"
 
 
-def _upload(album: Album) -> None:
+def _upload(collection: FigureCollection) -> None:
     st.caption(
         "PNG, JPEG or TIFF images, zipped or not, with a table of **file, caption** and, if you have them, "
         "**patent, concept**. They stay on this machine. A table alone corrects the figures that are here."
@@ -91,9 +92,9 @@ def _upload(album: Album) -> None:
     if not st.button("Add figures", type="primary", disabled=not uploads):
         return
     sources = [Source(upload.name, upload.getvalue()) for upload in uploads]
-    tables_only = album.figures and all(source.name.lower().endswith(TABLE_ENDINGS) for source in sources)
+    tables_only = collection.figures and all(source.name.lower().endswith(TABLE_ENDINGS) for source in sources)
     try:
-        report = _correct(album, sources) if tables_only else _add(album.project, sources)
+        report = _correct(collection, sources) if tables_only else _add(collection.project, sources)
     except InputError as error:
         st.error(plain(error))
         return
@@ -116,24 +117,24 @@ def _add(project: Project, sources: Sequence[Source]) -> tuple[str, list[Remark]
     return " · ".join(parts), [*reading.skipped, *(Remark(figure.name, _KEPT) for figure in added.kept)]
 
 
-def _correct(album: Album, tables: Sequence[Source]) -> tuple[str, list[Remark]]:
-    corrections = read_corrections(tables, album.figures)
-    changed = correct_figures(album.project, corrections.concept_of, corrections.chosen_by)
+def _correct(collection: FigureCollection, tables: Sequence[Source]) -> tuple[str, list[Remark]]:
+    corrections = read_corrections(tables, collection.figures)
+    changed = correct_figures(collection.project, corrections.concept_of, corrections.chosen_by)
     skipped = corrections.skipped
     return f"The table changed {counted(changed, 'figure')}" + f" · {len(skipped):,} skipped" * bool(skipped), skipped
 
 
-def _download(album: Album) -> None:
-    project = album.project
+def _download(collection: FigureCollection) -> None:
+    project = collection.project
     st.caption(
         "This **sends the patent numbers to Google**, to fetch each patent’s page and drawing sheets. "
         "Nothing else is sent. Captions come from the description."
     )
-    job = latest_job_panel(project.id, downloading.JOB_KIND)
+    job = latest_job_panel(project.id, fetch_drawings.JOB_KIND)
     if job and job.active:
         return
-    if tried := downloading.outcomes(project):
-        fetched = [figure.patent for figure in album.figures if figure.patent in tried]
+    if tried := fetch_drawings.outcomes(project):
+        fetched = [figure.patent for figure in collection.figures if figure.patent in tried]
         patents = f"{len(set(fetched)):,} of {counted(len(tried), 'patent')}"
         st.markdown(f"**{counted(len(fetched), 'figure')}** from {patents} tried.")
     if not any(map(google_patents_url, project.patent_ids())):
@@ -143,12 +144,12 @@ def _download(album: Album) -> None:
     with st.container(horizontal=True):
         most = st.number_input("Patents, at most", 1, 2_000, 25)
         sheets = st.number_input("Sheets of each, at most", 1, 50, 4)
-    waiting, site = downloading.still_to_fetch(project, sheets), Site.chosen()
+    waiting, site = fetch_drawings.still_to_fetch(project, sheets), Site.chosen()
     if waiting:
         chosen = st.multiselect("Only these patents", waiting, placeholder="Any", max_selections=most) or waiting[:most]
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Fetch figures"):
-                downloading.start_downloading(project, chosen, sheets, site)
+                fetch_drawings.start_downloading(project, chosen, sheets, site)
                 st.rerun()
             wait = duration_in_words(len(chosen) * (sheets + 1) * site.delay)
             st.caption(f"{len(chosen):,} of {counted(len(waiting), 'patent')} to go, in about {wait}.", width="stretch")
@@ -174,7 +175,7 @@ def offer_removal(project: Project, label: str, figures: Sequence[Figure]) -> No
 def _confirm_removal(project: Project, figures: Sequence[Figure]) -> None:
     st.write(f"This deletes {counted(len(figures), 'figure')} from the project, with any label. It cannot be undone.")
     if st.button("Delete for good", type="primary"):
-        projects.remove(project, [figure.id for figure in figures])
+        drawings.remove(project, [figure.id for figure in figures])
         st.session_state.pop(_REPORT, None)
         close_dialog()
         st.rerun()

@@ -6,16 +6,16 @@ from typing import TypeVar
 
 import streamlit as st
 
-from core.drawings.likeness import look_alikes
-from core.drawings.pictures import ImageFile, as_png, on_square
-from core.patents.numbers import google_patents_url, spellings_of
-from core.project import figures as stored
-from core.project.figures import Figure
+from core.domain.figures import Figure
+from core.domain.numbers import google_patents_url, spellings_of
+from core.methods.drawings.likeness import look_alikes
+from core.readers.figures.pictures import ImageFile, as_png, on_square
+from core.storage import figures as stored
 
 from .. import state
-from ..patents import patent_text
+from ..patents.details import patent_text
 from ..text import plain
-from .album import Album
+from .collection import FigureCollection
 
 T = TypeVar("T")
 
@@ -35,9 +35,11 @@ def one_page(items: Sequence[T], key: str) -> Sequence[T]:
     return items[(page - 1) * PER_PAGE : page * PER_PAGE]
 
 
-def figure_grid(album: Album, shown: Sequence[Figure], key: str, below: Callable[[Figure], object]) -> None:
+def figure_grid(
+    collection: FigureCollection, shown: Sequence[Figure], key: str, below: Callable[[Figure], object]
+) -> None:
     """Thumbnails, each over what `below` draws for it and a button that opens it."""
-    pictures = stored.thumbnails(album.project, shown)
+    pictures = stored.thumbnails(collection.project, shown)
     for start in range(0, len(shown), COLUMNS):
         for column, figure in zip(st.columns(COLUMNS, gap="xsmall"), shown[start : start + COLUMNS], strict=False):
             with column.container(border=True, gap=None, height="stretch"):
@@ -55,11 +57,11 @@ def figure_grid(album: Album, shown: Sequence[Figure], key: str, below: Callable
                 )
 
 
-def show_opened_figure(album: Album) -> None:
+def show_opened_figure(collection: FigureCollection) -> None:
     """The figure whose button was just pressed, over the page."""
     if figure_id := st.session_state.pop(_OPEN, None):
         st.session_state["figure-in-dialog"] = figure_id
-        _dialog(album)
+        _dialog(collection)
 
 
 def _open(figure_id: str) -> None:
@@ -67,45 +69,45 @@ def _open(figure_id: str) -> None:
 
 
 @st.dialog("Figure", width="large")
-def _dialog(album: Album) -> None:
+def _dialog(collection: FigureCollection) -> None:
     state.current_project()  # leaves the page if another tab has deleted it
     # A look-alike's button reruns only the dialog, which then turns to that figure.
     wanted = st.session_state["figure-in-dialog"] = (
         st.session_state.pop(_OPEN, None) or st.session_state["figure-in-dialog"]
     )
-    if (figure := next((other for other in album.figures if other.id == wanted), None)) is None:
+    if (figure := next((other for other in collection.figures if other.id == wanted), None)) is None:
         st.caption("This figure has been removed.")
         return
     picture, facts = st.columns([1, 2], gap="medium")
     picture.image(
-        as_png(on_square(ImageFile(stored.image(album.project, figure)).page(1), LARGE_SIDE)),
+        as_png(on_square(ImageFile(stored.image(collection.project, figure)).page(1), LARGE_SIDE)),
         width=DIALOG_HEIGHT,
         output_format="PNG",
         alt=_described(figure),
     )
     with facts.container(height=DIALOG_HEIGHT, border=False):
-        _facts(album, figure)
+        _facts(collection, figure)
     heading = st.container(horizontal=True, vertical_alignment="center")
     title = heading.empty()
     same_patent = heading.toggle("Also from the same patent")
-    others, vectors, measure = album.appearances(figure)
+    others, vectors, measure = collection.appearances(figure)
     title.markdown(f"**Figures that look like this one**, judged by {measure}", width="stretch")
     alike = look_alikes(figure, others, vectors, COLUMNS, same_patent=same_patent)
-    figure_grid(album, alike, "alike", lambda other: st.caption(standing(album, other), wrap=False))
+    figure_grid(collection, alike, "alike", lambda other: st.caption(standing(collection, other), wrap=False))
     if not alike:
         st.caption("There is no other figure to compare it with.")
 
 
-def standing(album: Album, figure: Figure) -> str:
+def standing(collection: FigureCollection, figure: Figure) -> str:
     """A figure's label, or else the model's guess, as Markdown."""
-    if figure.id in album.labels:
-        return f"**{plain(album.labels[figure.id])}**"
-    guess = album.results and album.results.guess(figure)
+    if figure.id in collection.labels:
+        return f"**{plain(collection.labels[figure.id])}**"
+    guess = collection.results and collection.results.guess(figure)
     return f"{plain(guess[0])}?" if guess else "No label"
 
 
-def _facts(album: Album, figure: Figure) -> None:
-    known = state.patents(album.project)  # the offices' file names lack the kind code
+def _facts(collection: FigureCollection, figure: Figure) -> None:
+    known = state.patents(collection.project)  # the offices' file names lack the kind code
     patent = known.get(spellings_of(known, [figure.patent]).get(figure.patent, figure.patent))
     title, *details = filter(None, [patent.title if patent else "", figure.patent, figure.name])
     st.header(plain(title), anchor=False)
@@ -113,8 +115,8 @@ def _facts(album: Album, figure: Figure) -> None:
     st.text(figure.caption or "This figure has no caption.")
     if figure.caption_is_guess:
         st.caption("This patent has more or fewer sheets than figures, so the caption may be a neighbouring sheet's.")
-    said = [f"Labelled as **{plain(album.labels[figure.id])}**."] if figure.id in album.labels else []
-    if guess := album.results and album.results.guess(figure):
+    said = [f"Labelled as **{plain(collection.labels[figure.id])}**."] if figure.id in collection.labels else []
+    if guess := collection.results and collection.results.guess(figure):
         said.append(f"The model says **{plain(guess[0])}** ({guess[1]:.0%}).")
     st.markdown(" ".join(said))
     if url := google_patents_url(figure.patent):

@@ -6,18 +6,19 @@ from textwrap import shorten
 
 import streamlit as st
 
-from core.drawings.finding import drawn_at_random, figures_matching
-from core.errors import InputError
-from core.project.figures import Figure, label_figures
-from core.tree.labels import Choice
-from core.tree.model import fold
-from core.wording import counted
+from core.domain.errors import InputError
+from core.domain.figures import Figure
+from core.domain.labels import Choice
+from core.domain.tree import fold
+from core.domain.wording import counted
+from core.services.drawings import drawn_at_random, figures_matching
+from core.storage.figures import label_figures
 
 from ..callbacks import guarded
 from ..text import plain
 from ..undo import undo_button
 from .adding import offer_removal
-from .album import Album
+from .collection import FigureCollection
 from .grid import PER_PAGE, figure_grid, one_page, standing
 
 _CAPTION_LENGTH = 90
@@ -25,14 +26,14 @@ _CAPTION_LENGTH = 90
 _UNLABELLED, AT_RANDOM, _ALL = " Unlabelled", " At random", " All figures"
 
 
-def labelling_tab(album: Album) -> None:
+def labelling_tab(collection: FigureCollection) -> None:
     """The grid, with what to show in it. Once there is a model, the figures that it is least sure of come first."""
-    unlabelled = len(album.figures) - len(album.labels)
-    counts = {_UNLABELLED: unlabelled, AT_RANDOM: unlabelled, _ALL: len(album.figures)}
-    counts.update(sorted(Counter(album.labels.values()).items()))
+    unlabelled = len(collection.figures) - len(collection.labels)
+    counts = {_UNLABELLED: unlabelled, AT_RANDOM: unlabelled, _ALL: len(collection.figures)}
+    counts.update(sorted(Counter(collection.labels.values()).items()))
     found: Sequence[Figure]
     shown: Sequence[Figure]
-    if not album.results:
+    if not collection.results:
         st.caption(
             "Tick some figures and name their concept: three or more each, from several patents. Then **Train**."
         )
@@ -48,30 +49,30 @@ def labelling_tab(album: Album) -> None:
         if which == AT_RANDOM:
             # No search, pages or guesses, which would let the easy figures be picked out.
             st.caption("These give the scores. Label them all, as “Other” if no concept fits.", width="stretch")
-            shown = found = drawn_at_random(album.figures, album.labels)[:PER_PAGE]
+            shown = found = drawn_at_random(collection.figures, collection.labels)[:PER_PAGE]
         else:
-            found, shown = _search(album, which)
+            found, shown = _search(collection, which)
     if which == AT_RANDOM:
-        tickable_grid(album, found, shown, "label-random", lambda figure: "No label", chosen_by="random")
+        tickable_grid(collection, found, shown, "label-random", lambda figure: "No label", chosen_by="random")
     else:
-        tickable_grid(album, found, shown, f"label-{which}", lambda figure: standing(album, figure))
+        tickable_grid(collection, found, shown, f"label-{which}", lambda figure: standing(collection, figure))
 
 
-def _search(album: Album, which: str) -> tuple[Sequence[Figure], Sequence[Figure]]:
+def _search(collection: FigureCollection, which: str) -> tuple[Sequence[Figure], Sequence[Figure]]:
     """The figures that match, and those of them on the chosen page."""
     query = st.text_input("Search", placeholder="Search captions, patents and files", label_visibility="collapsed")
     try:
-        matching = figures_matching(album.figures, query)
+        matching = figures_matching(collection.figures, query)
     except InputError as error:
         st.caption(plain(error))
         return [], []
-    found = [figure for figure in _figures(album, which) if figure.id in matching]
+    found = [figure for figure in _figures(collection, which) if figure.id in matching]
     st.caption(counted(len(found), "figure"), width="content")
     return found, one_page(found, f"label-page-{which}-{query}")
 
 
 def tickable_grid(
-    album: Album,
+    collection: FigureCollection,
     found: Sequence[Figure],
     shown: Sequence[Figure],
     key: str,
@@ -86,15 +87,15 @@ def tickable_grid(
     Ticks stay from page to page of the list that `key` names. Those on figures that have left the list are dropped.
     """
     listed = {figure.id for figure in found}
-    _tick(key, [f for f in album.figures if f.id not in listed and st.session_state.get(_box(key, f))], False)
+    _tick(key, [f for f in collection.figures if f.id not in listed and st.session_state.get(_box(key, f))], False)
     ticked = [figure for figure in found if st.session_state.get(_box(key, figure))]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button("Tick page", disabled=not shown, on_click=_tick, args=[key, shown, True])
         st.button("Untick", disabled=not ticked, on_click=_tick, args=[key, ticked, False])
         st.selectbox(
             "Concept",
-            album.concepts,
-            index=album.concepts.index(concept) if concept in album.concepts else None,
+            collection.concepts,
+            index=collection.concepts.index(concept) if concept in collection.concepts else None,
             key=(chosen := f"{key}-concept"),
             accept_new_options=True,
             placeholder="Choose a concept, or type a new one",
@@ -105,33 +106,33 @@ def tickable_grid(
             key=f"{key}-apply",
             type="primary",
             disabled=not (ticked and fold(st.session_state.get(chosen) or "")),
-            on_click=lambda: _label(album, key, ticked, st.session_state[chosen] or "", chosen_by),
+            on_click=lambda: _label(collection, key, ticked, st.session_state[chosen] or "", chosen_by),
         )
-        labelled = any(figure.id in album.labels for figure in ticked)
-        st.button("Unlabel", disabled=not labelled, on_click=_label, args=[album, key, ticked, "", chosen_by])
-        offer_removal(album.project, "Delete", ticked)
-        undo_button(album.project, "figures")
+        labelled = any(figure.id in collection.labels for figure in ticked)
+        st.button("Unlabel", disabled=not labelled, on_click=_label, args=[collection, key, ticked, "", chosen_by])
+        offer_removal(collection.project, "Delete", ticked)
+        undo_button(collection.project, "figures")
 
     def below(figure: Figure) -> None:
         st.checkbox(name_of(figure), key=_box(key, figure), wrap=False, persist_state="page")
         if captioned:
             st.caption(plain(shorten(figure.caption, _CAPTION_LENGTH, placeholder="…")))
 
-    figure_grid(album, shown, key, below)
+    figure_grid(collection, shown, key, below)
     if not shown:
         st.caption("There is no such figure.")
 
 
-def _figures(album: Album, which: str) -> list[Figure]:
+def _figures(collection: FigureCollection, which: str) -> list[Figure]:
     if which == _ALL:
-        return album.figures
+        return collection.figures
     if which != _UNLABELLED:
-        return [figure for figure in album.figures if album.labels.get(figure.id) == which]
+        return [figure for figure in collection.figures if collection.labels.get(figure.id) == which]
 
     def confidence(figure: Figure) -> float:
-        return guess[1] if (guess := album.results and album.results.guess(figure)) else 0
+        return guess[1] if (guess := collection.results and collection.results.guess(figure)) else 0
 
-    return sorted((figure for figure in album.figures if figure.id not in album.labels), key=confidence)
+    return sorted((figure for figure in collection.figures if figure.id not in collection.labels), key=confidence)
 
 
 def _box(key: str, figure: Figure) -> str:
@@ -143,6 +144,6 @@ def _tick(key: str, figures: Sequence[Figure], ticked: bool) -> None:
 
 
 @guarded
-def _label(album: Album, key: str, figures: Sequence[Figure], concept: str, chosen_by: Choice) -> None:
-    label_figures(album.project, [figure.id for figure in figures], concept, chosen_by)
+def _label(collection: FigureCollection, key: str, figures: Sequence[Figure], concept: str, chosen_by: Choice) -> None:
+    label_figures(collection.project, [figure.id for figure in figures], concept, chosen_by)
     _tick(key, figures, False)

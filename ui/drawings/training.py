@@ -4,19 +4,18 @@ from typing import Any
 
 import streamlit as st
 
-from core.charts.drawings import steps_chart
-from core.drawings import projects
-from core.drawings.results import Record
-from core.drawings.scoring import AVERAGE, HeldOut
-from core.drawings.settings import DEFAULT_ENCODER, STEPS, VIEWS, Settings
-from core.drawings.training import cautions, examples_among, score_statement, shortcomings
-from core.sources.tables.writing import table_csv
-from core.wording import counted, listed
+from core.charts.bars import steps_chart
+from core.domain.wording import counted, listed
+from core.evaluation.drawings import AVERAGE, HeldOut, cautions, examples_among, score_statement, shortcomings
+from core.methods.drawings.settings import DEFAULT_ENCODER, STEPS, VIEWS, Settings
+from core.readers.tables.writing import table_csv
+from core.services import drawings
+from core.services.drawing_results import Record
 
 from ..charts import show_chart
 from ..jobs import latest_job_panel
 from ..text import plain
-from .album import Album
+from .collection import FigureCollection
 from .labelling import AT_RANDOM
 
 _TRIAL_TREES = 100  # nobody should wait for the synthetic set
@@ -29,24 +28,28 @@ _VIEWS_HELP = (
 )
 
 
-def job_at_work(album: Album) -> bool:
+def job_at_work(collection: FigureCollection) -> bool:
     """Show the job, unless it is done, and say whether it is running."""
-    job = latest_job_panel(album.project.id, projects.JOB_KIND)
+    job = latest_job_panel(collection.project.id, drawings.JOB_KIND)
     return bool(job and job.active)
 
 
-def training_tab(album: Album) -> None:
+def training_tab(collection: FigureCollection) -> None:
     """The start button or the job, and the latest scores."""
-    if not job_at_work(album):
-        _start(album)
-    if album.results:
-        _scores(album.results.record, album.typical)
+    if not job_at_work(collection):
+        _start(collection)
+    if collection.results:
+        _scores(collection.results.record, collection.typical)
 
 
-def _start(album: Album) -> None:
-    trial = all(figure.synthetic for figure in album.figures)
-    last = album.results.record.settings if album.results else Settings(trees=_TRIAL_TREES if trial else Settings.trees)
-    labels = examples_among(album.figures, album.labels)
+def _start(collection: FigureCollection) -> None:
+    trial = all(figure.synthetic for figure in collection.figures)
+    last = (
+        collection.results.record.settings
+        if collection.results
+        else Settings(trees=_TRIAL_TREES if trial else Settings.trees)
+    )
+    labels = examples_among(collection.figures, collection.labels)
     ready = (concepts := len(set(labels.values()))) > 1
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         clicked = st.button("Train", type="primary", icon=":material/play_arrow:", disabled=not ready)
@@ -56,18 +59,22 @@ def _start(album: Album) -> None:
         st.caption(
             f"{counted(len(labels), 'labelled figure')} of {counted(concepts, 'concept')}."
             + (f" Quick forests of {settings.trees} trees." if settings.trees < Settings.trees else "")
-            + (stale if album.results and album.results.record.is_outdated(album.figures, album.labels) else "")
+            + (
+                stale
+                if collection.results and collection.results.record.is_outdated(collection.figures, collection.labels)
+                else ""
+            )
             + ("" if ready else " Label figures of at least two concepts first."),
             width="stretch",
         )
-        if album.results:
+        if collection.results:
             st.button("See the sorted figures", on_click=st.session_state.update, args=[{"section": "Gallery"}])
-    if (settings.encoder or settings.language_model) and not album.results:
+    if (settings.encoder or settings.language_model) and not collection.results:
         st.caption("The first training downloads up to 111 MB of models from huggingface.co. No figure is sent.")
-    if notes := cautions([figure for figure in album.figures if figure.id in labels], list(labels.values())):
+    if notes := cautions([figure for figure in collection.figures if figure.id in labels], list(labels.values())):
         st.warning(plain(" ".join(notes)), icon=":material/warning:")
     if clicked:
-        projects.start_training(album.project, settings)
+        drawings.start_training(collection.project, settings)
         st.rerun()
 
 

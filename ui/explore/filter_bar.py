@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.landscape.analysis.competitors import NO_COUNTRIES, NO_ORIGINS, NO_OWNERS
-from core.landscape.analysis.trends import NO_DATES
-from core.landscape.filters import year_span
-from core.landscape.view import Landscape, Listed
-from core.patents.countries import country_name
-from core.tree.model import ROOT
+from core.analysis.competitors import NO_COUNTRIES, NO_ORIGINS, NO_OWNERS
+from core.analysis.landscape import Landscape, Listed
+from core.analysis.trends import NO_DATES
+from core.domain.countries import country_name
+from core.domain.filters import year_span
+from core.domain.tree import ROOT
 
 from ..text import plain
 from .address import FILTER_PARAMETERS, change_address, tied

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.landscape.analysis.findings import Finding, Topic, findings
-from core.landscape.analysis.view import LandscapeView
+from core.analysis.findings import Finding, Topic, findings
+from core.analysis.view import LandscapeView
 
 from ..text import plain
 

@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from core.landscape.analysis.view import LandscapeView
-from core.landscape.projects import changes_since
-from core.landscape.sorted_list import sorted_list
-from core.landscape.view import Landscape
-from core.project.runs import list_runs, published_run, shown_run
-from core.project.store import Project
-from core.sources.tables.writing import table_csv
-from core.tree.model import OFF_TOPIC, ROOT
-from core.wording import counted
+from core.analysis.landscape import Landscape, sorted_list
+from core.analysis.view import LandscapeView
+from core.domain.tree import OFF_TOPIC, ROOT
+from core.domain.wording import counted
+from core.readers.tables.writing import table_csv
+from core.services.explore import changes_since
+from core.storage.project import Project
+from core.storage.runs import list_runs, published_run, shown_run
 
 from .. import state
 from ..navigation import link_to, stop_for
@@ -66,7 +65,7 @@ def unsorted_header(project: Project) -> None:
     with st.container(gap="xsmall"):
         st.container(key="explore-title").title(plain(project.name), anchor=False)
         with st.container(horizontal=True, vertical_alignment="center"):
-            families = counted(len(state.material(project).families), "family", "families")
+            families = counted(len(state.prepared_corpus(project).families), "family", "families")
             st.caption(f"{families}, not sorted yet.", width="content")
             link_to(*(("train", "Train") if project.tree().nodes else ("tree", "Add your own tree")))
 

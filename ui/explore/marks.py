@@ -7,10 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.landscape.view import Landscape
+from core.analysis.landscape import Landscape
 
 from ..charts import show_chart
-from ..patents import patent_details, patent_table
+from ..patents.details import patent_details, patent_table
 from ..text import plain
 
 _READING = "marked-patent"

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from core.labelling.learner import working_settings
-from core.landscape.view import Landscape
-from core.methods.instant import InstantSettings
-from core.methods.instant.space import Space
-from core.progress import Progress
-from core.project.runs import Recipe
-from core.project.store import Project
-from core.training.material import Material
+from core.analysis.labelling.working_model import working_settings
+from core.analysis.landscape import Landscape
+from core.domain.progress import Progress
+from core.domain.runs import Recipe
+from core.features.corpus import PreparedCorpus
+from core.features.space import FeatureSpace
+from core.methods.instant.method import InstantSettings
+from core.storage.project import Project
 
 from .. import state
 from ..encoder_fallback import train_or_offer
@@ -23,14 +23,14 @@ _ENCODER = "explore-encoder"
 class Prepared:
     """Rows are the landscape's or, without one, the project's."""
 
-    material: Material
+    prepared: PreparedCorpus
     settings: InstantSettings
-    space: Space
+    space: FeatureSpace
 
 
 def require_space(project: Project, landscape: Landscape | None) -> Prepared:
     """The features, made with a progress bar if need be. The page ends here if the encoder cannot be had."""
-    material = state.material_of(project, landscape) if landscape else state.material(project)
+    prepared = state.material_of(project, landscape) if landscape else state.prepared_corpus(project)
     usual = working_settings(project)
 
     def prepare(recipe: Recipe, progress: Progress) -> Prepared:
@@ -38,7 +38,7 @@ def require_space(project: Project, landscape: Landscape | None) -> Prepared:
             st.session_state[_ENCODER] = recipe.changes["encoder"]
         settings = replace(usual, encoder=st.session_state.get(_ENCODER, usual.encoder))
         return Prepared(
-            material, settings, Space.of(material.corpus, settings.encoder, progress, project.models_folder)
+            prepared, settings, FeatureSpace.of(prepared.corpus, settings.encoder, progress, project.models_folder)
         )
 
     return train_or_offer("explore", True, Recipe(), prepare) or st.stop()

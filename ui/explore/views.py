@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.landscape.analysis.view import LandscapeView
-from core.landscape.filters import Filters
-from core.landscape.view import Landscape
-from core.tree.model import ROOT
-from core.wording import listed
+from core.analysis.landscape import Landscape
+from core.analysis.view import LandscapeView
+from core.domain.filters import Filters
+from core.domain.tree import ROOT
+from core.domain.wording import listed
 
 from ..text import plain
 from .address import FILTER_PARAMETERS, tied, tied_option

@@ -3,44 +3,44 @@
 import pandas as pd
 import streamlit as st
 
-from core.labelling.decisions import label_in_words, record
-from core.labelling.suspects import FOLDS, Suspect, find_suspects, unresolved, uphold
-from core.tree.labels import Label
-from core.tree.model import Tree
-from core.wording import counted
+from core.analysis.labelling.suspects import FOLDS, Suspect, find_suspects, unresolved, uphold
+from core.domain.labels import Label
+from core.domain.tree import Tree
+from core.domain.wording import counted
+from core.storage.decisions import label_in_words, record
 
 from ..callbacks import guarded
 from ..progress import progress_bar
 from ..text import plain
-from .bench import Bench
 from .correction import correction_form
 from .reading import facts_of, short_name
+from .session import LabelSession
 
 _HEIGHT = 470
 _MOST_SHOWN = 10
 _CHOSEN_BY = {"import": "Import", "random": "Random draw", "queue": "Queue", "search": "Search"}
 
 
-def check_tab(bench: Bench) -> None:
+def check_tab(session: LabelSession) -> None:
     """Doubtful examples beside the list of labels."""
     doubts, labels = st.columns(2, gap="medium")
     with doubts:
-        _suspects(bench)
+        _suspects(session)
     with labels:
-        _all_labels(bench)
+        _all_labels(session)
 
 
-def _suspects(bench: Bench) -> None:
-    desk = bench.desk
-    if len(desk.examples) < FOLDS:
+def _suspects(session: LabelSession) -> None:
+    labelling = session.labelling
+    if len(labelling.examples) < FOLDS:
         st.caption(f"From {FOLDS} examples on, each is checked against the others here.")
         return
     # Correcting one suspect does not start another search, which would reshuffle the list under the reader.
-    basis = id(bench.learner), desk.tree, frozenset(desk.examples)
+    basis = id(session.learner), labelling.tree, frozenset(labelling.examples)
     if st.session_state.get("suspects", (None,))[0] != basis:
         with progress_bar("Checking the examples against each other") as progress:
-            st.session_state["suspects"] = basis, find_suspects(desk, bench.learner.settings, progress)
-    suspects = unresolved(bench.project, desk, st.session_state["suspects"][1])
+            st.session_state["suspects"] = basis, find_suspects(labelling, session.learner.settings, progress)
+    suspects = unresolved(session.project, labelling, st.session_state["suspects"][1])
     shown = f". The {_MOST_SHOWN} most doubtful are shown."
     st.markdown(
         f"**{counted(len(suspects), 'example looks', 'examples look')} mislabelled**"
@@ -49,12 +49,12 @@ def _suspects(bench: Bench) -> None:
     )
     with st.container(height=_HEIGHT, border=False):
         for suspect in suspects[:_MOST_SHOWN]:
-            _suspect(bench, suspect)
+            _suspect(session, suspect)
 
 
-def _suspect(bench: Bench, suspect: Suspect) -> None:
-    tree, patent, label = bench.desk.tree, bench.desk.patent(suspect.row), suspect.label
-    change = bench.desk.decision(suspect.row, suspect.likelier, label.chosen_by, label.second_node)
+def _suspect(session: LabelSession, suspect: Suspect) -> None:
+    tree, patent, label = session.labelling.tree, session.labelling.patent(suspect.row), suspect.label
+    change = session.labelling.decision(suspect.row, suspect.likelier, label.chosen_by, label.second_node)
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{plain(patent.title or patent.id)}**", wrap=False)
         st.caption(
@@ -68,29 +68,29 @@ def _suspect(bench: Bench, suspect: Suspect) -> None:
                 "Change it",
                 f"change-{patent.id}",
                 on_click=guarded(record),
-                args=[bench.project, [change]],
+                args=[session.project, [change]],
                 size="small",
             )
             st.button(
-                "Keep it", f"keep-{patent.id}", on_click=guarded(uphold), args=[bench.project, label], size="small"
+                "Keep it", f"keep-{patent.id}", on_click=guarded(uphold), args=[session.project, label], size="small"
             )
             if st.button("Read", f"read-{patent.id}", type="tertiary", size="small"):
-                _label_dialog(bench, suspect.row)
+                _label_dialog(session, suspect.row)
 
 
-def _all_labels(bench: Bench) -> None:
-    desk = bench.desk
-    age = {label.patent_id: position for position, label in enumerate(desk.setup.labels)}
-    rows = sorted(desk.labels.keys() - desk.audited, key=lambda row: -age[desk.labels[row].patent_id])
+def _all_labels(session: LabelSession) -> None:
+    labelling = session.labelling
+    age = {label.patent_id: position for position, label in enumerate(labelling.setup.labels)}
+    rows = sorted(labelling.labels.keys() - labelling.audited, key=lambda row: -age[labelling.labels[row].patent_id])
     st.markdown(f"**{counted(len(rows), 'label')}**, newest first. Click one to correct it.")
     if not rows:
         return
     table = pd.DataFrame(
         {
-            "Title": desk.patent(row).title or desk.patent(row).id,
-            "Label": _briefly(desk.tree, desk.labels[row]),
-            "Role": desk.labels[row].role.capitalize(),
-            "Found by": _CHOSEN_BY[desk.labels[row].chosen_by],
+            "Title": labelling.patent(row).title or labelling.patent(row).id,
+            "Label": _briefly(labelling.tree, labelling.labels[row]),
+            "Role": labelling.labels[row].role.capitalize(),
+            "Found by": _CHOSEN_BY[labelling.labels[row].chosen_by],
         }
         for row in rows
     )
@@ -115,7 +115,7 @@ def _all_labels(bench: Bench) -> None:
         alt="Labels",
     )
     if (row := st.session_state.pop("labels-open", None)) is not None:
-        _label_dialog(bench, row)
+        _label_dialog(session, row)
 
 
 def _briefly(tree: Tree, label: Label) -> str:
@@ -126,9 +126,9 @@ def _briefly(tree: Tree, label: Label) -> str:
 
 
 @st.dialog("Label", width="medium")
-def _label_dialog(bench: Bench, row: int) -> None:
-    patent = bench.desk.patent(row)
+def _label_dialog(session: LabelSession, row: int) -> None:
+    patent = session.labelling.patent(row)
     st.subheader(plain(patent.title or patent.id), anchor=False)
     st.caption(facts_of(patent))
     st.text(patent.abstract or patent.claims or "This patent has no abstract.")
-    correction_form(bench.project, bench.desk, row)
+    correction_form(session.project, session.labelling, row)

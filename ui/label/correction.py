@@ -2,46 +2,50 @@
 
 import streamlit as st
 
-from core.labelling.decisions import Decision
-from core.labelling.desk import Desk
-from core.methods.instant import NO_ENCODER
-from core.methods.instant.space import Space
+from core.analysis.labelling.state import LabellingState
+from core.domain.labels import UNSURE
+from core.domain.runs import Run
+from core.domain.tree import OFF_TOPIC
+from core.features.embedding import NO_ENCODER
+from core.features.space import FeatureSpace
 from core.methods.table import method_named
-from core.project.presenting import is_presenting
-from core.project.runs import Run
-from core.project.store import Project
-from core.tree.labels import UNSURE
-from core.tree.model import OFF_TOPIC
+from core.storage.decisions import Decision
+from core.storage.library import is_presenting
+from core.storage.project import Project
 
 from .. import state
-from .bench import save
 from .reading import category_box, second_class_box, similar_examples
+from .session import save
 
 
 def examples_and_correction(run: Run, patent_id: str) -> None:
     """Beside a patent of a run: the examples that resemble it and, except in a presentation, a way to label it."""
     if (project := state.current_project()) is None:
         return
-    material = state.material(project)
-    published = material.setup(run.setup.tree, run.setup.labels)
-    desk = Desk(material, published) if is_presenting() else Desk.of(project, material)
-    if (row := desk.row_of(patent_id)) is None:
+    prepared = state.prepared_corpus(project)
+    published = prepared.setup(run.setup.tree, run.setup.labels)
+    labelling = LabellingState(prepared, published) if is_presenting() else LabellingState.of(project, prepared)
+    if (row := labelling.row_of(patent_id)) is None:
         return
-    if desk.examples:
+    if labelling.examples:
         with st.spinner("Finding similar examples"):
-            space = Space.of(desk.material.corpus, encoder_at_hand(project, run), shelf=project.models_folder)
-        similar_examples(desk, space, row)
+            space = FeatureSpace.of(
+                labelling.prepared.corpus, encoder_at_hand(project, run), store=project.models_folder
+            )
+        similar_examples(labelling, space, row)
     if not is_presenting():
-        with st.expander("Correct this label" if row in desk.labels else "Label this patent", icon=":material/edit:"):
-            correction_form(project, desk, row)
+        with st.expander(
+            "Correct this label" if row in labelling.labels else "Label this patent", icon=":material/edit:"
+        ):
+            correction_form(project, labelling, row)
 
 
-def correction_form(project: Project, desk: Desk, row: int) -> None:
+def correction_form(project: Project, labelling: LabellingState, row: int) -> None:
     """Give, change or remove a family's label. Saving reruns the page, which closes any dialog."""
-    if row in desk.audited:
+    if row in labelling.audited:
         st.caption("This family is in an audit, so it can be judged only on the Quality page.")
         return
-    tree, family, label = desk.tree, desk.material.families[row], desk.labels.get(row)
+    tree, family, label = labelling.tree, labelling.prepared.families[row], labelling.labels.get(row)
     place = {node: index for index, node in enumerate([*tree.walk(), OFF_TOPIC])}
     first, second = (label.node, label.second_node) if label else (UNSURE, None)
     # A submitted form is read in the next run, when the label may no longer be the one that it showed.

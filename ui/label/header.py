@@ -6,13 +6,14 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.labelling.moves import moves
-from core.methods.instant import InstantSettings
-from core.project.runs import Recipe, chosen_recipe, list_runs, published_run, shown_run
-from core.project.runs.publishing import least_confidence, set_least_confidence
-from core.project.store import Project
-from core.training.projects import needs_worker
-from core.wording import counted
+from core.analysis.labelling.queue import moves
+from core.domain.runs import Recipe
+from core.domain.wording import counted
+from core.methods.instant.method import InstantSettings
+from core.services.train import needs_worker
+from core.storage.project import Project
+from core.storage.publishing import least_confidence, set_least_confidence
+from core.storage.runs import chosen_recipe, list_runs, published_run, shown_run
 
 from .. import state
 from ..callbacks import guarded
@@ -20,42 +21,42 @@ from ..navigation import link_to
 from ..text import plain
 from ..train.start import train_now
 from ..undo import undo_button
-from .bench import Bench
+from .session import LabelSession
 
 ENOUGH_EXAMPLES = 10
 
 
-def label_header(bench: Bench, row: DeltaGenerator) -> None:
+def label_header(session: LabelSession, row: DeltaGenerator) -> None:
     """Fill the title's row."""
-    project, desk = bench.project, bench.desk
-    leaves = desk.tree.leaves()
-    full = sum(desk.example_counts[leaf] >= ENOUGH_EXAMPLES for leaf in leaves)
+    project, labelling = session.project, session.labelling
+    leaves = labelling.tree.leaves()
+    full = sum(labelling.example_counts[leaf] >= ENOUGH_EXAMPLES for leaf in leaves)
     with row:
         st.caption(
-            f"{counted(len(desk.examples), 'example')} · {full} of {counted(len(leaves), 'class', 'classes')} "
+            f"{counted(len(labelling.examples), 'example')} · {full} of {counted(len(leaves), 'class', 'classes')} "
             f"with {ENOUGH_EXAMPLES} or more",
             wrap=False,
         )
         undo_button(project, "labels", shortcut="Z")
         stopping = st.popover("Stop at a parent", key="stopping", on_change="rerun")
         clicked = st.button("Update the landscape", type="primary", help="Sort every patent again with these labels.")
-    if bench.model.problem:
-        st.info(plain(f"No suggestions yet: {bench.model.problem}"), icon=":material/info:")
+    if session.model.problem:
+        st.info(plain(f"No suggestions yet: {session.model.problem}"), icon=":material/info:")
     if stopping.open:
         with stopping:
             _stopping_control(project)
 
     earlier = list_runs(project)[:1] if clicked or st.session_state.get("update-without") else []
-    if run_id := train_now(project, _quick_recipe(bench), clicked, key="update"):
+    if run_id := train_now(project, _quick_recipe(session), clicked, key="update"):
         _what_moved(project, earlier[0].id if earlier else None, run_id)
 
 
-def _quick_recipe(bench: Bench) -> Recipe:
+def _quick_recipe(session: LabelSession) -> Recipe:
     """The project's own method if it trains within seconds, and otherwise the working model's."""
-    recipe = chosen_recipe(bench.project)
+    recipe = chosen_recipe(session.project)
     if recipe.method != "instant" and not needs_worker(recipe):
         return recipe
-    settings = bench.learner.settings
+    settings = session.learner.settings
     return Recipe(mode=recipe.mode, changes={} if settings == InstantSettings() else asdict(settings), seed=recipe.seed)
 
 

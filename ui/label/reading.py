@@ -4,14 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from core.labelling.desk import Desk
-from core.labelling.finding import nearest_examples
-from core.methods.instant.space import Space
-from core.methods.terms import comparable, spelt_terms
-from core.methods.wildcards import has_wildcard, pattern_of
-from core.patents.record import Patent
-from core.tree.model import OFF_TOPIC, SEPARATOR, Tree
-from core.wording import listed
+from core.analysis.labelling.search import nearest_examples
+from core.analysis.labelling.state import LabellingState
+from core.domain.patents import Patent
+from core.domain.tree import OFF_TOPIC, SEPARATOR, Tree
+from core.domain.wording import listed
+from core.features.keywords import has_wildcard, pattern_of
+from core.features.space import FeatureSpace
+from core.features.terms import comparable, spelt_terms
 
 from ..text import plain
 
@@ -66,13 +66,13 @@ def second_class_box(label: str, tree: Tree, key: str, present: str | None) -> s
     return category_box(label, tree, key, off_topic=False)
 
 
-def similar_examples(desk: Desk, space: Space, row: int) -> None:
+def similar_examples(labelling: LabellingState, space: FeatureSpace, row: int) -> None:
     """The nearest labelled examples, each with its class."""
-    nearest = nearest_examples(desk, space, row)
+    nearest = nearest_examples(labelling, space, row)
     with st.container(gap=None):
         st.markdown("**Similar examples**")
         for example in nearest:
-            patent, category = desk.patent(example), short_name(desk.tree, desk.examples[example])
+            patent, category = labelling.patent(example), short_name(labelling.tree, labelling.examples[example])
             st.caption(f"**{plain(category)}** · {plain(patent.title or patent.id)}", wrap=False)
         if not nearest:
             st.caption("No example resembles it yet.")

@@ -3,12 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from core.labelling.returned import Returned, take_theirs, unsettled
-from core.wording import counted
+from core.domain.wording import counted
+from core.services.label_workbook import Returned, take_theirs, unsettled
 
 from ..callbacks import guarded
 from ..text import plain
-from .bench import Bench
+from .session import LabelSession
 
 # A static table wraps its text, but draws every row at once.
 _MOST_WRAPPED = 200
@@ -25,13 +25,13 @@ def returned_counts(returned: Returned) -> None:
     st.success(", ".join(filter(None, counts)) + ".")
 
 
-def rows_not_taken(bench: Bench, returned: Returned) -> None:
+def rows_not_taken(session: LabelSession, returned: Returned) -> None:
     """The disagreements, with a way to settle them, and the refusals."""
-    if disagreements := unsettled(bench.desk, returned.disagreements):
+    if disagreements := unsettled(session.labelling, returned.disagreements):
         families = counted(len(disagreements), "family was", "families were")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(f"{families} labelled differently here, which the file does not show. Your label was kept.")
-            st.button("Take theirs", on_click=guarded(take_theirs), args=[bench.project, disagreements])
+            st.button("Take theirs", on_click=guarded(take_theirs), args=[session.project, disagreements])
         _table([{"Patent": d.patent, "Mine": d.mine, "Theirs": d.theirs} for d in disagreements], "Disagreements")
     elif returned.disagreements:
         st.caption(f"{counted(len(returned.disagreements), 'disagreement')} settled.")

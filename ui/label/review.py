@@ -5,16 +5,16 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.labelling.learner import WorkingModel
-from core.labelling.queue import Order, Question, Queue
-from core.patents.numbers import google_patents_url
-from core.tree.labels import UNSURE
-from core.tree.model import OFF_TOPIC, ROOT
-from core.wording import counted
+from core.analysis.labelling.queue import Order, Question, Queue
+from core.analysis.labelling.working_model import WorkingModel
+from core.domain.labels import UNSURE
+from core.domain.numbers import google_patents_url
+from core.domain.tree import OFF_TOPIC, ROOT
+from core.domain.wording import counted
 
 from ..text import plain
-from .bench import Bench, save
 from .reading import category_box, facts_of, marked, second_class_box, short_name, similar_examples
+from .session import LabelSession, save
 
 ORDERS: dict[Order, str] = {"instructive": "Most to learn", "random": "At random", "unsure": "Marked unsure"}
 _TEXT_HEIGHT = 285
@@ -23,27 +23,27 @@ _ALL_LABELLED = (
 )
 
 
-def review_tab(bench: Bench) -> None:
+def review_tab(session: LabelSession) -> None:
     """The choice of queue, and the family at its head."""
     text, answers = st.columns([3, 2], gap="medium")
     with text:
-        queue = _chosen_queue(bench)
-        if queue.order == "unsure" and (unsure := len(queue.rows(bench.desk, bench.model))):
+        queue = _chosen_queue(session)
+        if queue.order == "unsure" and (unsure := len(queue.rows(session.labelling, session.model))):
             st.caption(f"{counted(unsure, 'family is', 'families are')} marked unsure.")
-    if (shown := _family_on_show(bench, queue)) is None:
-        why = "" if len(bench.desk.open_rows) else _ALL_LABELLED
+    if (shown := _family_on_show(session, queue)) is None:
+        why = "" if len(session.labelling.open_rows) else _ALL_LABELLED
         text.success(f"Nothing is waiting in this queue. {why}", icon=":material/done_all:")
         return
     row, model = shown
-    question = Question.about(row, bench.desk, model.predictions)
+    question = Question.about(row, session.labelling, model.predictions)
     with text:
-        _patent(bench, model, question)
+        _patent(session, model, question)
     with answers:
-        _answers(bench, queue, question)
-        similar_examples(bench.desk, model.space, row)
+        _answers(session, queue, question)
+        similar_examples(session.labelling, model.space, row)
 
 
-def _chosen_queue(bench: Bench) -> Queue:
+def _chosen_queue(session: LabelSession) -> Queue:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         order = st.segmented_control(
             "Order",
@@ -56,26 +56,26 @@ def _chosen_queue(bench: Bench) -> Queue:
             persist_state="session",
         )
         with _releasing_the_keys("queue-branch"):
-            branch = category_box("In any category", bench.desk.tree, "queue-branch")
+            branch = category_box("In any category", session.labelling.tree, "queue-branch")
     return Queue(order, branch or ROOT)
 
 
-def _family_on_show(bench: Bench, queue: Queue) -> tuple[int, WorkingModel] | None:
+def _family_on_show(session: LabelSession, queue: Queue) -> tuple[int, WorkingModel] | None:
     """A family and its suggestions stay put until it is answered, whatever is learnt meanwhile. Undo brings it back."""
-    desk, trail = bench.desk, _trail(queue)
-    waiting = (row for row in map(desk.row_of, trail) if row is not None and queue.holds(desk, row))
+    labelling, trail = session.labelling, _trail(queue)
+    waiting = (row for row in map(labelling.row_of, trail) if row is not None and queue.holds(labelling, row))
     row = next(waiting, None)
-    if row is None or (desk.to_refine and row not in desk.to_refine and queue.order != "unsure"):
-        row = next(iter(queue.rows(desk, bench.model)), None)
+    if row is None or (labelling.to_refine and row not in labelling.to_refine and queue.order != "unsure"):
+        row = next(iter(queue.rows(labelling, session.model)), None)
     if row is None:
         return None
-    trail[desk.patent(row).id] = None
+    trail[labelling.patent(row).id] = None
     pinned_for, model = st.session_state.get("queue-model", (None, None))
-    if pinned_for != (id(bench.learner), row, desk.tree):
+    if pinned_for != (id(session.learner), row, labelling.tree):
         # A model that has learnt an undone answer would suggest it again.
-        misled = bench.model.setup.family_labels.get(row) not in (None, desk.labels.get(row))
-        model = bench.learner.up_to_date(desk.setup) if misled else bench.model
-        st.session_state["queue-model"] = (id(bench.learner), row, desk.tree), model
+        misled = session.model.setup.family_labels.get(row) not in (None, labelling.labels.get(row))
+        model = session.learner.up_to_date(labelling.setup) if misled else session.model
+        st.session_state["queue-model"] = (id(session.learner), row, labelling.tree), model
     return row, model
 
 
@@ -85,9 +85,9 @@ def _trail(queue: Queue) -> dict[str, None]:
     return trail
 
 
-def _patent(bench: Bench, model: WorkingModel, question: Question) -> None:
-    patent, (best, probability) = bench.desk.patent(question.row), next(iter(question.options), (ROOT, None))
-    corpus = bench.desk.material.corpus
+def _patent(session: LabelSession, model: WorkingModel, question: Question) -> None:
+    patent, (best, probability) = session.labelling.patent(question.row), next(iter(question.options), (ROOT, None))
+    corpus = session.labelling.prepared.corpus
     words = model.instant.explain(corpus, question.row, best, 6) if model.instant and probability else []
     with st.container(gap=None):
         st.markdown(f"#### {plain(patent.title or patent.id)}", anchors=False, text_alignment="left")
@@ -100,17 +100,17 @@ def _patent(bench: Bench, model: WorkingModel, question: Question) -> None:
             if text:
                 st.expander(name, expanded=name == "Claims" and not patent.abstract).text(text)
     if words:
-        st.caption(plain(f"Why “{short_name(bench.desk.tree, best)}”: {', '.join(words)}"), wrap=False)
+        st.caption(plain(f"Why “{short_name(session.labelling.tree, best)}”: {', '.join(words)}"), wrap=False)
 
 
-def _answers(bench: Bench, queue: Queue, question: Question) -> None:
-    tree, row, label = bench.desk.tree, question.row, bench.desk.labels.get(question.row)
+def _answers(session: LabelSession, queue: Queue, question: Question) -> None:
+    tree, row, label = session.labelling.tree, question.row, session.labelling.labels.get(question.row)
     # Every key names the family, so that a key pressed twice cannot answer for the next one unseen.
-    key = f"answer-{bench.desk.patent(row).id}"
+    key = f"answer-{session.labelling.patent(row).id}"
 
     def answer(node: str | None) -> None:
         second = st.session_state.get(f"{key}-second")
-        if node and save(bench.project, [bench.desk.decision(row, node, queue.chosen_by, second)]):
+        if node and save(session.project, [session.labelling.decision(row, node, queue.chosen_by, second)]):
             st.session_state.pop(f"{key}-other", None)
 
     def button(text: str, node: str, shortcut: str, **options: Any) -> None:
@@ -118,7 +118,7 @@ def _answers(bench: Bench, queue: Queue, question: Question) -> None:
 
     with st.container(gap="xsmall"):
         if question.refining and question.parent:
-            left = counted(len(bench.desk.to_refine), "label")
+            left = counted(len(session.labelling.to_refine), "label")
             st.caption(plain(f"“{tree.name(question.parent)}” was split. Which part is this in? {left} to go."))
         if not question.options:
             st.caption("Nothing links this family to a category yet, so there is no suggestion. Choose one below.")
@@ -135,7 +135,7 @@ def _answers(bench: Bench, queue: Queue, question: Question) -> None:
             button("Off-topic", OFF_TOPIC, "O", width="stretch")
             if queue.order == "unsure":
                 st.button(
-                    "Later", f"{key}-later", on_click=_later, args=[bench, queue, row], shortcut="U", width="stretch"
+                    "Later", f"{key}-later", on_click=_later, args=[session, queue, row], shortcut="U", width="stretch"
                 )
             elif not question.refining:
                 button("Unsure", UNSURE, "U", width="stretch")
@@ -152,9 +152,9 @@ def _releasing_the_keys(key: str) -> DeltaGenerator:
     return st.container(key=f"{key}-holding-{st.session_state.get(key)}")
 
 
-def _later(bench: Bench, queue: Queue, row: int) -> None:
+def _later(session: LabelSession, queue: Queue, row: int) -> None:
     """Send a family to the back of those marked unsure."""
     trail = _trail(queue)
-    for waiting in bench.desk.unsure:
-        trail.setdefault(bench.desk.patent(waiting).id)
-    trail[bench.desk.patent(row).id] = trail.pop(bench.desk.patent(row).id)
+    for waiting in session.labelling.unsure:
+        trail.setdefault(session.labelling.patent(waiting).id)
+    trail[session.labelling.patent(row).id] = trail.pop(session.labelling.patent(row).id)

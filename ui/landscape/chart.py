@@ -4,11 +4,11 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from core.analysis.landscape import Landscape
+from core.analysis.view import LandscapeView
 from core.charts.hierarchy import Shape, hierarchy_chart, node_after_click
-from core.landscape.analysis.view import LandscapeView
-from core.landscape.view import Landscape
-from core.project.presenting import is_presenting
-from core.tree.model import OFF_TOPIC, ROOT
+from core.domain.tree import OFF_TOPIC, ROOT
+from core.storage.library import is_presenting
 
 from ..charts import show_chart
 from ..explore.address import change_address, tied_option

@@ -5,13 +5,12 @@ from typing import Literal, get_args
 
 import streamlit as st
 
+from core.analysis.competitors import NO_OWNERS
+from core.analysis.landscape import Landscape
+from core.analysis.trends import NO_DATES, NO_GROWTH
+from core.analysis.view import LandscapeView
+from core.charts.colourings import Measure, branch_colouring, f1_colouring, growth_colouring, share_colouring
 from core.charts.hierarchy import Colouring
-from core.charts.hierarchy.landscape_colours import branch_colouring, growth_colouring, share_colouring
-from core.charts.hierarchy.score_colours import Measure, f1_colouring
-from core.landscape.analysis.competitors import NO_OWNERS
-from core.landscape.analysis.trends import NO_DATES, NO_GROWTH
-from core.landscape.analysis.view import LandscapeView
-from core.landscape.view import Landscape
 
 from ..explore.address import tied, tied_option
 

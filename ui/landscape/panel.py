@@ -3,24 +3,24 @@
 import pandas as pd
 import streamlit as st
 
+from core.analysis.breakdown import confusions, families_by_year, top_owners
+from core.analysis.competitors import NO_OWNERS
+from core.analysis.findings import findings
+from core.analysis.landscape import Landscape
+from core.analysis.trends import NO_DATES, growth_of
+from core.analysis.view import LandscapeView
 from core.charts.bars import ranking_chart
-from core.charts.hierarchy.score_colours import Measure, node_score, why_unscored
+from core.charts.colourings import Measure, node_score, why_unscored
 from core.charts.style import ACCENT, branch_colours
 from core.charts.trends import years_chart
+from core.domain.filters import having
+from core.domain.tree import NOT_SORTED, OFF_TOPIC, ROOT
 from core.evaluation.scores import MIN_SUPPORT
-from core.landscape.analysis.competitors import NO_OWNERS
-from core.landscape.analysis.findings import findings
-from core.landscape.analysis.profile import confusions, families_by_year, top_owners
-from core.landscape.analysis.trends import NO_DATES, growth_of
-from core.landscape.analysis.view import LandscapeView
-from core.landscape.filters import having
-from core.landscape.view import Landscape
-from core.tree.model import NOT_SORTED, OFF_TOPIC, ROOT
 
 from ..explore.findings import show_finding
 from ..explore.marks import Marked, marked_chart, open_patents
 from ..explore.views import counts_switch
-from ..patents import patent_list
+from ..patents.details import patent_list
 from ..text import plain
 from .chart import PANEL, choose_node, nodes_on_offer
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ..projects import new_project_card, other_projects
+from ..projects.listing import new_project_card, other_projects
 from ..projects.samples import fictional_sample_card, real_sample_card
 
 STEPS = (

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.landscape.clusters.scopes import DOUBTFUL_BELOW, rows_by_class, rows_fitting_nowhere
-from core.methods.task import Rows
-from core.tree.model import OFF_TOPIC, ROOT
+from core.analysis.themes import DOUBTFUL_BELOW, rows_by_class, rows_fitting_nowhere
+from core.domain.arrays import Rows
+from core.domain.tree import OFF_TOPIC, ROOT
 
 from ..label.reading import short_name
-from .atlas import Atlas
+from .data import MapData
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +21,15 @@ class Scope:
     leaf: str | None = None  # the class that they would split
 
 
-def choose_scope(atlas: Atlas) -> Scope:
+def choose_scope(map_data: MapData) -> Scope:
     """All the families, those that fit nowhere, or one class."""
-    landscape = atlas.landscape
-    everything = Scope(atlas.rows, "Clusters are the groups that the patents form by themselves, without any labels.")
+    landscape = map_data.landscape
+    everything = Scope(
+        map_data.rows, "Clusters are the groups that the patents form by themselves, without any labels."
+    )
     if landscape is None:
-        first_tree = Scope(atlas.rows, f"{everything.purpose} They can be a first draft of the tree.")
-        return everything if atlas.project.tree().nodes else first_tree
+        first_tree = Scope(map_data.rows, f"{everything.purpose} They can be a first draft of the tree.")
+        return everything if map_data.project.tree().nodes else first_tree
 
     tree, classes = landscape.tree, rows_by_class(landscape)
     scopes = {

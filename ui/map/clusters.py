@@ -6,22 +6,22 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.analysis.map import Points, lay_out
+from core.analysis.similarity import EMBEDDINGS, Embedding, why_unavailable
+from core.analysis.themes import Clustering, Theme, check_enough, compare_embeddings
 from core.charts.clusters import coherence_chart, elbow_chart
 from core.charts.map import themes_map
-from core.errors import InputError
-from core.landscape.clusters.themes import Clustering, Theme, check_enough, compare_embeddings
-from core.landscape.map import Points, lay_out
-from core.landscape.similarity.index import EMBEDDINGS, Embedding, why_unavailable
-from core.methods.task import Rows
-from core.wording import counted
+from core.domain.arrays import Rows
+from core.domain.errors import InputError
+from core.domain.wording import counted
 
 from ..charts import show_chart
 from ..dialogs import show_open_dialog
-from ..patents import clicked_row
+from ..patents.details import clicked_row
 from ..progress import progress_bar
 from ..text import plain
-from .atlas import Atlas, choose_embedding
 from .cluster_scope import Scope, choose_scope
+from .data import MapData, choose_embedding
 from .new_categories import offer_categories
 
 HEIGHT = 385
@@ -45,12 +45,12 @@ class _Study:
     coherence: dict[int, pd.DataFrame] = field(default_factory=dict)  # by the number of clusters
 
 
-def clusters_view(atlas: Atlas, options: DeltaGenerator) -> None:
+def clusters_view(map_data: MapData, options: DeltaGenerator) -> None:
     """The clusters in a list, and beside it their picture, patents and measures."""
     with options:
-        scope, embedding = choose_scope(atlas), choose_embedding()
+        scope, embedding = choose_scope(map_data), choose_embedding()
     try:
-        study = _study(atlas, scope, embedding)
+        study = _study(map_data, scope, embedding)
     except InputError as error:
         st.info(plain(error), icon=":material/info:")
         return
@@ -64,20 +64,20 @@ def clusters_view(atlas: Atlas, options: DeltaGenerator) -> None:
         _list_themes(themes, f"cluster-{study.key}-{count}")
         if left_out := len(scope.rows) - len(study.clustering.rows):
             st.caption(f"Left out for want of text: {counted(left_out, 'family', 'families')}.")
-        if not atlas.project.read_only:
-            offer_categories(atlas, study.clustering, themes, scope.leaf)
+        if not map_data.project.read_only:
+            offer_categories(map_data, study.clustering, themes, scope.leaf)
     with details:
-        _details(atlas, study, themes, count)
+        _details(map_data, study, themes, count)
     show_open_dialog()
 
 
-def _study(atlas: Atlas, scope: Scope, embedding: Embedding) -> _Study | None:
+def _study(map_data: MapData, scope: Scope, embedding: Embedding) -> _Study | None:
     """One of the last few, or else a new one if the user asks for it."""
     studies: dict[str, _Study] = st.session_state.setdefault(_STUDIES, {})
-    key = f"{atlas.space.name}-{embedding}-{hash(scope.rows.tobytes())}"
+    key = f"{map_data.space.name}-{embedding}-{hash(scope.rows.tobytes())}"
     if key not in studies:
         check_enough(len(scope.rows))
-        if reason := why_unavailable(embedding, atlas.space.encoder):
+        if reason := why_unavailable(embedding, map_data.space.encoder):
             raise InputError(reason)
         invitation = st.empty()
         with invitation.container():
@@ -85,9 +85,9 @@ def _study(atlas: Atlas, scope: Scope, embedding: Embedding) -> _Study | None:
             if not st.button("Find clusters", type="primary", icon=":material/bubble_chart:"):
                 return None
         invitation.empty()
-        index = atlas.index(embedding)
+        index = map_data.index(embedding)
         with progress_bar("Finding clusters") as progress:
-            clustering = Clustering.of(atlas.material.corpus, index, scope.rows, progress)
+            clustering = Clustering.of(map_data.prepared.corpus, index, scope.rows, progress)
             studies[key] = _Study(key, clustering, lay_out(clustering.points, progress))
         for oldest in list(studies)[:-MOST_KEPT]:
             del studies[oldest]
@@ -108,7 +108,7 @@ def _list_themes(themes: list[Theme], choice_key: str) -> None:
         st.session_state.update({choice_key: clicked, _TAB: "Patents"})
 
 
-def _details(atlas: Atlas, study: _Study, themes: list[Theme], count: int) -> None:
+def _details(map_data: MapData, study: _Study, themes: list[Theme], count: int) -> None:
     picture, patents, elbow, embeddings = st.tabs(TABS, key=_TAB, on_change="rerun")
     if picture.open:
         with picture, st.container(gap=None):
@@ -117,26 +117,26 @@ def _details(atlas: Atlas, study: _Study, themes: list[Theme], count: int) -> No
             st.caption("Each dot is a family. Click a cluster in the list to read its patents.")
     if patents.open:
         with patents, st.container(gap="xsmall"):
-            _patents(atlas, themes, f"cluster-{study.key}-{count}")
+            _patents(map_data, themes, f"cluster-{study.key}-{count}")
     if elbow.open:
         with elbow, st.container(gap=None):
             show_chart(elbow_chart(study.clustering.elbow, count, HEIGHT), "Spread by number of clusters", "elbow")
             st.caption("More clusters are always tighter. The suggestion is where the gain slows.")
     if embeddings.open:
         with embeddings, st.container(gap=None):
-            _comparison(atlas, study.clustering.rows, count, study.coherence)
+            _comparison(map_data, study.clustering.rows, count, study.coherence)
 
 
-def _patents(atlas: Atlas, themes: list[Theme], key: str) -> None:
+def _patents(map_data: MapData, themes: list[Theme], key: str) -> None:
     names = [theme.name for theme in themes]
     theme = themes[st.selectbox("Cluster", range(len(names)), 0, names.__getitem__, key, label_visibility="collapsed")]
     st.caption(plain(f"Keywords: {', '.join(theme.keywords) or 'none sets it apart'}"))
-    atlas.list_families(theme.rows[:MOST_LISTED].tolist(), "cluster-patents", HEIGHT - 70)
+    map_data.list_families(theme.rows[:MOST_LISTED].tolist(), "cluster-patents", HEIGHT - 70)
     cut = f" {MOST_LISTED:,} of {len(theme.rows):,} are listed." if len(theme.rows) > MOST_LISTED else ""
     st.caption(f"The most typical is first.{cut} Click one to read it.")
 
 
-def _comparison(atlas: Atlas, rows: Rows, count: int, known: dict[int, pd.DataFrame]) -> None:
+def _comparison(map_data: MapData, rows: Rows, count: int, known: dict[int, pd.DataFrame]) -> None:
     if count not in known:
         invitation = st.empty()
         with invitation.container():
@@ -145,11 +145,11 @@ def _comparison(atlas: Atlas, rows: Rows, count: int, known: dict[int, pd.DataFr
                 return
         invitation.empty()
         with progress_bar("Comparing") as progress:
-            known[count] = compare_embeddings(atlas.material.corpus, atlas.space, rows, count, progress)
+            known[count] = compare_embeddings(map_data.prepared.corpus, map_data.space, rows, count, progress)
     show_chart(coherence_chart(known[count], HEIGHT - 20), "The coherence of each embedding's clusters", "coherence")
     st.caption(
         "0 is no better than random groups. The measure counts words, so it favours tf-idf.",
         help="Jensen-Shannon coherence, in hundredths of a bit, against random clusters of the same sizes.",
     )
-    for reason in filter(None, (why_unavailable(embedding, atlas.space.encoder) for embedding in EMBEDDINGS)):
+    for reason in filter(None, (why_unavailable(embedding, map_data.space.encoder) for embedding in EMBEDDINGS)):
         st.caption(plain(reason))

@@ -7,38 +7,38 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.analysis.labelling.search import rows_matching
+from core.analysis.landscape import Landscape
+from core.analysis.map import Points, inside
 from core.charts.map import MOST_DRAWN, mapped_families
-from core.errors import InputError
-from core.labelling.decisions import Decision
-from core.labelling.finding import rows_matching
-from core.landscape.map import Points, inside
-from core.landscape.view import Landscape
-from core.patents.lookup import patents_numbered
-from core.project.audits import audited_patent_ids
-from core.project.store import Project
-from core.tree.labels import UNSURE
-from core.wording import counted
+from core.domain.errors import InputError
+from core.domain.labels import UNSURE
+from core.domain.number_lookup import patents_numbered
+from core.domain.wording import counted
+from core.storage.audits import audited_patent_ids
+from core.storage.decisions import Decision
+from core.storage.project import Project
 
 from .. import state
 from ..charts import selectable_chart
 from ..explore.views import CHART_HEIGHT, level_switch
-from ..label.bench import save
 from ..label.reading import category_box
-from ..patents import patent_list
+from ..label.session import save
+from ..patents.details import patent_list
 from ..text import plain
 from ..undo import undo_button
-from .atlas import Atlas
+from .data import MapData
 
 
-def map_view(atlas: Atlas, options: DeltaGenerator) -> None:
+def map_view(map_data: MapData, options: DeltaGenerator) -> None:
     """The map, and beside it the families that were searched for or lassoed."""
-    project, view = atlas.project, atlas.view
+    project, view = map_data.project, map_data.view
     assert view is not None  # the page offers this view only once there is a run
     landscape, families = view.landscape, mapped_families(view.breakdown)
     if families.empty:
         st.info("No family is in the tree or has any text, so there is nothing to draw.", icon=":material/info:")
         return
-    points = atlas.points
+    points = map_data.points
     chart, panel = st.columns([5, 3], gap="medium")
     query = options.text_input(
         "Search",
@@ -52,9 +52,9 @@ def map_view(atlas: Atlas, options: DeltaGenerator) -> None:
     found = None
     if query:
         with panel:
-            found = landscape.families.index.intersection(_search(atlas, query))
+            found = landscape.families.index.intersection(_search(map_data, query))
     with chart:
-        figure = atlas.figure(None if found is None else found.tolist(), CHART_HEIGHT + 20)
+        figure = map_data.figure(None if found is None else found.tolist(), CHART_HEIGHT + 20)
         selection = selectable_chart(figure, "The families, with like beside like", f"map-{landscape.filters}-{query}")
         sample = f" {MOST_DRAWN:,} are drawn; search and lasso cover all." if len(families) > MOST_DRAWN else ""
         st.caption(f"Each dot is a family. Similar ones lie close; the axes mean nothing.{sample}")
@@ -71,18 +71,18 @@ def map_view(atlas: Atlas, options: DeltaGenerator) -> None:
             _label_form(project, landscape, chosen)
 
 
-def _search(atlas: Atlas, query: str) -> list[int]:
+def _search(map_data: MapData, query: str) -> list[int]:
     try:
-        numbered = patents_numbered(query, state.patents(atlas.project))
+        numbered = patents_numbered(query, state.patents(map_data.project))
     except InputError as error:
         st.info(plain(error), icon=":material/search_off:")
         return []
-    rows_by_id = atlas.material.rows_by_id
+    rows_by_id = map_data.prepared.rows_by_id
     if not rows_by_id.keys() >= set(numbered):
         st.info("A patent that came after this run is on the map once you train again.", icon=":material/info:")
     if numbered:
         return [rows_by_id[id_] for id_ in numbered if id_ in rows_by_id]
-    return [int(row) for row in rows_matching(atlas.material.corpus, query)]
+    return [int(row) for row in rows_matching(map_data.prepared.corpus, query)]
 
 
 def _selected(selection: dict[str, Any], families: pd.DataFrame, points: Points) -> pd.DataFrame | None:

@@ -5,19 +5,19 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from core.errors import InputError
-from core.landscape.clusters.accepting import accept_themes
-from core.landscape.clusters.themes import Clustering, Theme
-from core.project.store import Project
-from core.training.material import Material
-from core.tree.model import ROOT, Tree
-from core.tree.outline import split_keywords
+from core.analysis.themes import Clustering, Theme
+from core.domain.errors import InputError
+from core.domain.tree import ROOT, Tree
+from core.features.corpus import PreparedCorpus
+from core.readers.outline import split_keywords
+from core.services.clusters import accept_themes
+from core.storage.project import Project
 
 from ..dialogs import close_dialog, open_dialog
 from ..navigation import link_to
 from ..text import plain
 from ..undo import undo_button
-from .atlas import Atlas
+from .data import MapData
 
 # In the session: the change that the last acceptance made, and the themes that were on show.
 _ACCEPTED = "clusters-accepted"
@@ -30,9 +30,9 @@ _COLUMNS = {
 }
 
 
-def offer_categories(atlas: Atlas, clustering: Clustering, themes: list[Theme], leaf: str | None) -> None:
+def offer_categories(map_data: MapData, clustering: Clustering, themes: list[Theme], leaf: str | None) -> None:
     """The button that leads to the form. Just after that was answered, also what was done and what comes next."""
-    project, last = atlas.project, atlas.project.last_change()
+    project, last = map_data.project, map_data.project.last_change()
     first_tree = not project.tree().nodes
     action = "Make a first tree" if first_tree else "Split the class" if leaf else "Add to the tree"
     accepted, shown = st.session_state.get(_ACCEPTED, (None, None))
@@ -49,10 +49,12 @@ def offer_categories(atlas: Atlas, clustering: Clustering, themes: list[Theme], 
                 undo_button(project, "tree", only=[accepted])
     if wanted:
         proposed = clustering.in_branches(themes) if first_tree else themes
-        open_dialog(action, _form, project, atlas.material, themes, proposed, leaf, width="large")
+        open_dialog(action, _form, project, map_data.prepared, themes, proposed, leaf, width="large")
 
 
-def _form(project: Project, material: Material, shown: list[Theme], themes: list[Theme], leaf: str | None) -> None:
+def _form(
+    project: Project, prepared: PreparedCorpus, shown: list[Theme], themes: list[Theme], leaf: str | None
+) -> None:
     tree = project.tree()
     parent = _choose_parent(tree, leaf)
     table = pd.DataFrame(
@@ -85,7 +87,7 @@ def _form(project: Project, material: Material, shown: list[Theme], themes: list
         "the most typical ones wait on the Label page for you to confirm."
     )
     if st.button("Add the ticked", type="primary", disabled=not chosen):
-        accept_themes(project, material, parent, chosen)
+        accept_themes(project, prepared, parent, chosen)
         st.session_state[_ACCEPTED] = project.last_change(), shown
         close_dialog()
         st.rerun()

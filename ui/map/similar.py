@@ -3,36 +3,35 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.errors import InputError
-from core.landscape.similarity.index import Embedding
-from core.landscape.similarity.search import Matches, matches_table, more_like, subject_named
-from core.sources.tables.writing import table_csv
+from core.analysis.similarity import Embedding, Matches, matches_table, more_like, subject_named
+from core.domain.errors import InputError
+from core.readers.tables.writing import table_csv
 
 from .. import state
 from ..charts import show_chart
 from ..explore.views import CHART_HEIGHT
 from ..patents.more_like import QUERY_HELP
 from ..text import plain
-from .atlas import Atlas, choose_embedding
+from .data import MapData, choose_embedding
 
 LISTED = 25
 
 
-def similar_view(atlas: Atlas, options: DeltaGenerator) -> None:
+def similar_view(map_data: MapData, options: DeltaGenerator) -> None:
     """The question and its answers, and beside them the map on which the answers stand out."""
     with options:
         embedding = choose_embedding()
     chart, panel = st.columns([1, 1], gap="medium")
     with panel, st.container(gap="xsmall"):
-        matches = _ask(atlas, embedding)
+        matches = _ask(map_data, embedding)
         if matches:
-            _answers(atlas, matches)
+            _answers(map_data, matches)
     with chart:
-        figure = atlas.figure(matches.rows if matches else None, CHART_HEIGHT).update_layout(dragmode=False)
+        figure = map_data.figure(matches.rows if matches else None, CHART_HEIGHT).update_layout(dragmode=False)
         show_chart(figure, "The families, with the similar ones marked", "similar-map")
 
 
-def _ask(atlas: Atlas, embedding: Embedding) -> Matches | None:
+def _ask(map_data: MapData, embedding: Embedding) -> Matches | None:
     with st.form("similar", border=False), st.container(gap="xsmall"):
         text = st.text_area(
             "Text to compare with",
@@ -55,27 +54,27 @@ def _ask(atlas: Atlas, embedding: Embedding) -> Matches | None:
         st.caption(f"Lists the families that are most like your text. You may add a topic to favour. {QUERY_HELP}")
         return None
     try:
-        subject = subject_named(atlas.material, text, state.material(atlas.project))
-        return more_like(atlas.index(embedding), subject, query, LISTED, atlas.rows)
+        subject = subject_named(map_data.prepared, text, state.prepared_corpus(map_data.project))
+        return more_like(map_data.index(embedding), subject, query, LISTED, map_data.rows)
     except InputError as error:
         st.warning(plain(error), icon=":material/search_off:")
         return None
 
 
-def _answers(atlas: Atlas, matches: Matches) -> None:
+def _answers(map_data: MapData, matches: Matches) -> None:
     for caution in matches.cautions:
         st.warning(plain(caution), icon=":material/warning:")
     if not matches.rows:
         st.info("No family here resembles it.", icon=":material/search_off:")
         return
-    atlas.list_families(matches.rows, "similar-patents", 320, matches.similarity.tolist())
+    map_data.list_families(matches.rows, "similar-patents", 320, matches.similarity.tolist())
     with st.container(horizontal=True, vertical_alignment="center"):
         # A favoured topic reorders the list, and the similarities would look unsorted.
         order = "The best match is first" if matches.similarity.is_monotonic_decreasing else "Your topic ranks them too"
         st.caption(f"{order}. Click one to read it.", width="stretch")
         st.download_button(
             "This list",
-            lambda: table_csv(matches_table(atlas.material.corpus, matches), for_excel=True),
+            lambda: table_csv(matches_table(map_data.prepared.corpus, matches), for_excel=True),
             "similar-patents.csv",
             "text/csv",
             on_click="ignore",

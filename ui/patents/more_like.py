@@ -5,11 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import GroveError
-from core.landscape.similarity.index import Index
-from core.landscape.similarity.search import more_like
-from core.methods.instant.space import Space
-from core.training.material import Material
+from core.analysis.similarity import Index, more_like
+from core.domain.errors import GroveError
+from core.features.corpus import PreparedCorpus
+from core.features.space import FeatureSpace
 
 from ..text import plain
 
@@ -31,7 +30,9 @@ def end_of_trail(opened: int) -> int:
     return trail[-1] if trail else opened
 
 
-def more_like_this(row: int, material: Material, space: Callable[[], Space], note: Callable[[int], str]) -> None:
+def more_like_this(
+    row: int, prepared: PreparedCorpus, space: Callable[[], FeatureSpace], note: Callable[[int], str]
+) -> None:
     """The nearest families, each with a `note`. Nothing is computed until the user unfolds it."""
     section = st.expander("More like this", icon=":material/join_inner:", key="more-like-this", on_change="rerun")
     if not section.open:
@@ -40,14 +41,14 @@ def more_like_this(row: int, material: Material, space: Callable[[], Space], not
         query = st.text_input("Favour those about", placeholder="Optional", help=QUERY_HELP, key="more-like-query")
         try:
             with st.spinner("Comparing the patents"):
-                matches = more_like(Index.of(material.corpus, space()), row, query, SHOWN)
+                matches = more_like(Index.of(prepared.corpus, space()), row, query, SHOWN)
         except GroveError as error:
             st.info(plain(error), icon=":material/search_off:")
             return
         for caution in matches.cautions:
             st.warning(plain(caution), icon=":material/warning:")
         for other, similarity in zip(matches.rows, matches.similarity, strict=True):
-            patent = material.corpus.patents[other]
+            patent = prepared.corpus.patents[other]
             with st.container(gap=None):
                 follow: dict[str, Any] = {"key": f"more-like-{other}", "on_click": _follow, "args": [other]}
                 st.button(plain(patent.title or patent.id), type="tertiary", size="small", wrap=False, **follow)

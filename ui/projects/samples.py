@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from core.errors import GroveError
-from core.project.runs import Recipe
-from core.training.samples import open_fictional_sample, open_real_sample
+from core.domain.errors import GroveError
+from core.domain.runs import Recipe
+from core.services.samples import open_fictional_sample, open_real_sample
 
 from ..encoder_fallback import train_or_offer
 from ..navigation import HOME, page

@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from core.evaluation.learning_curve import forecast
-from core.landscape.quality.advice import advice_for, curve_in_words, forecast_in_words
-from core.landscape.view import Landscape
-from core.project.store import Project
-from core.training.learning_curve import LEAST_EXAMPLES, measure_learning
-from core.training.projects import needs_worker
+from core.analysis.landscape import Landscape
+from core.evaluation.advice import advice_for, curve_in_words, forecast_in_words
+from core.evaluation.learning_curve import LEAST_EXAMPLES, forecast, measure_learning
+from core.services.train import needs_worker
+from core.storage.project import Project
 
 from .. import state
 from ..navigation import link_to
@@ -45,7 +44,7 @@ def _labels_needed(project: Project, run_id: int, landscape: Landscape) -> None:
         if st.button("Measure the learning curve"):
             weights = checked.weights[checked.at_leaf]
             with progress_bar("Starting") as progress:
-                st.session_state[key] = measure_learning(state.material(project), run, truth, weights, progress)
+                st.session_state[key] = measure_learning(state.prepared_corpus(project), run, truth, weights, progress)
             st.rerun()
         return
     curve = st.session_state[key]

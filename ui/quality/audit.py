@@ -2,8 +2,13 @@
 
 import streamlit as st
 
+from core.analysis.landscape import Landscape
+from core.domain.labels import UNSURE
+from core.domain.wording import counted
+from core.evaluation.answers import outdated_by
+from core.evaluation.audit_scores import fitting_run, runs_scored
 from core.evaluation.metrics import Estimate
-from core.evaluation.planning import (
+from core.evaluation.sampling import (
     WORST_VARIANCE,
     checks_to_plan,
     expected_margin,
@@ -13,21 +18,10 @@ from core.evaluation.planning import (
     reading_time,
     unsure_margin,
 )
-from core.landscape.quality.answers import outdated_by
-from core.landscape.quality.audited import fitting_run, runs_scored
-from core.landscape.view import Landscape
-from core.project.audits import (
-    AUDITS,
-    LEAST_CHECKS,
-    Audit,
-    extend_audit,
-    start_audit,
-    unlabelled_rows,
-)
-from core.project.runs.past_labels import labels_under
-from core.project.store import Project
-from core.tree.labels import UNSURE
-from core.wording import counted
+from core.services.audit import extend_audit, start_audit, unlabelled_rows
+from core.storage.audits import AUDITS, LEAST_CHECKS, Audit
+from core.storage.past_labels import labels_under
+from core.storage.project import Project
 
 from .. import state
 from ..dialogs import close_dialog, open_dialog
@@ -123,7 +117,7 @@ def _more_checks(project: Project, audit: Audit, landscape: Landscape) -> None:
 
 
 def _start(project: Project, run_id: int, landscape: Landscape, action: str) -> None:
-    families = state.material(project).families
+    families = state.prepared_corpus(project).families
     if changed := _changed_since(project, run_id):
         if (fitting := fitting_run(project, families)) is None:
             st.markdown(f"Changed since this run: {changed}. Train again, and audit the new run.")
@@ -195,4 +189,4 @@ def _variance(project: Project, landscape: Landscape) -> float:
 
 
 def _changed_since(project: Project, run_id: int) -> str:
-    return outdated_by(state.run(project, run_id), project.tree(), state.material(project).families)
+    return outdated_by(state.run(project, run_id), project.tree(), state.prepared_corpus(project).families)

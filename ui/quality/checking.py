@@ -5,17 +5,18 @@ from functools import partial
 
 import streamlit as st
 
-from core.evaluation.planning import reading_time
-from core.patents.families import family_record
-from core.project.audits import AUDITS, Family, answer_audit
-from core.project.store import Project
-from core.tree.labels import UNSURE
-from core.tree.model import OFF_TOPIC
+from core.domain.families import family_record
+from core.domain.labels import UNSURE
+from core.domain.tree import OFF_TOPIC
+from core.evaluation.sampling import reading_time
+from core.services.audit import answer_audit
+from core.storage.audits import AUDITS, Family
+from core.storage.project import Project
 
 from .. import state
 from ..callbacks import guarded
 from ..label.keys import ignore_key_repeats
-from ..patents import patent_heading, patent_text
+from ..patents.details import patent_heading, patent_text
 from ..text import plain
 from ..undo import undo_button
 

@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from core.labelling.decisions import place_in_words
-from core.project.audits import AUDITS, correct_answer
-from core.project.store import Project
+from core.services.audit import correct_answer
+from core.storage.audits import AUDITS
+from core.storage.decisions import place_in_words
+from core.storage.project import Project
 
 from .. import state
 from ..text import plain

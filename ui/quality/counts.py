@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
+from core.analysis.landscape import Landscape
+from core.domain.tree import NOT_SORTED, OFF_TOPIC, ROOT
+from core.evaluation.advice import LEAST_IN_GROUP, accuracy_by_origin, percent_range
 from core.evaluation.scores import MIN_SUPPORT
-from core.landscape.quality.advice import LEAST_IN_GROUP, accuracy_by_origin, percent_range
-from core.landscape.view import Landscape
-from core.tree.model import NOT_SORTED, OFF_TOPIC, ROOT
 
 _COLUMNS = {
     "Model alone": st.column_config.NumberColumn(format="localized", help="Where the model would put the families."),

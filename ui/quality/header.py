@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from core.landscape.quality.advice import percent_range
-from core.landscape.view import Landscape
-from core.project.runs import list_runs, shown_run
-from core.project.store import Project
+from core.analysis.landscape import Landscape
+from core.evaluation.advice import percent_range
+from core.storage.project import Project
+from core.storage.runs import list_runs, shown_run
 
 from .. import state
 from ..navigation import stop_for

@@ -5,9 +5,9 @@ from io import BytesIO
 
 import streamlit as st
 
-from core.folders import file_name
-from core.reports.contents import Contents
-from core.reports.formats import FORMATS
+from core.exports.contents import Contents
+from core.services.report import FORMATS
+from core.storage.folders import file_name
 
 from ..text import plain
 

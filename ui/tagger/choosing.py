@@ -5,11 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.errors import GroveError
-from core.project.store import Project
-from core.tagging.projects import delete_tagger
-from core.tagging.tagger import Card
-from core.tagging.titles import SECTION_TITLES, titles_for
+from core.domain.errors import GroveError
+from core.methods.tagging.tagger import Card
+from core.services.code_titles import SECTION_TITLES, titles_for
+from core.services.tag import delete_tagger
+from core.storage.project import Project
 
 from ..text import plain
 

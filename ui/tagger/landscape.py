@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from core.errors import GroveError
+from core.domain.errors import GroveError
+from core.domain.patents import SCHEMES, Scheme
+from core.domain.wording import counted
 from core.methods.table import method_named
-from core.patents.record import SCHEMES, Scheme
-from core.project.cleaning import FAMILY_RULE
-from core.project.predicted_codes import remove_predicted_codes
-from core.project.store import Project
-from core.tagging.filling import choose_labellr, families_without_codes, submit_filling
-from core.tagging.projects import is_at_work, start_method_from
-from core.wording import counted
+from core.services.tag import choose_labellr, families_without_codes, is_at_work, start_method_from, submit_filling
+from core.storage.cleaning import FAMILY_RULE
+from core.storage.predicted_codes import remove_predicted_codes
+from core.storage.project import Project
 
 from .. import state
 from ..callbacks import guarded
@@ -52,14 +51,14 @@ def _predicted(project: Project, scheme: Scheme) -> int:
 
 
 def _filling(project: Project, tagger: Chosen) -> None:
-    recipe, material = tagger.card.recipe, state.material(project)
+    recipe, prepared = tagger.card.recipe, state.prepared_corpus(project)
     scheme: Scheme = recipe.scheme
-    lacking = material.corpus.shared(
+    lacking = prepared.corpus.shared(
         (families_without_codes, scheme),
         lambda: len(families_without_codes(list(state.patents(project).values()), project.read(FAMILY_RULE), scheme)),
     )
     st.write(
-        f"{lacking:,} of {counted(len(material.families), 'family', 'families')} have a text and no {scheme.upper()} "
+        f"{lacking:,} of {counted(len(prepared.families), 'family', 'families')} have a text and no {scheme.upper()} "
         "codes from a patent office. Predicted codes let LabelLR vote on them. They are marked as predicted, and "
         "give way to real ones."
     )

@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from core.charts.codes import f1_sunburst
-from core.progress import duration_in_words
-from core.tagging.metrics import Assessment
+from core.domain.progress import duration_in_words
+from core.methods.tagging.metrics import Assessment
 
 from ..charts import show_chart
 from ..text import plain

@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from core.charts.codes import tags_chart
-from core.errors import GroveError
-from core.patents.record import Patent
-from core.project.store import Project
-from core.tagging.pasted import patent_meant, tag_patent
-from core.tagging.tagger import Tag
+from core.domain.errors import GroveError
+from core.domain.patents import Patent
+from core.methods.tagging.tagger import Tag
+from core.services.tag_text import patent_meant, tag_patent
+from core.storage.project import Project
 
 from .. import state
 from ..charts import show_chart
@@ -45,7 +45,7 @@ def text_section(project: Project, tagger: Chosen) -> None:
         return
     with answer:
         try:
-            patent = patent_meant(text, state.material(project))
+            patent = patent_meant(text, state.prepared_corpus(project))
             tags = _tags_of(tagger, patent)
         except GroveError as error:
             st.error(plain(error))

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from core.errors import GroveError
-from core.project.store import Project
-from core.sources.source import Source
-from core.tagging.titles import add_titles, read_title_list, titles_for
+from core.domain.errors import GroveError
+from core.readers.source import Source
+from core.services.code_titles import add_titles, read_title_list, titles_for
+from core.storage.project import Project
 
 from ..text import plain
 

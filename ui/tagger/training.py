@@ -4,19 +4,19 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from core.encoders.suggested import SUGGESTED_ENCODERS
-from core.errors import GroveError, InputError
-from core.evaluation.splits import label_of_each_family
-from core.methods.instant import NO_ENCODER
-from core.patents.record import SCHEMES, Scheme
-from core.project.importing.grants import files_at
-from core.project.store import Project
-from core.tagging.hierarchy import LEVEL_NAMES, LEVELS
-from core.tagging.lesson import LEAST_FAMILIES, prepare_lesson
-from core.tagging.projects import Order, is_at_work, submit_tagger
-from core.tagging.report import NetworkSettings, ReportSettings, Route
-from core.tagging.table import MODELS
-from core.tagging.tagger import TaggerRecipe
+from core.domain.codes import LEVEL_NAMES, LEVELS
+from core.domain.errors import GroveError, InputError
+from core.domain.labels import label_of_each_family
+from core.domain.patents import SCHEMES, Scheme
+from core.features.devices import SUGGESTED_ENCODERS
+from core.features.embedding import NO_ENCODER
+from core.methods.tagging.contract import LEAST_FAMILIES, prepare_task
+from core.methods.tagging.report.method import NetworkSettings, ReportSettings, Route
+from core.methods.tagging.table import MODELS
+from core.methods.tagging.tagger import TaggerRecipe
+from core.services.importing import files_at
+from core.services.tag import Order, is_at_work, submit_tagger
+from core.storage.project import Project
 
 from .. import state
 from ..text import plain
@@ -68,7 +68,7 @@ def training_section(project: Project) -> None:
             if not (own or uploads or files):
                 raise InputError("Upload a file to learn from, or give its path.")
             if own:  # too few codes are refused here, and not by a job that fails
-                prepare_lesson(state.material(project).corpus.patents, recipe.scheme, recipe.level)
+                prepare_task(state.prepared_corpus(project).corpus.patents, recipe.scheme, recipe.level)
             contents = [(upload.name, upload.getvalue()) for upload in uploads]
             submit_tagger(project, Order(recipe, files, leave_out), lane_for(recipe), contents)
         except GroveError as error:
@@ -84,7 +84,7 @@ def lane_for(recipe: TaggerRecipe) -> str:
 
 
 def _too_few_unlabelled(project: Project) -> bool:
-    families = state.material(project).families
+    families = state.prepared_corpus(project).families
     labelled = label_of_each_family(project.labels().values(), families)
     return len(families) - len(labelled) < LEAST_FAMILIES <= len(families)
 

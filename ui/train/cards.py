@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.encoders.devices import Device
+from core.domain.progress import duration_in_words
+from core.domain.runs import Recipe, Setup
+from core.features.devices import Device
 from core.methods.table import METHODS
-from core.progress import duration_in_words
-from core.project.runs import Recipe, Setup, adjust_recipe
-from core.project.store import Project
-from core.training.readiness import checks_for, seconds_for
+from core.services.train import checks_for, seconds_for
+from core.storage.project import Project
+from core.storage.runs import adjust_recipe
 
 from .. import state
 from ..callbacks import guarded
@@ -20,7 +21,7 @@ CARDS_A_ROW = 4
 
 def method_cards(project: Project, setup: Setup, chosen: Recipe, device: Device | None) -> None:
     """The cards. Choosing one keeps the mode and the preset."""
-    checks, methods = checks_for(state.material(project).corpus, setup, chosen), list(METHODS.values())
+    checks, methods = checks_for(state.prepared_corpus(project).corpus, setup, chosen), list(METHODS.values())
     for position, method in enumerate(methods):
         if position % CARDS_A_ROW == 0:
             columns = st.columns(CARDS_A_ROW)

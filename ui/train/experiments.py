@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.charts.curves import learning_chart
+from core.charts.colourings import Measure, f1_colouring
 from core.charts.hierarchy import hierarchy_chart
-from core.charts.hierarchy.score_colours import Measure, f1_colouring
-from core.encoders.devices import Device
-from core.errors import InputError
+from core.charts.quality import learning_chart
+from core.domain.errors import InputError
+from core.domain.progress import duration_in_words
+from core.domain.runs import Recipe, Setup
+from core.domain.wording import counted
+from core.evaluation.experiments import Design, side_by_side, size_in_words, summary_table, trial_table
+from core.features.devices import Device
 from core.methods.table import METHODS
-from core.progress import duration_in_words
-from core.project.runs import Recipe, Setup, chosen_recipe
-from core.project.store import Project
-from core.sources.tables.writing import table_csv
-from core.training.experiments import Design, side_by_side, size_in_words, summary_table, trial_table
-from core.training.project_experiments import (
+from core.readers.tables.writing import table_csv
+from core.services.experiment import (
     JOB_KIND,
     Experiment,
     labels_for_experiments,
@@ -23,8 +23,9 @@ from core.training.project_experiments import (
     load_experiment,
     submit_experiment,
 )
-from core.training.readiness import seconds_for_experiment
-from core.wording import counted
+from core.services.train import seconds_for_experiment
+from core.storage.project import Project
+from core.storage.runs import chosen_recipe
 
 from ..charts import show_chart
 from ..navigation import link_to

@@ -7,14 +7,14 @@ import os
 
 import streamlit as st
 
-from core.errors import GroveError
+from core.domain.errors import GroveError
+from core.domain.wording import counted
 from core.jobs import queue
-from core.project.runs import chosen_recipe
-from core.project.store import Project
-from core.remote.connection import SCHEDULER_VARIABLE, count_workers
-from core.sharing import sign_in_file
-from core.training.remote_encoding import JOB_KIND, encoders_of, submit_encoding
-from core.wording import counted
+from core.jobs.dask_connection import SCHEDULER_VARIABLE, count_workers
+from core.jobs.remote_encoding import JOB_KIND, encoders_of, submit_encoding
+from core.services.sharing import sign_in_file
+from core.storage.project import Project
+from core.storage.runs import chosen_recipe
 
 from ..jobs import job_panel
 from ..text import plain

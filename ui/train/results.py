@@ -6,20 +6,20 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.charts.confusion import confusion_chart
-from core.charts.curves import loss_chart
+from core.charts.quality import confusion_chart, loss_chart
+from core.domain.jobs import LossPoint
+from core.domain.progress import duration_in_words
+from core.domain.runs import NodeOutcome, Run, RunEntry
+from core.domain.tree import OFF_TOPIC, Tree
+from core.domain.wording import counted
+from core.evaluation.evidence import Evidence
+from core.evaluation.experiments import reads_examples
 from core.evaluation.metrics import ChoiceScore, Estimate
 from core.evaluation.scores import MIN_SUPPORT, Scores
-from core.jobs.job import LossPoint
-from core.landscape.quality.evidence import Evidence
-from core.progress import duration_in_words
-from core.project.runs import NodeOutcome, Run, RunEntry, published_run, shown_run
-from core.project.runs.publishing import publish_run
-from core.project.store import Project
-from core.training.experiments import reads_examples
-from core.training.projects import is_training, needs_worker, sort_new_patents, submit_training, training_losses
-from core.tree.model import OFF_TOPIC, Tree
-from core.wording import counted
+from core.services.train import is_training, needs_worker, sort_new_patents, submit_training, training_losses
+from core.storage.project import Project
+from core.storage.publishing import publish_run
+from core.storage.runs import published_run, shown_run
 
 from .. import state
 from ..callbacks import guarded
@@ -92,7 +92,7 @@ def _offer_to_sort_new_patents(project: Project, run_id: int, run: Run) -> None:
             submit_training(project, run.summary.recipe, device().kind, extends=run_id)
         else:
             with progress_bar("Sorting") as progress:
-                sorting = partial(sort_new_patents, project, run_id, material=state.material(project))
+                sorting = partial(sort_new_patents, project, run_id, prepared=state.prepared_corpus(project))
                 train_and_wait(project, run_id, sorting, progress)
         st.rerun()
 

@@ -8,16 +8,14 @@ import msgspec
 import streamlit as st
 from msgspec import inspect
 
-from core.encoders.devices import Device
-from core.encoders.suggested import suggested_encoders
-from core.errors import InputError
-from core.methods.contract import Preset
-from core.methods.instant import NO_ENCODER
+from core.domain.errors import InputError
+from core.domain.runs import Mode, Preset, Recipe
+from core.features.devices import Device, suggested_encoders
+from core.features.embedding import NO_ENCODER
 from core.methods.table import METHODS, method_named
-from core.project.runs import Mode, Recipe, adjust_recipe, choose_recipe
-from core.project.store import Project
-from core.project.tuned_encoders import encoder_in_words
-from core.training.projects import needs_worker
+from core.services.train import needs_worker
+from core.storage.project import Project, encoder_in_words
+from core.storage.runs import adjust_recipe, choose_recipe
 
 from ..callbacks import guarded
 from ..text import plain

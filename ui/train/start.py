@@ -4,18 +4,27 @@ from functools import partial
 
 import streamlit as st
 
-from core.charts.curves import loss_chart
-from core.encoders.devices import Device
+from core.charts.quality import loss_chart
+from core.domain.jobs import Job
+from core.domain.progress import Progress, duration_in_words
+from core.domain.runs import Recipe, Setup
+from core.domain.wording import counted, listed
+from core.features.corpus import present_setup
+from core.features.devices import Device
 from core.jobs import queue
-from core.jobs.job import Job
 from core.methods.table import method_named
-from core.progress import Progress, duration_in_words
-from core.project.runs import Recipe, Setup, chosen_recipe
-from core.project.store import Project
-from core.project.tuned_encoders import tagger_behind
-from core.training.projects import JOB_KIND, is_training, needs_worker, present_setup, submit_training, train_project
-from core.training.readiness import checks_for, idle_keywords, seconds_for
-from core.wording import counted, listed
+from core.services.train import (
+    JOB_KIND,
+    checks_for,
+    idle_keywords,
+    is_training,
+    needs_worker,
+    seconds_for,
+    submit_training,
+    train_project,
+)
+from core.storage.project import Project, tagger_behind
+from core.storage.runs import chosen_recipe
 
 from .. import state
 from ..charts import show_chart
@@ -33,7 +42,7 @@ def require_setup(project: Project) -> Setup:
         stop_for("There are no patents to sort yet.", "data", "Import patents")
     if not project.tree().nodes:
         stop_for("There is no tree to sort them into yet.", "tree", "Add the tree")
-    return present_setup(project, state.material(project))
+    return present_setup(project, state.prepared_corpus(project))
 
 
 def recipe_in_words(recipe: Recipe) -> str:
@@ -44,7 +53,7 @@ def recipe_in_words(recipe: Recipe) -> str:
 def start_card(project: Project, setup: Setup, found: Device | None) -> None:
     """What will be trained, and the button."""
     recipe = chosen_recipe(project)
-    corpus = state.material(project).corpus
+    corpus = state.prepared_corpus(project).corpus
     checks = checks_for(corpus, setup, recipe)
     with st.card(recipe_in_words(recipe), icon=":material/play_circle:"):
         facts = [
@@ -76,7 +85,7 @@ def train_now(project: Project, recipe: Recipe, clicked: bool, key: str = "train
     """Train on features that stay in memory between trainings. Returns the run's number, if the user waits for it."""
 
     def work(chosen: Recipe, progress: Progress) -> int:
-        training = partial(train_project, project, chosen, material=state.material(project))
+        training = partial(train_project, project, chosen, prepared=state.prepared_corpus(project))
         return train_and_wait(project, chosen, training, progress)
 
     run_id = train_or_offer(key, clicked, recipe, work)

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.errors import GroveError
-from core.project.store import Project
-from core.project.trees import apply_edit
-from core.tree.edits import Edit
-from core.tree.model import OFF_TOPIC, Tree
+from core.domain.errors import GroveError
+from core.domain.tree import OFF_TOPIC, Tree
+from core.domain.tree_edits import Edit
+from core.storage.project import Project
+from core.storage.trees import apply_edit
 
 from ..text import plain
 

@@ -4,10 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.errors import InputError
-from core.project.importing import waiting_labels
-from core.project.store import Project
-from core.project.trees import (
+from core.domain.errors import InputError
+from core.domain.labels import WrittenLabel
+from core.domain.tree import OFF_TOPIC, SEPARATOR, Tree
+from core.domain.wording import counted, listed
+from core.readers.source import Source
+from core.readers.tables.trees import read_pasted_tree, read_tree
+from core.storage.project import Project
+from core.storage.trees import (
     discard_waiting_labels,
     labels_without_place,
     load_tree,
@@ -15,12 +19,8 @@ from core.project.trees import (
     namesake,
     place_waiting_labels,
     tree_with_waiting_categories,
+    waiting_labels,
 )
-from core.sources.source import Source
-from core.sources.tables.trees import read_pasted_tree, read_tree
-from core.tree.labels import WrittenLabel
-from core.tree.model import OFF_TOPIC, SEPARATOR, Tree
-from core.wording import counted, listed
 
 from ..callbacks import guarded
 from ..dialogs import close_dialog, open_dialog

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from core.methods.keywords import keyword_advice, keyword_hits
-from core.project.store import Project
-from core.project.trees import awaiting_refinement
-from core.tree.labels import UNSURE
-from core.tree.model import OFF_TOPIC, Tree
-from core.wording import counted, listed, shortened
+from core.domain.labels import UNSURE
+from core.domain.tree import OFF_TOPIC, Tree
+from core.domain.wording import counted, listed, shortened
+from core.features.keywords import keyword_advice, keyword_hits
+from core.storage.project import Project
+from core.storage.trees import awaiting_refinement
 
 from .. import state
 from ..navigation import link_to
@@ -41,7 +41,7 @@ def outline_table(tree: Tree, hits: dict[str, int] | None = None) -> pd.DataFram
 def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
     """Every node with its examples, keywords and their hits. A click on a row chooses it."""
     keywords = [*(word for node in tree.nodes for word in node.keywords), *tree.off_topic_keywords]
-    hits = keyword_hits(state.material(project).corpus, keywords) if state.patents(project) else None
+    hits = keyword_hits(state.prepared_corpus(project).corpus, keywords) if state.patents(project) else None
     examples = tree.totals(
         label.node for label in project.labels().values() if label.role == "example" and label.node != UNSURE
     )

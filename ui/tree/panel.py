@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from core.methods.keywords import keyword_advice, keyword_hits, suggest_keywords, wildcards_in_words
-from core.project.conflicts import Typed, refuse_stale
-from core.project.store import Project
-from core.tree.edits import Edit, describe_node
-from core.tree.model import OFF_TOPIC, Tree
-from core.tree.outline import split_keywords
+from core.domain.errors import Typed, refuse_stale
+from core.domain.tree import OFF_TOPIC, Tree
+from core.domain.tree_edits import Edit, describe_node
+from core.features.keywords import keyword_advice, keyword_hits, suggest_keywords, wildcards_in_words
+from core.readers.outline import split_keywords
+from core.storage.project import Project
 
 from .. import state
 from ..dialogs import open_dialog
@@ -62,7 +62,7 @@ def _reshaping_buttons(project: Project, tree: Tree, node: str) -> None:
 def _keywords(project: Project, tree: Tree, node: str) -> None:
     own = tree.off_topic_keywords if node == OFF_TOPIC else tree[node].keywords
     suggested = _suggestions(project, tree, node)
-    hits = keyword_hits(state.material(project).corpus, [*own, *suggested]) if state.patents(project) else {}
+    hits = keyword_hits(state.prepared_corpus(project).corpus, [*own, *suggested]) if state.patents(project) else {}
     key = _showing(f"keywords-{node}", list(own))
 
     def with_hits(word: str) -> str:
@@ -88,7 +88,7 @@ def _keywords(project: Project, tree: Tree, node: str) -> None:
         + plain("A * stands for any letters, and a ? for one or none."),
         on_change=lambda: save(st.session_state[key]),
     )
-    if hits and (taught := wildcards_in_words(state.material(project).corpus, own)):
+    if hits and (taught := wildcards_in_words(state.prepared_corpus(project).corpus, own)):
         st.caption(plain(taught))
     if suggested:
         pick = _showing(f"suggested-{node}", None)
@@ -105,12 +105,12 @@ def _keywords(project: Project, tree: Tree, node: str) -> None:
 def _suggestions(project: Project, tree: Tree, node: str) -> list[str]:
     if not state.patents(project):
         return []
-    material = state.material(project)
+    prepared = state.prepared_corpus(project)
     # Examples only: keywords drawn from the labels that score a run would flatter it.
-    examples = material.setup(tree, project.labels().values()).labelled("example")
+    examples = prepared.setup(tree, project.labels().values()).labelled("example")
     rows = [row for row, label in examples.items() if node in tree.lineage(label.node)]
     return suggest_keywords(
-        material.corpus,
+        prepared.corpus,
         tree.keywords(node) or [tree.name(node)],
         rows if len(rows) >= ENOUGH_EXAMPLES else (),
         sibling_keywords=[word for other in tree.nodes for word in other.keywords],

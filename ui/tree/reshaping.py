@@ -5,16 +5,16 @@ from typing import get_args
 
 import streamlit as st
 
-from core.errors import InputError
-from core.methods.keywords import keyword_advice, keyword_hits
-from core.project.runs import shown_run
-from core.project.store import Project
-from core.project.trees import label_effect
-from core.tree.edits import Edit, add_node, delete_node, heirs_on_deletion, merge_nodes, move_node, split_node
-from core.tree.labels import UNSURE, Role
-from core.tree.model import OFF_TOPIC, ROOT, Tree
-from core.tree.outline import split_keywords
-from core.wording import counted, listed
+from core.domain.errors import InputError
+from core.domain.labels import UNSURE, Role
+from core.domain.tree import OFF_TOPIC, ROOT, Tree
+from core.domain.tree_edits import Edit, add_node, delete_node, heirs_on_deletion, merge_nodes, move_node, split_node
+from core.domain.wording import counted, listed
+from core.features.keywords import keyword_advice, keyword_hits
+from core.readers.outline import split_keywords
+from core.storage.project import Project
+from core.storage.runs import shown_run
+from core.storage.trees import label_effect
 
 from .. import state
 from ..dialogs import close_dialog
@@ -108,7 +108,7 @@ def _parent_box(tree: Tree, parents: list[str], default: str) -> str:
 
 def _hits(project: Project, keywords: tuple[str, ...]) -> None:
     if keywords and state.patents(project):
-        hits = keyword_hits(state.material(project).corpus, keywords)
+        hits = keyword_hits(state.prepared_corpus(project).corpus, keywords)
         st.caption(plain(f"Families that contain them: {', '.join(f'{word} {n:,}' for word, n in hits.items())}."))
         for advice in keyword_advice(keywords, hits):
             st.caption(f":orange[:material/warning:] {plain(advice)}")

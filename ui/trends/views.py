@@ -2,15 +2,15 @@
 
 import streamlit as st
 
+from core.analysis.breakdown import Breakdown
+from core.analysis.competitors import NO_OWNERS
+from core.analysis.timeline import Timeline
+from core.analysis.trends import MIN_FOR_ENTRANT, MIN_FOR_GROWTH, NO_GROWTH, filings_by_year
+from core.analysis.view import LandscapeView
 from core.charts.bars import ranking_chart
 from core.charts.trends import filings_chart, size_growth_chart
-from core.landscape.analysis.breakdown import Breakdown
-from core.landscape.analysis.competitors import NO_OWNERS
-from core.landscape.analysis.trends import MIN_FOR_ENTRANT, MIN_FOR_GROWTH, NO_GROWTH, filings_by_year
-from core.landscape.analysis.view import LandscapeView
-from core.landscape.filters import having
-from core.landscape.timeline import Timeline
-from core.wording import counted, listed
+from core.domain.filters import having
+from core.domain.wording import counted, listed
 
 from ..explore.marks import Marked, marked_chart
 from ..explore.views import CHART_HEIGHT

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import streamlit as st
 
+from core.analysis.labelling.trial import CategoryTrial, try_category
+from core.analysis.landscape import Landscape
 from core.charts.hierarchy import hierarchy_chart
-from core.errors import InputError
-from core.labelling.scratch import Scratch, try_category
-from core.landscape.view import Landscape
-from core.tree.model import ROOT
-from core.wording import counted, listed
+from core.domain.errors import InputError
+from core.domain.tree import ROOT
+from core.domain.wording import counted, listed
 
 from ..charts import show_chart
 from ..explore.space import Prepared
 from ..landscape.colours import Colours, colouring_for
-from ..patents import patent_list
+from ..patents.details import patent_list
 from ..text import plain
 
 CANDIDATES = 8
@@ -26,23 +26,23 @@ def scratch_section(landscape: Landscape, prepared: Prepared) -> None:
     """The chart, and beside it the form, the patents to tick, and what moved."""
     chart, panel = st.columns([3, 2], gap="medium")
     with panel:
-        scratch = _try(landscape, prepared)
+        trial = _try(landscape, prepared)
     colouring = colouring_for(landscape, Colours("F1"))
     with chart:
-        if scratch is None:
+        if trial is None:
             figure = hierarchy_chart(landscape.tree, landscape.counts, colouring, height=HEIGHT)
         else:
             # A new wedge is often too thin to hold its name.
-            source = f"Outlined: {scratch.tree.name(scratch.node)}\n" * (not scratch.gathered.empty)
+            source = f"Outlined: {trial.tree.name(trial.node)}\n" * (not trial.gathered.empty)
             colouring = replace(
                 colouring, source=f"{source}Scores from before the change", grey_reason="Grey: not scored"
             )
-            figure = hierarchy_chart(scratch.tree, scratch.counts, colouring, height=HEIGHT, chosen=scratch.node)
+            figure = hierarchy_chart(trial.tree, trial.counts, colouring, height=HEIGHT, chosen=trial.node)
         show_chart(figure, "The landscape with the new category", "scratch-chart")
         st.caption("A scratch copy: nothing on this page is saved.")
 
 
-def _try(landscape: Landscape, prepared: Prepared) -> Scratch | None:
+def _try(landscape: Landscape, prepared: Prepared) -> CategoryTrial | None:
     tree = landscape.tree
     with st.form("new-category", border=False):
         left, right = st.columns(2)
@@ -61,11 +61,11 @@ def _try(landscape: Landscape, prepared: Prepared) -> Scratch | None:
     if st.session_state.get("scratch-idea") != idea:
         st.session_state.update({"scratch-idea": idea, "scratch-tries": {}})
 
-    def tried(ticked: tuple[int, ...]) -> Scratch:
-        tries: dict[tuple[int, ...], Scratch] = st.session_state["scratch-tries"]
+    def tried(ticked: tuple[int, ...]) -> CategoryTrial:
+        tries: dict[tuple[int, ...], CategoryTrial] = st.session_state["scratch-tries"]
         if ticked not in tries:
             words = re.split(r"[,;]", keywords)
-            tries[ticked] = try_category(landscape, prepared.material, prepared.settings, parent, name, words, ticked)
+            tries[ticked] = try_category(landscape, prepared.prepared, prepared.settings, parent, name, words, ticked)
         return tries[ticked]
 
     try:
@@ -80,11 +80,11 @@ def _try(landscape: Landscape, prepared: Prepared) -> Scratch | None:
     ticking, gathered = st.tabs(["Tick those that belong", "Patents in it"])
     with ticking, st.container(gap=None):
         ticked = tuple(row for row in candidates if _tick(landscape, row, f"tick-{hash(idea)}-{row}"))
-    scratch = tried(ticked)
-    summary.markdown(_what_moved(landscape, scratch))
+    trial = tried(ticked)
+    summary.markdown(_what_moved(landscape, trial))
     with gathered:
-        patent_list(landscape, scratch.gathered, "scratch-patents", 230)
-    return scratch
+        patent_list(landscape, trial.gathered, "scratch-patents", 230)
+    return trial
 
 
 def _tick(landscape: Landscape, row: int, key: str) -> bool:
@@ -92,12 +92,12 @@ def _tick(landscape: Landscape, row: int, key: str) -> bool:
     return st.checkbox(plain(patent.title or patent.id), key=key, help=plain(patent.abstract) or None, wrap=False)
 
 
-def _what_moved(landscape: Landscape, scratch: Scratch) -> str:
-    name = f"**{plain(scratch.tree.name(scratch.node))}**"
-    if scratch.gathered.empty:
+def _what_moved(landscape: Landscape, trial: CategoryTrial) -> str:
+    name = f"**{plain(trial.tree.name(trial.node))}**"
+    if trial.gathered.empty:
         return f"{name} draws no family yet. Tick a few, or try other keywords."
     origins = [
         f"{'the unsorted' if node == ROOT else landscape.tree.name(str(node))} ({count})"
-        for node, count in scratch.gathered["node"].value_counts().items()
+        for node, count in trial.gathered["node"].value_counts().items()
     ]
-    return f"{name} draws {counted(len(scratch.gathered), 'family', 'families')}, from {plain(listed(origins, 3))}."
+    return f"{name} draws {counted(len(trial.gathered), 'family', 'families')}, from {plain(listed(origins, 3))}."

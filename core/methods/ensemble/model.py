@@ -1,6 +1,7 @@
 """A fitted ensemble."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -8,18 +9,50 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from ...progress import Progress, silent
-from ...wording import counted, listed
-from ..contract import Report
-from ..shelf import Fitted, Shelf
+from ...domain.arrays import Probabilities, Rows
+from ...domain.progress import Progress, silent
+from ...domain.runs import Report
+from ...domain.wording import counted, listed
+from ...features.corpus import Corpus
+from ..contract import CannotTrain, Task
+from ..model_store import Fitted, ModelStore
 from ..table import method_named
-from ..task import CannotTrain, Corpus, Probabilities, Rows, Task
-from . import EnsembleSettings, Member, Voting, members_of
-from .held_back import folds_of, held_back_ballot
+from .method import EnsembleSettings, Member, Voting, members_of
 from .voting import aligned, hard_vote, learn_weights, soft_vote, weighted_vote
+
+FOLDS = 4
+_LEARNS_FROM_EXAMPLES = {"examples", "many examples", "keywords or examples"}
 
 FEWEST_HELD_BACK = 8
 _MANIFEST_FILE = "model.json"
+
+
+def folds_of(task: Task) -> list[Rows]:
+    """The examples' rows, each class dealt out evenly. A class's only example is never held back."""
+    chance = np.random.default_rng(task.seed)
+    by_class = [np.sort(task.example_rows[task.example_columns == column]) for column in range(len(task.classes))]
+    dealt = [row for rows in by_class if len(rows) > 1 for row in chance.permutation(rows)]
+    return [np.array(dealt[fold::FOLDS], np.intp) for fold in range(min(FOLDS, len(dealt)))]
+
+
+def held_back_ballot(
+    member: Member, fitted: Fitted, task: Task, classes: Sequence[str], progress: Progress
+) -> Probabilities:
+    """A member's vote on the rows of `folds_of`, in their order.
+
+    A quick member is trained again for each fold. A slow one is trained for the first only, and abstains on the rest.
+    """
+    folds = folds_of(task)
+    if _LEARNS_FROM_EXAMPLES.isdisjoint(member.method.needs):
+        return aligned(fitted.probabilities[np.concatenate(folds)], fitted.model.classes, classes)
+    store = ModelStore(task.models_folder if member.uses_torch else None)
+    ballots = [np.zeros((len(rows), len(classes)), np.float32) for rows in folds]
+    for ballot, rows in zip(ballots[:1] if member.uses_torch else ballots, folds, strict=False):
+        with suppress(CannotTrain):  # with fewer examples it may not train, and then abstains
+            fewer = task.without_examples(rows.tolist())
+            again = store.fit(member.method, member.settings, fewer, progress, any_routing=True)
+            ballot[:] = aligned(again.probabilities[rows], again.model.classes, classes)
+    return np.vstack(ballots)
 
 
 @dataclass(frozen=True)
@@ -96,7 +129,7 @@ class Ensemble:
     def save(self, folder: Path) -> None:
         """The members lie beside it, each in its own folder."""
         for member in self._members:
-            Shelf(folder.parent).keep(member)
+            ModelStore(folder.parent).keep(member)
         (folder / _MANIFEST_FILE).write_bytes(msgspec.json.encode(self._manifest))
 
     @classmethod
@@ -111,7 +144,7 @@ def _train_members(
     task: Task, members: Sequence[Member], progress: Progress
 ) -> tuple[list[tuple[Member, Fitted]], list[str]]:
     """Those that trained, and a sentence on each of the others."""
-    shelf = Shelf(task.shelf_folder)
+    store = ModelStore(task.models_folder)
     trained, left_out, remedies = [], [], []
     for member in members:
         label = member.method.label
@@ -120,7 +153,7 @@ def _train_members(
             remedies.append("Choose a language model.")
             continue
         try:
-            fitted = shelf.fit(member.method, member.settings, task, _named(progress, label), any_routing=True)
+            fitted = store.fit(member.method, member.settings, task, _named(progress, label), any_routing=True)
         except CannotTrain as refusal:
             left_out.append(f"{label} was left out: {refusal.problem}")
             remedies.append(refusal.remedy)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from ..task import Probabilities, Rows
+from ...domain.arrays import Probabilities, Rows
 
 Ballots = NDArray[np.float32]
 

@@ -8,15 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ...progress import Progress, silent
+from ...domain.progress import Progress, silent
+from ..contract import Task
 from ..neural.checks import Findings, collapse_warnings, rows_to_judge, without_unusable_texts
 from ..neural.classifier import NeuralClassifier, on_device, open_backbone
 from ..neural.inputs import Inputs
-from ..neural.network import Network, Shape
-from ..neural.optimise import Batch, Plan, endless_batches, optimise
-from ..neural.probe import MANY_LABELS, start_from_probe
-from ..task import Task
-from . import FinetunedBertSettings
+from ..neural.network import MANY_LABELS, Network, Shape, start_from_probe
+from ..neural.runtime import Batch, Plan, endless_batches, optimise
+from .method import FinetunedBertSettings
 
 
 class FinetunedBert(NeuralClassifier):

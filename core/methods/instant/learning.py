@@ -3,15 +3,32 @@
 The constants here and in `profiles` and `correction` were fitted together, as docs/instant.md describes.
 """
 
-import numpy as np
-from scipy.special import softmax
+from dataclasses import dataclass
 
-from ...encoders.vector_cache import Vectors
-from .calibration import calibrated_factor, usual_factor
-from .correction import correction
-from .lesson import Lesson
-from .linear import Fit, Weights, spread
-from .profiles import centroids, naive_bayes
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.optimize import minimize_scalar
+from scipy.sparse import csr_array
+from scipy.special import log_softmax, softmax
+
+from ...domain.arrays import Rows, Vectors
+from .matrices import TrainingMatrices
+
+PHRASE_WEIGHT = 4.5  # of a name or keyword, in patents
+# A class's centre is drawn towards the pool's as if by this many more members.
+SHRINKAGE = 4.5
+BAYES_SMOOTHING = 0.02
+NAME_WEIGHT = 2.5  # of codes, owners and other names, against words
+
+# Chosen within the benchmarks' training patents, over tasks of 2 to 29 classes and from no examples to all.
+_BASE = 0.4
+_GAIN_FROM_EXAMPLES = 0.05
+_DOUBT = 0.15  # the standard deviation of the usual factor's logarithm
+
+PENALTY = 0.5
+LEAST_DOUBT = 0.02
+COMMON_LIKENESS = 5  # of any two patents, which lets a whole class grow or shrink
+MOST_LABELS = 1000  # the time is cubic in this
 
 SHARPNESS = (0.5, 2, 8)  # of each round's guesses, against calibrated ones
 BAYES_WEIGHT = 1.1
@@ -21,42 +38,163 @@ ENOUGH_SPREAD = 0.5  # of the labels over the classes, for the correction to cou
 SIZE_WEIGHT = 0.2  # of a class's log size, so that a class that the pool lacks does not fill up with strays
 
 
-def learn(lesson: Lesson) -> Weights:
+@dataclass(frozen=True)
+class Weights:
+    """A linear model, with a column for each class."""
+
+    dense: Vectors
+    terms: Vectors
+
+    def scores(self, dense: Vectors, terms: csr_array) -> Vectors:
+        """Higher is likelier."""
+        scores: Vectors = dense @ self.dense + terms @ self.terms
+        return scores
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model, and its scores for the patents that it learnt from, each without that patent's own say."""
+
+    weights: Weights
+    held_out: Vectors
+
+    def __add__(self, other: "Fit") -> "Fit":
+        weights = Weights(self.weights.dense + other.weights.dense, self.weights.terms + other.weights.terms)
+        return Fit(weights, self.held_out + other.held_out)
+
+    def __rmul__(self, factor: float) -> "Fit":
+        return Fit(Weights(factor * self.weights.dense, factor * self.weights.terms), factor * self.held_out)
+
+    def shifted(self, offsets: Vectors) -> "Fit":
+        """With a constant added to each class's score."""
+        dense = np.vstack([self.weights.dense[:-1], self.weights.dense[-1] + offsets])
+        return Fit(Weights(dense, self.weights.terms), self.held_out + offsets)
+
+    def standardised(self) -> "Fit":
+        """At a `spread` of one."""
+        return 1 / spread(self.held_out) * self
+
+
+def spread(scores: Vectors) -> float:
+    """How far a patent's best class typically stands above its average one: the unit in which scores are compared."""
+    return max(float(np.mean(scores.max(axis=1) - scores.mean(axis=1))), 1e-6)
+
+
+def centroids(matrices: TrainingMatrices, shares: Vectors, *, by_distance: bool) -> Fit:
+    """Score a patent by its nearness to each class's mean, or else by how far it lies in that mean's direction."""
+    scatter, phrase_shares = matrices.scatter, PHRASE_WEIGHT * matrices.phrase_shares
+    sizes = shares.sum(axis=0) + phrase_shares.sum(axis=0) + SHRINKAGE
+    sums = matrices.dense.T @ shares - np.outer(scatter.centre, shares.sum(axis=0)) + matrices.phrases.T @ phrase_shares
+    directions = scatter.evening @ sums / sizes
+    squared_lengths = np.sum(directions * sums / sizes, axis=0)
+    dense = scatter.with_intercept(directions, -squared_lengths / 2 if by_distance else 0)
+
+    held_out, rows = matrices.dense @ dense, matrices.labelled_rows
+    held_out[rows] -= matrices.leverage[:, None] * shares[rows] / sizes
+    return Fit(Weights(dense, np.zeros((matrices.terms.shape[1], matrices.class_count), np.float32)), held_out)
+
+
+def naive_bayes(matrices: TrainingMatrices, shares: Vectors) -> Fit:
+    """Score a patent by how typical its terms are of each class.
+
+    Left in, a patent's rare terms would only repeat its guess. Its share is taken out to first order.
+    """
+    counts = (
+        matrices.terms.T @ shares + PHRASE_WEIGHT * (matrices.phrase_terms.T @ matrices.phrase_shares) + BAYES_SMOOTHING
+    )
+    emphasis = np.ones((len(counts), 1), np.float32)
+    emphasis[matrices.word_count :] = NAME_WEIGHT
+    terms = emphasis * np.log(counts / counts.sum(axis=0))
+    terms -= terms.mean(axis=1, keepdims=True)
+    held_out = matrices.terms @ terms - shares * (matrices.terms.power(2) @ (emphasis / counts))
+    return Fit(Weights(np.zeros((matrices.dense.shape[1], matrices.class_count), np.float32), terms), held_out)
+
+
+def usual_factor(classes: int, examples: int) -> float:
+    """What suits most tasks of this size, for scores in units of their `spread`."""
+    return float((_BASE + np.log(classes)) * (1 + min(examples / classes, 10)) ** _GAIN_FROM_EXAMPLES)
+
+
+def calibrated_factor(held_out_scores: Vectors, true_classes: Rows) -> float:
+    """Temperature scaling on leave-one-out scores, with the usual factor as its prior.
+
+    The prior decides where there are few examples. Hard cases do little harm: their scores are close together,
+    so they are about as likely under any factor.
+    """
+    examples, classes = held_out_scores.shape
+    usual = np.log(usual_factor(classes, examples))
+    scores = held_out_scores.astype(np.float64)
+
+    def surprise(log_factor: float) -> float:
+        likelihood = log_softmax(np.exp(log_factor) * scores, axis=1)[np.arange(examples), true_classes].sum()
+        return float(((log_factor - usual) / _DOUBT) ** 2 / 2 - likelihood)
+
+    return float(np.exp(minimize_scalar(surprise, bounds=(usual - 4, usual + 2), options={"xatol": 1e-3}).x))
+
+
+def correction(matrices: TrainingMatrices, fit: Fit) -> Fit:
+    """Kernel ridge regression on the errors of a standardised fit. Patents are alike by topics and by names.
+
+    A label counts by the model's doubt about it. One far inside a class says nothing of a boundary, and if it
+    disagrees, it is more likely an oddity than a lesson.
+    """
+    logits = usual_factor(matrices.class_count, 0) * fit.held_out[matrices.labelled_rows]
+    chances = softmax(logits, axis=1)
+    errors = softmax(np.where(matrices.allowed[matrices.labelled_rows], logits, -np.inf), axis=1) - chances
+    doubt = 1 + LEAST_DOUBT - chances.max(axis=1)
+    telling = np.argsort(-doubt, kind="stable")[:MOST_LABELS]
+    rows = matrices.labelled_rows[telling]
+
+    centred, names = matrices.dense[rows] - matrices.scatter.centre, matrices.terms[rows][:, matrices.word_count :]
+    topics = centred @ matrices.scatter.topical  # so that a few labels move whole topics, not single patents
+    kernel = topics @ centred.T + (names @ names.T).toarray() + COMMON_LIKENESS
+    pulls = cho_solve(cho_factor(kernel + np.diag(PENALTY / doubt[telling])), errors[telling])
+
+    dense = matrices.scatter.with_intercept(topics.T @ pulls, COMMON_LIKENESS * pulls.sum(axis=0))
+    terms = np.zeros_like(fit.weights.terms)
+    terms[matrices.word_count :] = names.T @ pulls
+    weights = Weights(dense, terms)
+    held_out = weights.scores(matrices.dense, matrices.terms)
+    held_out[matrices.labelled_rows] = 0
+    return Fit(weights, held_out)
+
+
+def learn(matrices: TrainingMatrices) -> Weights:
     """Let the pool pull the classes onto its own clusters, and the labels set their boundaries. Scores are logits."""
-    if lesson.class_count == 1:
-        return Weights(*(np.zeros((features.shape[1], 1), np.float32) for features in (lesson.dense, lesson.terms)))
+    if matrices.class_count == 1:
+        return Weights(*(np.zeros((features.shape[1], 1), np.float32) for features in (matrices.dense, matrices.terms)))
     # A few examples or keywords show a class's direction, but not how far out it lies.
-    sketch = centroids(lesson, lesson.given, by_distance=False).standardised()
-    fit = first = _corrected(lesson, sketch)
+    sketch = centroids(matrices, matrices.given, by_distance=False).standardised()
+    fit = first = _corrected(matrices, sketch)
     for sharpness in SHARPNESS:
-        fit = _corrected(lesson, _learnt_from(lesson, _guesses(lesson, fit, sharpness), first))
+        fit = _corrected(matrices, _learnt_from(matrices, _guesses(matrices, fit, sharpness), first))
 
     # Only the sketch's scores for an example owe nothing at all to its label.
-    examples = lesson.allowed.sum(axis=1) == 1
-    factor = calibrated_factor(sketch.held_out[examples], lesson.allowed[examples].argmax(axis=1))
-    return (factor / spread(fit.weights.scores(lesson.dense, lesson.terms)) * fit).weights
+    examples = matrices.allowed.sum(axis=1) == 1
+    factor = calibrated_factor(sketch.held_out[examples], matrices.allowed[examples].argmax(axis=1))
+    return (factor / spread(fit.weights.scores(matrices.dense, matrices.terms)) * fit).weights
 
 
-def _learnt_from(lesson: Lesson, guesses: Vectors, first: Fit) -> Fit:
-    by_centre = centroids(lesson, guesses, by_distance=True).standardised()
-    by_terms = naive_bayes(lesson, guesses).standardised()
+def _learnt_from(matrices: TrainingMatrices, guesses: Vectors, first: Fit) -> Fit:
+    by_centre = centroids(matrices, guesses, by_distance=True).standardised()
+    by_terms = naive_bayes(matrices, guesses).standardised()
     # Between few classes, naive Bayes tends to draw the line at equal sizes, whatever the examples say.
-    bayes_weight = BAYES_WEIGHT * (1 - 1 / lesson.class_count) ** 3
+    bayes_weight = BAYES_WEIGHT * (1 - 1 / matrices.class_count) ** 3
     joined = (by_centre + bayes_weight * by_terms + FIRST_FIT_WEIGHT * first).standardised()
-    return joined.shifted(SIZE_WEIGHT * np.log1p(guesses.sum(axis=0)) / usual_factor(lesson.class_count, 0))
+    return joined.shifted(SIZE_WEIGHT * np.log1p(guesses.sum(axis=0)) / usual_factor(matrices.class_count, 0))
 
 
-def _corrected(lesson: Lesson, fit: Fit) -> Fit:
+def _corrected(matrices: TrainingMatrices, fit: Fit) -> Fit:
     """A boundary needs labels on both sides: those of one class alone would only make it grow."""
-    if not len(lesson.labelled_rows):
+    if not len(matrices.labelled_rows):
         return fit
-    weight = min(1, lesson.label_spread / ENOUGH_SPREAD) * CORRECTION_WEIGHT / (1 - 1 / lesson.class_count)
-    return (fit + weight * correction(lesson, fit)).standardised()
+    weight = min(1, matrices.label_spread / ENOUGH_SPREAD) * CORRECTION_WEIGHT / (1 - 1 / matrices.class_count)
+    return (fit + weight * correction(matrices, fit)).standardised()
 
 
-def _guesses(lesson: Lesson, fit: Fit, sharpness: float) -> Vectors:
+def _guesses(matrices: TrainingMatrices, fit: Fit, sharpness: float) -> Vectors:
     """Each patent's share in each class. A doubtful patent counts for less."""
-    logits = sharpness * usual_factor(lesson.class_count, 0) * fit.held_out
-    chances = softmax(np.where(lesson.allowed, logits, -np.inf), axis=1)
+    logits = sharpness * usual_factor(matrices.class_count, 0) * fit.held_out
+    chances = softmax(np.where(matrices.allowed, logits, -np.inf), axis=1)
     guesses: Vectors = chances * chances.max(axis=1, keepdims=True)
     return guesses

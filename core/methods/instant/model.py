@@ -1,32 +1,99 @@
 """A fitted Instant model."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from ...arrays import read_arrays, write_arrays
-from ...encoders.vector_cache import Vectors
-from ...progress import Progress, Step, silent
-from ...tree.model import OFF_TOPIC
-from ..contract import Report
-from ..task import Corpus, Probabilities, Rows, Task
-from ..terms import sections_of, spelt_terms
-from . import InstantSettings
-from .learning import learn
-from .lesson import lesson_of
-from .linear import Weights
-from .links import linked_by_terms, linking_terms
+from ...domain.arrays import Flags, Probabilities, Rows, Vectors
+from ...domain.progress import Progress, Step, silent
+from ...domain.runs import Report
+from ...domain.tree import OFF_TOPIC
+from ...domain.wording import listed
+from ...features.corpus import Corpus
+from ...features.embedding import NO_ENCODER
+from ...features.keywords import keyword_hits
+from ...features.space import MEANING, FeatureSpace
+from ...features.term_views import FIELDS, WORDS
+from ...features.terms import sections_of, spelt_terms
+from ...storage.arrays import read_arrays, write_arrays
+from ..contract import Category, Task
+from .learning import Weights, learn
+from .matrices import TrainingMatrices, matrices_of
+from .method import InstantSettings
 from .off_topic import OffTopicFilter
-from .report import report_on
-from .space import Space
-from .views import FIELDS, WORDS
+
+_STRAYS = "Such a class can fill up with patents that fit nowhere else."
+
+LEAST_LINK = 0.04  # the share of a patent's squared tf-idf that must lie in linking terms
+_ENOUGH_ALONE = 1e6
 
 _MANIFEST_FILE = "model.json"
 _WEIGHTS_FILE = "model.safetensors"
+
+
+def report_on(task: Task, learnt: Sequence[Category], space: FeatureSpace) -> Report:
+    """What the model read, and which classes it had little to go on for."""
+    return Report(tuple(_notes(task, learnt, space)), tuple(_weak_classes(task, learnt)))
+
+
+def _notes(task: Task, learnt: Sequence[Category], space: FeatureSpace) -> Iterator[str]:
+    if read := [*([] if space.encoder == NO_ENCODER else [MEANING]), *space.views]:
+        yield f"Compared the patents by their {listed(read)}."
+    if space.encoder == NO_ENCODER:
+        yield "No language model was used, so words count only where they match, and synonyms are missed."
+    if any(category.id == OFF_TOPIC and category not in learnt for category in task.classes):
+        yield "Off-topic has no examples or keywords yet, so every patent was placed in the tree."
+
+
+def _weak_classes(task: Task, learnt: Sequence[Category]) -> Iterator[str]:
+    exempt = {OFF_TOPIC, *task.examples.values()}
+    untaught = [category for category in learnt if category.id not in exempt]
+    described = [category for category in untaught if category.keywords]
+    unfound = [category for category in described if not any(keyword_hits(task.corpus, category.keywords).values())]
+    if by_name := [category for category in untaught if not category.keywords]:
+        yield f"Only the name was known of {_names(by_name)}. {_STRAYS} Keywords or examples will sort better."
+    if unfound:
+        yield f"No patent has any keyword of {_names(unfound)}. {_STRAYS} Change the keywords, or label examples."
+    if task.examples and (by_keywords := [category for category in described if category not in unfound]):
+        yield f"There is no example of {_names(by_keywords)}, so only the keywords were learnt."
+
+
+def _names(classes: Sequence[Category]) -> str:
+    return listed([category.quoted for category in classes])
+
+
+def linking_terms(matrices: TrainingMatrices, readable: Flags, subject_count: int) -> Vectors:
+    """How strongly each term links a patent to the classes.
+
+    One term of a keyword or an example is enough. The words and codes (the first `subject_count` terms) of the patents
+    that are linked in that way, or by their embedding, link further ones if they share enough of them.
+    """
+    share = _holders(matrices.terms) / len(readable)
+    taught = (_holders(matrices.phrase_terms) > 0) | (
+        (_holders(matrices.terms[matrices.labelled_rows]) > 0) & (share < 1)
+    )
+    linked = readable | (matrices.terms @ taught > 0)
+    nearby = _holders(matrices.terms[linked]) > 0
+    nearby[matrices.word_count :] &= share[matrices.word_count :] <= 0.5  # a code such as “G” would link every patent
+    nearby[subject_count:] = False
+    return np.where(taught, _ENOUGH_ALONE, nearby).astype(np.float32)
+
+
+def linked_by_terms(terms: csr_array, links: Vectors) -> Flags:
+    """The rows that hold enough of the linking terms."""
+    squares = terms.power(2)
+    return np.asarray(squares @ links > LEAST_LINK * squares.sum(axis=1))
+
+
+def _holders(terms: csr_array) -> NDArray[np.intp]:
+    return np.bincount(terms.indices, minlength=terms.shape[1])
 
 
 @dataclass(frozen=True)
@@ -39,11 +106,11 @@ class _Manifest:
 
 @dataclass(frozen=True)
 class InstantModel:
-    """A linear model over a `Space`."""
+    """A linear model over a `FeatureSpace`."""
 
     classes: tuple[str, ...]
     report: Report
-    space: Space
+    space: FeatureSpace
     weights: Weights  # with no column for Off-topic where there is a filter
     links: Vectors
     off_topic: OffTopicFilter | None
@@ -51,20 +118,20 @@ class InstantModel:
     @classmethod
     def fit(cls, task: Task, settings: InstantSettings, progress: Progress = silent) -> Self:
         """Learn from whatever the task has: names, keywords, examples or all three."""
-        space = Space.of(task.corpus, settings.encoder, progress, task.shelf_folder)
+        space = FeatureSpace.of(task.corpus, settings.encoder, progress, task.models_folder)
         progress(Step("Learning the classes"))
-        classes, lesson = lesson_of(task, space)
-        readable = space.readable(task.corpus)[lesson.pool]
+        classes, matrices = matrices_of(task, space)
+        readable = space.readable(task.corpus)[matrices.pool]
         subject_count = sum(len(view.keys) for name, view in space.views.items() if FIELDS[name].is_topical)
-        links = linking_terms(lesson, readable, subject_count)
+        links = linking_terms(matrices, readable, subject_count)
         # Self-training would carry guesses that rest on nothing into the classes.
-        lesson = lesson.only(readable | linked_by_terms(lesson.terms, links), len(classes))
+        matrices = matrices.only(readable | linked_by_terms(matrices.terms, links), len(classes))
         off_topic = None
         if classes[-1].id == OFF_TOPIC and (len(classes) > 2 or classes[0].leaves):
-            off_topic = OffTopicFilter.fit(lesson, classes, space, task.corpus)
-            lesson = off_topic.rest_of(lesson)
+            off_topic = OffTopicFilter.fit(matrices, classes, space, task.corpus)
+            matrices = off_topic.rest_of(matrices)
         report = report_on(task, classes, space)
-        return cls(tuple(category.id for category in classes), report, space, learn(lesson), links, off_topic)
+        return cls(tuple(category.id for category in classes), report, space, learn(matrices), links, off_topic)
 
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
         """Sort rows of any corpus. It abstains on a patent that nothing links to the classes."""
@@ -105,7 +172,7 @@ class InstantModel:
     def load(cls, folder: Path) -> Self:
         """Read what `save` wrote."""
         manifest = msgspec.json.decode((folder / _MANIFEST_FILE).read_bytes(), type=_Manifest)
-        space = Space.load(folder.parent, manifest.space, manifest.encoder)
+        space = FeatureSpace.load(folder.parent, manifest.space, manifest.encoder)
         arrays = read_arrays(folder / _WEIGHTS_FILE)
         weights = Weights(arrays["dense"], arrays["terms"])
         links = arrays.get("links", np.ones(len(weights.terms), np.float32))  # format 1 has none: any term links

@@ -11,13 +11,14 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from ...encoders.vector_cache import Vectors
-from ..keywords import rows_with
-from ..task import Category, Corpus
-from .lesson import Lesson, phrases_of
-from .profiles import PHRASE_WEIGHT
-from .space import Space
-from .views import unit
+from ...domain.arrays import Vectors
+from ...features.corpus import Corpus
+from ...features.keywords import rows_with
+from ...features.space import FeatureSpace
+from ...features.term_views import unit
+from ..contract import Category
+from .learning import PHRASE_WEIGHT
+from .matrices import TrainingMatrices, phrases_of
 
 # Chosen on the benchmarks' training patents, mixed with strays from other fields and from other branches.
 ATYPICAL_WEIGHT = 5  # in patents, of the direction that leads away from the corpus's mean text
@@ -39,12 +40,12 @@ class OffTopicFilter:
     directions: Vectors  # dense features x categories, with Off-topic last
 
     @classmethod
-    def fit(cls, lesson: Lesson, classes: Sequence[Category], space: Space, corpus: Corpus) -> Self:
+    def fit(cls, matrices: TrainingMatrices, classes: Sequence[Category], space: FeatureSpace, corpus: Corpus) -> Self:
         """Off-topic is the last of the lesson's classes. The leaves under a class count as categories too."""
-        dense = lesson.dense[:, :-1]
+        dense = matrices.dense[:, :-1]
         leaves = [space.phrases(phrases_of(leaf)).dense.sum(axis=0) for c in classes for leaf in c.leaves]
-        phrases = np.vstack([*leaves, lesson.phrase_shares.T @ lesson.phrases])[:, :-1]
-        given = np.pad(lesson.given, [(0, 0), (len(leaves), 0)])
+        phrases = np.vstack([*leaves, matrices.phrase_shares.T @ matrices.phrases])[:, :-1]
+        given = np.pad(matrices.given, [(0, 0), (len(leaves), 0)])
         sums = given.T @ dense + PHRASE_WEIGHT * phrases
         sums[-1] += ATYPICAL_WEIGHT * space.atypical
         # The plainly on-topic patents join their nearest category, or those that no keyword covers would be lost.
@@ -57,7 +58,7 @@ class OffTopicFilter:
         cosines = held_out_cosines(dense, sums, given + guessed)
         weights = _weights(cosines)
 
-        keyword_hits = (np.isin(lesson.pool, rows_with(corpus, keyword)) for keyword in classes[-1].keywords)
+        keyword_hits = (np.isin(matrices.pool, rows_with(corpus, keyword)) for keyword in classes[-1].keywords)
         strays = given[:, -1] + sum(KEYWORD_WEIGHT * hits / hits.sum() for hits in keyword_hits if hits.any())
         intercepts = np.zeros(len(sums))
         intercepts[-1] = -likeliest_cut(_margin(weights * cosines), strays, given[:, :-1].sum(axis=1))
@@ -68,11 +69,11 @@ class OffTopicFilter:
         probabilities: Vectors = expit(_margin(dense @ self.directions))
         return probabilities
 
-    def rest_of(self, lesson: Lesson) -> Lesson:
+    def rest_of(self, matrices: TrainingMatrices) -> TrainingMatrices:
         """The lesson without Off-topic and the patents that are labelled so or likely to be."""
-        inside = self.probabilities(lesson.dense) < 0.5
-        inside[lesson.labelled_rows] = ~lesson.allowed[lesson.labelled_rows, -1]
-        return lesson.only(inside, lesson.class_count - 1)
+        inside = self.probabilities(matrices.dense) < 0.5
+        inside[matrices.labelled_rows] = ~matrices.allowed[matrices.labelled_rows, -1]
+        return matrices.only(inside, matrices.class_count - 1)
 
 
 def held_out_cosines(dense: Vectors, sums: Vectors, shares: Vectors) -> Vectors:

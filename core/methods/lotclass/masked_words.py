@@ -7,14 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...encoders.errors import EncoderUnavailable
-from ...encoders.pretrained import load_pretrained
-from ...progress import Progress, Step
+from ...domain.arrays import Rows
+from ...domain.errors import EncoderUnavailable
+from ...domain.progress import Progress, Step
+from ...features.corpus import Corpus
+from ...features.pretrained import load_pretrained
 from ..neural.backbone import Backbone
 from ..neural.inputs import Inputs
-from ..task import Corpus, Rows
-from . import LotClassSettings
 from .formulas import WordIds, is_content_word
+from .method import LotClassSettings
 
 REPLACEMENTS = 50
 POSITIONS_AT_ONCE = 512  # each takes a score for every word in the vocabulary

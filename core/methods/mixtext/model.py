@@ -10,22 +10,37 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ...progress import Progress, silent
+from ...domain.arrays import Rows
+from ...domain.progress import Progress, silent
+from ..contract import Task
+from ..lotclass.method import LotClassSettings
+from ..lotclass.vocabulary import find_matches
 from ..neural.checks import Findings, collapse_warnings, rows_to_judge, without_unusable_texts
 from ..neural.classifier import NeuralClassifier, on_device, open_backbone
 from ..neural.inputs import Inputs
-from ..neural.network import Network, Shape
-from ..neural.optimise import Batch, Plan, endless_batches, optimise
-from ..neural.probe import FEW_LABELS, start_from_probe
-from ..task import Rows, Task
-from . import MixTextSettings, mixing_layers
+from ..neural.network import FEW_LABELS, Network, Shape, start_from_probe
+from ..neural.runtime import Batch, Plan, endless_batches, optimise
 from .formulas import draw_mixing_weight, ramp_up
-from .found_examples import with_found_examples
-from .guessing import Guesser
-from .mixing import Mixture
+from .method import MixTextSettings, mixing_layers
+from .steps import Guesser, Mixture
 from .translation import paraphrases_of
 
 HIDDEN_UNITS = 128
+
+
+def with_found_examples(task: Task, settings: MixTextSettings, findings: Findings, progress: Progress) -> Task:
+    """Add each class's best matches among the unlabelled patents to the examples."""
+    finding = LotClassSettings(
+        encoder=settings.finding_encoder, title_first=settings.title_first, mixed_precision=settings.mixed_precision
+    )
+    matches = find_matches(task, task.unlabelled, finding, findings, progress)
+    found = {
+        match.row: class_id
+        for class_id, best_first in zip(task.class_ids, matches, strict=True)
+        for match in best_first[: settings.found_examples]
+    }
+    findings.notes.append(f"LOTClass found {len(found):,} examples from the keywords. Nobody has checked them.")
+    return replace(task, examples={**found, **task.examples}, unlabelled=np.setdiff1d(task.unlabelled, list(found)))
 
 
 class MixText(NeuralClassifier):

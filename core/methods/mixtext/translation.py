@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import torch
 
-from ...encoders.pretrained import Pretrained, load_pretrained
-from ...progress import Progress, Step
+from ...domain.progress import Progress, Step
+from ...features.pretrained import Pretrained, load_pretrained
+from ..contract import Task
 from ..neural.checks import Findings
 from ..neural.runtime import Runtime
-from ..neural.text import text_of
-from ..task import Task
-from . import MixTextSettings
+from ..neural.settings import text_of
+from .method import MixTextSettings
 
 # A T5 model does many things and must be told which. Other translation models have one direction.
 T5_PROMPTS = ("translate English to German: ", "translate German to English: ")

@@ -11,12 +11,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ...encoders.devices import detect_device
-from ...encoders.errors import EncoderUnavailable
-from ...encoders.pretrained import Pretrained, load_pretrained
-from ...evaluation.exposure import Exposure
-from ...folders import whole_or_absent
-from .text import SEPARATOR, Section
+from ...domain.errors import EncoderUnavailable
+from ...features.devices import detect_device
+from ...features.pretrained import Pretrained, load_pretrained
+from ...storage.folders import whole_or_absent
+from ...storage.predicted_codes import Exposure
+from .settings import SEPARATOR, Section
 
 # The families whose layers take hidden states and an additive mask, and nothing else.
 LAYER_LISTS = {

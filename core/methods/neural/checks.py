@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..contract import Report
-from ..task import Probabilities, Rows, Task
-from .settings import EncoderSettings
-from .text import SHORT_TEXT, text_of
+from ...domain.arrays import Probabilities, Rows
+from ...domain.runs import Report
+from ..contract import Task
+from .settings import SHORT_TEXT, EncoderSettings, text_of
 
 COLLAPSE_SHARE = 0.9
 FEWEST_TO_JUDGE = 20

@@ -12,15 +12,15 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from ...encoders.pretrained import load_pretrained
-from ...progress import Progress, Step, silent
-from ..contract import Report
-from ..task import Corpus, Probabilities, Rows
+from ...domain.arrays import Probabilities, Rows
+from ...domain.progress import Progress, Step, silent
+from ...domain.runs import Report
+from ...features.corpus import Corpus
+from ...features.pretrained import load_pretrained
 from .backbone import Backbone, saved_backbone
 from .inputs import Inputs
 from .network import Network, Shape
-from .settings import EncoderSettings
-from .text import text_of
+from .settings import EncoderSettings, text_of
 
 MANIFEST_FILE = "model.json"
 WEIGHTS_FILE = "trained.safetensors"

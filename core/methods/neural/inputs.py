@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...progress import Progress, Step
-from ..task import Corpus, Rows
+from ...domain.arrays import Rows
+from ...domain.progress import Progress, Step
+from ...features.corpus import Corpus
 from .backbone import Backbone, Tokens, masked_mean, run_layers
 from .runtime import Runtime
-from .settings import EncoderSettings
-from .text import sections_of
+from .settings import EncoderSettings, sections_of
 
 CACHE_BYTES = 2 * 2**30  # of frozen states; those of further patents are computed again when needed
 LENGTH_STEP = 8  # texts are padded to a multiple of this

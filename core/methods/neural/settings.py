@@ -1,12 +1,13 @@
-"""The settings that every method which trains an encoder has."""
+"""The settings of every method that trains an encoder, and the text that it reads (thesis, section 3.1)."""
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from ...encoders.suggested import BERT_FOR_PATENTS, MINILM
+from ...domain.patents import Patent
+from ...features.devices import BERT_FOR_PATENTS, MINILM
 
 MaxTokens = Annotated[
     int, Meta(title="Text length", description="Tokens (word pieces) read from each patent.", ge=16, le=512)
@@ -29,6 +30,24 @@ SampledTokens = Annotated[
         le=512,
     ),
 ]
+
+# Sections 3.1 and 4.7 of the thesis, with every shortcut off.
+AS_IN_THE_THESIS: dict[str, Any] = {
+    "encoder": BERT_FOR_PATENTS,
+    "max_tokens": 256,
+    "title_first": False,
+    "skip_short_texts": True,
+    "trained_share": 1.0,
+    "probe_start": False,
+    "sampled_tokens": 0,
+    "dropout": True,
+}
+
+Section = Literal["title", "abstract", "description", "claims"]
+SHORT_TEXT = 100  # characters
+SEPARATOR = "\n"
+# Spares the tokenizer a 100-page description. No token limit reaches this far.
+LONGEST_SECTION = 512 * 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,14 +95,15 @@ def layer_at(share: float, depth: int) -> int:
     return max(1, math.ceil(round(share * depth, 6)))
 
 
-# Sections 3.1 and 4.7 of the thesis, with every shortcut off.
-AS_IN_THE_THESIS: dict[str, Any] = {
-    "encoder": BERT_FOR_PATENTS,
-    "max_tokens": 256,
-    "title_first": False,
-    "skip_short_texts": True,
-    "trained_share": 1.0,
-    "probe_start": False,
-    "sampled_tokens": 0,
-    "dropout": True,
-}
+def sections_of(patent: Patent, *, title_first: bool) -> list[tuple[Section, str]]:
+    """Abstract, then description. A patent with neither is read from its title and claims."""
+    body: list[Section] = ["abstract", "description"]
+    names: list[Section] = ["title", *body] if title_first else body
+    if not (patent.abstract.strip() or patent.description.strip()):
+        names = ["title", "claims"]
+    return [(name, text) for name in names if (text := getattr(patent, name).strip()[:LONGEST_SECTION])]
+
+
+def text_of(patent: Patent, *, title_first: bool) -> str:
+    """The sections, joined."""
+    return SEPARATOR.join(text for _, text in sections_of(patent, title_first=title_first))

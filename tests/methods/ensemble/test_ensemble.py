@@ -3,14 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.errors import InputError
-from core.methods import instant, keyword_search, labellr
-from core.methods.ensemble import METHOD, EnsembleSettings, Member, members_of
-from core.methods.ensemble.held_back import folds_of, held_back_ballot
-from core.methods.ensemble.model import Ensemble
-from core.methods.shelf import Shelf
-from core.methods.task import CannotTrain, Corpus
-from core.progress import silent
+from core.domain.errors import InputError
+from core.domain.progress import silent
+from core.features.corpus import Corpus
+from core.methods import keyword_search, labellr
+from core.methods.contract import CannotTrain
+from core.methods.ensemble.method import METHOD, EnsembleSettings, Member, members_of
+from core.methods.ensemble.model import Ensemble, folds_of, held_back_ballot
+from core.methods.instant import method
+from core.methods.model_store import ModelStore
 from tests.stand_ins.tiny_bert import toy_task
 
 QUICK_PAIR = EnsembleSettings(("instant", "labellr"), encoder="none")
@@ -36,11 +37,11 @@ def test_members_must_be_other_methods(members):
 
 def test_finished_members_are_reused_and_averaged(tmp_path):
     task, _ = toy_task()
-    shelf = Shelf(tmp_path / "shelf")
+    store = ModelStore(tmp_path / "shelf")
     routed_otherwise = replace(task, unlabelled=task.unlabelled[:-5])
-    first = shelf.fit(instant.METHOD, instant.InstantSettings("none"), routed_otherwise)
-    ensemble = shelf.fit(METHOD, replace(QUICK_PAIR, voting="soft"), task)
-    second = shelf.fit(labellr.METHOD, labellr.METHOD.settings(), task)
+    first = store.fit(method.METHOD, method.InstantSettings("none"), routed_otherwise)
+    ensemble = store.fit(METHOD, replace(QUICK_PAIR, voting="soft"), task)
+    second = store.fit(labellr.METHOD, labellr.METHOD.settings(), task)
     assert second.reused
     assert np.allclose(ensemble.probabilities, (first.probabilities + second.probabilities) / 2, atol=1e-6)
     assert ensemble.model.report.tables["Who voted"] == [
@@ -83,6 +84,6 @@ def test_folds_take_evenly_from_each_class_but_never_its_only_example():
 def test_a_slow_member_is_trained_again_only_once():
     task, truth = toy_task()
     slow = Member(replace(labellr.METHOD, uses_torch=lambda settings: True), labellr.METHOD.settings())
-    ballot = held_back_ballot(slow, Shelf().fit(slow.method, slow.settings, task), task, task.class_ids, silent)
+    ballot = held_back_ballot(slow, ModelStore().fit(slow.method, slow.settings, task), task, task.class_ids, silent)
     assert np.array_equal(ballot[:3].argmax(axis=1), truth[folds_of(task)[0]])
     assert not ballot[3:].any()

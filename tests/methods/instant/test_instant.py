@@ -5,13 +5,15 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from core.methods.instant import METHOD, InstantSettings, space
-from core.methods.instant.lesson import lesson_of
+from core.domain.patents import Patent
+from core.domain.tree import OFF_TOPIC, OFF_TOPIC_NAME
+from core.features import space
+from core.features.corpus import Corpus
+from core.methods.contract import CannotTrain, Category, Task
+from core.methods.instant.matrices import matrices_of
+from core.methods.instant.method import METHOD, InstantSettings
 from core.methods.instant.model import InstantModel
-from core.methods.shelf import Shelf
-from core.methods.task import CannotTrain, Category, Corpus, Task
-from core.patents.record import Patent
-from core.tree.model import OFF_TOPIC, OFF_TOPIC_NAME
+from core.methods.model_store import ModelStore
 from tests.stand_ins.tiny_bert import CODES, FILLER, TOPICS, toy_patents, toy_task
 
 WORDS_ONLY = InstantSettings("none")
@@ -116,8 +118,8 @@ def test_a_parents_keywords_draw_patents_to_its_classes():
 def test_a_parents_keyword_counts_half_and_is_shared_among_its_classes():
     classes = [Category(name, name, inherited=("gas",) * (name != "Coatings")) for name in TOPICS]
     task = task_on(PATENTS, classes)
-    _, lesson = lesson_of(task, space.Space.of(task.corpus, "none"))
-    assert lesson.phrase_shares.tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.25, 0.25, 0]]
+    _, matrices = matrices_of(task, space.FeatureSpace.of(task.corpus, "none"))
+    assert matrices.phrase_shares.tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.25, 0.25, 0]]
 
 
 def test_labels_at_a_parent_steer_the_guesses():
@@ -246,9 +248,9 @@ def test_a_patent_is_sorted_alike_in_any_company_even_past_the_anchors(monkeypat
 
 
 def test_retrains_share_one_saved_space_even_after_a_restart(tmp_path):
-    shelf, steps = Shelf(tmp_path / "shelf"), []
-    shelf.fit(METHOD, WORDS_ONLY, toy_task()[0])
-    retrained = shelf.fit(METHOD, WORDS_ONLY, toy_task(examples=2)[0], steps.append)
+    store, steps = ModelStore(tmp_path / "shelf"), []
+    store.fit(METHOD, WORDS_ONLY, toy_task()[0])
+    retrained = store.fit(METHOD, WORDS_ONLY, toy_task(examples=2)[0], steps.append)
     assert [step.stage for step in steps] == ["Learning the classes"]
     assert np.allclose(retrained.probabilities, sort(toy_task(examples=2)[0])[2], atol=1e-6)
     assert sorted(folder.name.startswith("instant-space") for folder in (tmp_path / "shelf").iterdir()) == [0, 0, 1]

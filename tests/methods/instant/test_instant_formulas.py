@@ -3,14 +3,19 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from core.methods.instant.calibration import calibrated_factor, usual_factor
-from core.methods.instant.correction import correction
-from core.methods.instant.lesson import Lesson
-from core.methods.instant.linear import Fit, Weights, spread
-from core.methods.instant.neighbours import largest_columns
-from core.methods.instant.profiles import centroids, naive_bayes
-from core.methods.instant.scatter import Scatter
-from core.methods.instant.views import principal_axes
+from core.features.space import largest_columns
+from core.features.term_views import principal_axes
+from core.methods.instant.learning import (
+    Fit,
+    Weights,
+    calibrated_factor,
+    centroids,
+    correction,
+    naive_bayes,
+    spread,
+    usual_factor,
+)
+from core.methods.instant.matrices import Scatter, TrainingMatrices
 
 
 @pytest.fixture
@@ -18,13 +23,13 @@ def chance():
     return np.random.default_rng(0)
 
 
-def lesson_on(places, labels, classes=2, word_count=1):
+def matrices_on(places, labels, classes=2, word_count=1):
     """Patents on a line, each with a term of its own, and no keywords."""
     count = len(places)
     allowed = np.array([np.isin(range(classes), range(classes) if label is None else label) for label in labels])
     dense = np.column_stack([places, np.ones(count)]).astype(np.float32)
     no_phrases = np.zeros((0, 2)), csr_array((0, count)), np.zeros((0, classes))
-    return Lesson(np.arange(count), dense, csr_array(np.eye(count)), word_count, allowed, *no_phrases)
+    return TrainingMatrices(np.arange(count), dense, csr_array(np.eye(count)), word_count, allowed, *no_phrases)
 
 
 def test_spread_is_the_mean_lead_of_the_best_class_over_the_average():
@@ -40,31 +45,31 @@ def test_scatter_by_hand():
 
 
 def test_the_boundary_lies_midway_between_centroids_or_else_at_the_pools_centre():
-    lesson, shares = lesson_on([3, -1, -1, -1], [0, 1, 1, 1]), np.eye(2)[[0, 1, 1, 1]]
+    matrices, shares = matrices_on([3, -1, -1, -1], [0, 1, 1, 1]), np.eye(2)[[0, 1, 1, 1]]
     midway = (3 / (1 + 4.5) - 3 / (3 + 4.5)) / 2
     for by_distance, boundary in ((True, midway), (False, 0)):
-        first, second = np.array([boundary, 1]) @ centroids(lesson, shares, by_distance=by_distance).weights.dense
+        first, second = np.array([boundary, 1]) @ centroids(matrices, shares, by_distance=by_distance).weights.dense
         assert first == pytest.approx(second, abs=1e-6)
 
 
 def test_an_example_has_no_say_in_its_own_held_out_score():
-    lesson = lesson_on([3, -1, -2], [0, 1, 1])
-    held_out = centroids(lesson, np.eye(2)[[0, 1, 1]], by_distance=False).held_out
+    matrices = matrices_on([3, -1, -2], [0, 1, 1])
+    held_out = centroids(matrices, np.eye(2)[[0, 1, 1]], by_distance=False).held_out
     assert held_out[0, 0] == pytest.approx(0, abs=1e-6)
     assert held_out[1, 1] == pytest.approx(-1 * -2 / 1.5 / (2 + 4.5))
 
 
 def test_naive_bayes_by_hand():
-    fit = naive_bayes(lesson_on([1, -1], [0, 1]), np.eye(2))
+    fit = naive_bayes(matrices_on([1, -1], [0, 1]), np.eye(2))
     half_log_odds = np.log(1.02 / 0.02) / 2
     assert fit.weights.terms == pytest.approx(half_log_odds * np.array([[1, -1], [-2.5, 2.5]]))
     assert fit.held_out[0] == pytest.approx([half_log_odds - 1 / 1.02, -half_log_odds])
 
 
 def corrected_at_first(label, scores):
-    lesson = lesson_on([1, 1, -1, -1], [label, None, None, None], classes=len(scores), word_count=4)
+    matrices = matrices_on([1, 1, -1, -1], [label, None, None, None], classes=len(scores), word_count=4)
     nothing = Weights(np.zeros((2, len(scores))), np.zeros((4, len(scores))))
-    return correction(lesson, Fit(nothing, np.tile(scores, (4, 1)))).held_out
+    return correction(matrices, Fit(nothing, np.tile(scores, (4, 1)))).held_out
 
 
 def test_a_correction_by_hand():

@@ -3,7 +3,6 @@ import pytest
 from torch import tensor
 from torch.testing import assert_close
 
-from core.methods.lotclass import METHOD
 from core.methods.lotclass.formulas import (
     filter_vocabularies,
     lead_over_others,
@@ -12,6 +11,7 @@ from core.methods.lotclass.formulas import (
     relaxed_threshold,
     self_training_targets,
 )
+from core.methods.lotclass.method import METHOD
 
 
 def test_a_frequent_keyword_drowns_a_rare_one_unless_they_have_an_equal_say():

@@ -1,7 +1,7 @@
 import pytest
 
-from core.methods.lotclass.keywords import keywords_of, shared_keywords, spans_of
-from core.methods.task import Category
+from core.methods.contract import Category
+from core.methods.lotclass.vocabulary import keywords_of, shared_keywords, spans_of
 
 
 @pytest.mark.parametrize(

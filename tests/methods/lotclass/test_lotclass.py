@@ -2,14 +2,15 @@ from dataclasses import replace
 
 import pytest
 
-from core.methods.lotclass import METHOD
-from core.methods.lotclass.finding import find_matches
+from core.domain.progress import silent
+from core.features.corpus import Corpus
+from core.methods.contract import CannotTrain, Category
 from core.methods.lotclass.masked_words import MaskedWords
+from core.methods.lotclass.method import METHOD
 from core.methods.lotclass.model import LotClass
+from core.methods.lotclass.vocabulary import find_matches
 from core.methods.neural.checks import Findings
 from core.methods.neural.inputs import Inputs
-from core.methods.task import CannotTrain, Category, Corpus
-from core.progress import silent
 from tests.stand_ins.tiny_bert import RELATIVES, TOPICS, build_encoder, toy_task
 
 

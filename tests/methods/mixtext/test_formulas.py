@@ -5,7 +5,6 @@ import pytest
 from torch import tensor
 from torch.testing import assert_close
 
-from core.methods.mixtext import MixTextSettings, mixing_layers
 from core.methods.mixtext.formulas import (
     align,
     divergence,
@@ -17,6 +16,7 @@ from core.methods.mixtext.formulas import (
     sharpen,
     spread_over_neighbours,
 )
+from core.methods.mixtext.method import MixTextSettings, mixing_layers
 
 
 def test_labels_are_interpolated():

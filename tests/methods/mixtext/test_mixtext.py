@@ -6,13 +6,13 @@ import torch
 from torch.nn import functional
 from torch.testing import assert_close
 
-from core.methods.mixtext import METHOD, translation
+from core.features.corpus import Corpus
+from core.methods.mixtext import translation
 from core.methods.mixtext.formulas import divergence, entropy_margin
-from core.methods.mixtext.guessing import Guesser
-from core.methods.mixtext.mixing import Mixture
+from core.methods.mixtext.method import METHOD
 from core.methods.mixtext.model import MixText
+from core.methods.mixtext.steps import Guesser, Mixture
 from core.methods.neural.inputs import Inputs
-from core.methods.task import Corpus
 from tests.stand_ins.tiny_bert import build_encoder, toy_task
 
 

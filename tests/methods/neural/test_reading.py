@@ -3,17 +3,16 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from core.encoders.errors import EncoderUnavailable
-from core.encoders.pretrained import load_pretrained
+from core.domain.errors import EncoderUnavailable
+from core.domain.patents import Patent
+from core.domain.progress import silent
+from core.features.corpus import Corpus
+from core.features.pretrained import load_pretrained
 from core.methods.neural import inputs as inputs_module
 from core.methods.neural.backbone import Backbone, masked_mean
 from core.methods.neural.inputs import Inputs
 from core.methods.neural.network import sample_tokens
-from core.methods.neural.settings import EncoderSettings
-from core.methods.neural.text import sections_of, text_of
-from core.methods.task import Corpus
-from core.patents.record import Patent
-from core.progress import silent
+from core.methods.neural.settings import EncoderSettings, sections_of, text_of
 from tests.stand_ins.tiny_bert import build_encoder, toy_patents
 
 PATENT = Patent("1", title="Anode", abstract="the sensor", description="with paint and resin", claims="gas")

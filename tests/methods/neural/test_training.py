@@ -10,16 +10,15 @@ from sklearn.linear_model import LogisticRegression
 from torch.nn import functional
 from torch.testing import assert_close
 
-from core.encoders.devices import Device, detect_device
-from core.errors import Cancelled, GroveError
+from core.domain.errors import Cancelled, GroveError
+from core.domain.patents import Patent
+from core.features.corpus import Corpus
+from core.features.devices import Device, detect_device
 from core.methods.finetuned_bert.model import log_shares
 from core.methods.neural.checks import collapse_warnings
-from core.methods.neural.network import Head, Network, Shape
-from core.methods.neural.optimise import endless_batches, rate_factor
-from core.methods.neural.probe import Probe, start_from_probe
+from core.methods.neural.network import Head, Network, Probe, Shape, start_from_probe
+from core.methods.neural.runtime import endless_batches, rate_factor
 from core.methods.table import METHODS
-from core.methods.task import Corpus
-from core.patents.record import Patent
 from tests.stand_ins.tiny_bert import toy_task
 
 # The Thesis preset has no probe, so all that is learnt comes from its steps. A random encoder needs higher rates.

@@ -1,0 +1,1 @@
+"""Counts, trends, competitors, findings, similarity, clusters, and what to label next."""

@@ -1,0 +1,137 @@
+"""Finding families to label: those likely to be in a class, those with some words, and those like a text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import zip_longest
+from statistics import median
+
+import numpy as np
+
+from ...domain.arrays import Rows
+from ...domain.number_lookup import patent_numbered, patents_numbered
+from ...domain.predictions import Predictions
+from ...domain.tree import ROOT, Tree
+from ...features.corpus import Corpus, PreparedCorpus
+from ...features.keywords import has_wildcard, pattern_of, rows_with, written_out
+from ...features.space import FeatureSpace
+from ..similarity import Index
+from .state import LabellingState
+from .working_model import WorkingModel
+
+_PHRASE_OR_WORD = re.compile(r'["“”]([^"“”]+)["“”]|([^\s"“”]*\w[^\s"“”]*)')
+_EXCLUDED = re.compile(rf"\bNOT\s+(?:{_PHRASE_OR_WORD.pattern})")
+
+
+def proposals(labelling: LabellingState, model: WorkingModel, node: str) -> list[int]:
+    """The open families, the likeliest to be in a class first. Before there are examples, the keywords decide.
+
+    A class that was made from a cluster starts with its candidates.
+    """
+    chances, tree = model.predictions.under([node])[labelling.open_rows, 0], labelling.tree
+    likely = labelling.open_rows[np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)]].tolist()
+    usual_examples = median(labelling.example_counts[leaf] for leaf in tree.leaves())
+    if node in tree and usual_examples and not labelling.example_counts[node]:
+        # Among taught classes, the model gives a new one whatever fits no other. So its words get every other turn.
+        alike = like_its_words(labelling.prepared.corpus, model.space, tree, node, labelling.open_rows)
+        likely = [row for pair in zip_longest(alike, likely) for row in pair if row is not None]
+    candidates = (row for row in labelling.candidates.get(node, ()) if row not in labelling.closed)
+    return list(dict.fromkeys([*candidates, *likely]))
+
+
+def like_its_words(corpus: Corpus, space: FeatureSpace, tree: Tree, node: str, rows: Rows) -> list[int]:
+    """Those of some families that resemble a category's name and keywords, the closest first."""
+    words = space.phrases([tree.name(node), *written_out(corpus, tree.keywords(node))]).own.mean(axis=0)
+    return Index.of(corpus, space).nearest(words, rows).index.tolist()
+
+
+def surest(labelling: LabellingState, predictions: Predictions) -> list[int]:
+    """The open families, those that the model is surest of first."""
+    return [
+        int(row)
+        for row in labelling.open_rows[np.argsort(-predictions.confidence()[labelling.open_rows], kind="stable")]
+    ]
+
+
+def with_suggestion(predictions: Predictions, rows: Iterable[int]) -> list[int]:
+    """Those of some families that the model has sorted."""
+    best = predictions.best()
+    return [row for row in rows if best[row] != ROOT]
+
+
+def rows_matching(corpus: Corpus, query: str) -> Rows:
+    """The families with every word and quoted phrase in their text or owner.
+
+    Of two joined by OR, either will do. A family must lack what follows NOT.
+    """
+    hits: list[Rows] = []
+    operator = ""
+    for phrase, word in _PHRASE_OR_WORD.findall(query):
+        if word in ("AND", "OR", "NOT"):
+            operator += word
+            continue
+        rows = _rows_naming(corpus, phrase or word)
+        rows = np.setdiff1d(corpus.rows, rows) if "NOT" in operator else rows
+        hits.append(np.union1d(hits.pop(), rows) if "OR" in operator and hits else rows)
+        operator = ""
+    return reduce(np.intersect1d, hits) if hits else np.zeros(0, np.intp)
+
+
+def rows_numbered(prepared: PreparedCorpus, query: str) -> list[int]:
+    """The families of the patents whose numbers a query gives. Empty if it is words."""
+    return list(dict.fromkeys(prepared.rows_by_id[id_] for id_ in patents_numbered(query, prepared.rows_by_id)))
+
+
+def search_words(labelling: LabellingState, space: FeatureSpace, query: str) -> list[int]:
+    """`rows_matching`, the closest in meaning first.
+
+    A patent's number finds its family. Labelled families are found too, but never audited ones.
+    """
+    if numbered := rows_numbered(labelling.prepared, query):
+        return _unaudited(labelling, numbered)
+    corpus = labelling.prepared.corpus
+    index = Index.of(corpus, space)
+    closeness = index.similarities(index.place(_EXCLUDED.sub("", query) or query), rows_matching(corpus, query))
+    return _unaudited(labelling, closeness.sort_values(ascending=False, kind="stable").index)
+
+
+def names_audited(labelling: LabellingState, query: str) -> bool:
+    """Whether a query is the number of a patent that a search withholds."""
+    numbered = rows_numbered(labelling.prepared, query)
+    return bool(numbered) and not _unaudited(labelling, numbered)
+
+
+def search_similar(labelling: LabellingState, space: FeatureSpace, query: str) -> list[int]:
+    """The families that resemble a text, or the patent with that number; the closest first."""
+    index, patent_id = Index.of(labelling.prepared.corpus, space), patent_numbered(query, labelling.prepared.rows_by_id)
+    numbered = None if patent_id is None else labelling.prepared.rows_by_id[patent_id]
+    nearest = index.nearest(index.place(query) if numbered is None else index.vector_of(numbered))
+    return _unaudited(labelling, (row for row in nearest.index if row != numbered))
+
+
+def nearest_examples(labelling: LabellingState, space: FeatureSpace, row: int, most: int = 3) -> list[int]:
+    """The examples that resemble a family most, itself aside."""
+    index, examples = (
+        Index.of(labelling.prepared.corpus, space),
+        np.fromiter(labelling.examples.keys() - {row}, np.intp),
+    )
+    return index.nearest(index.vector_of(row), examples, most).index.tolist()
+
+
+def _rows_naming(corpus: Corpus, phrase: str) -> Rows:
+    def owners() -> Sequence[str]:
+        return [_spaced(" ".join(patent.assignee)) for patent in corpus.patents]
+
+    name = pattern_of(phrase) if has_wildcard(phrase) else re.compile(re.escape(_spaced(phrase)))
+    owned = np.flatnonzero(
+        [bool(names.strip() and name.search(names)) for names in corpus.shared(_rows_naming, owners)]
+    )
+    return np.union1d(rows_with(corpus, phrase), owned)
+
+
+def _spaced(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])
+
+
+def _unaudited(labelling: LabellingState, rows: Iterable[int]) -> list[int]:
+    return [int(row) for row in rows if row not in labelling.audited]

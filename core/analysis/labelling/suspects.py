@@ -1,0 +1,74 @@
+"""Examples that look mislabelled: a model that was not taught them is sure that they belong elsewhere."""
+
+from dataclasses import dataclass, replace
+
+from ...domain.labels import Label, shuffle_key
+from ...domain.predictions import Predictions
+from ...domain.progress import Progress, Step, silent
+from ...domain.tree import ROOT
+from ...methods.instant.method import InstantSettings
+from ...storage.history import Document
+from ...storage.project import Project
+from .state import LabellingState
+from .working_model import WorkingModel
+
+FOLDS = 5
+# An example is flagged when another class is at least this likely, and its own at most that.
+LEAST_FOR_ANOTHER = 0.5
+MOST_FOR_ITS_OWN = 0.05
+
+# Patent and node of the flagged labels that a person has looked at again and stands by.
+UPHELD: Document[tuple[tuple[str, str], ...]] = Document("upheld-labels", tuple[tuple[str, str], ...], ())
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """An example, the class that the model prefers, and the probability of each."""
+
+    row: int
+    label: Label
+    own_probability: float
+    likelier: str
+    probability: float
+
+
+def find_suspects(labelling: LabellingState, settings: InstantSettings, progress: Progress = silent) -> list[Suspect]:
+    """Hide a fifth of each class's examples at a time, and flag those that the rest contradict; the worst first."""
+    rows = sorted(
+        labelling.examples, key=lambda row: (labelling.examples[row], shuffle_key(labelling.patent(row).id, 0))
+    )
+    suspects = []
+    for fold in range(min(FOLDS, len(rows))):
+        progress(Step("Checking the examples against each other", fold, FOLDS))
+        hidden = set(rows[fold::FOLDS])
+        rest = replace(labelling.setup, labels=tuple(labelling.labels[row] for row in rows if row not in hidden))
+        predictions = WorkingModel.fit(labelling.prepared, rest, settings).predictions
+        suspects += [doubt for row in hidden if (doubt := _doubt(row, labelling.labels[row], predictions.take([row])))]
+    return sorted(suspects, key=lambda suspect: (suspect.own_probability - suspect.probability, suspect.row))
+
+
+def unresolved(project: Project, labelling: LabellingState, suspects: list[Suspect]) -> list[Suspect]:
+    """Those whose label has been neither changed nor upheld since."""
+    upheld = set(project.read(UPHELD))
+    return [
+        suspect
+        for suspect in suspects
+        if labelling.labels.get(suspect.row) == suspect.label
+        and suspect.row not in labelling.audited
+        and (suspect.label.patent_id, suspect.label.node) not in upheld
+    ]
+
+
+def uphold(project: Project, label: Label) -> None:
+    """Stop flagging a label."""
+    with project.change(f"Keep the label of {label.patent_id}") as change:
+        change.write(UPHELD, (*change.read(UPHELD), (label.patent_id, label.node)))
+
+
+def _doubt(row: int, label: Label, prediction: Predictions) -> Suspect | None:
+    stated = [label.node, *filter(None, [label.second_node])]
+    own, best, confidence = float(prediction.under(stated).max()), prediction.best()[0], prediction.confidence()[0]
+    # A class that the model did not have at all, such as the only off-topic example's, says nothing against a label.
+    if best != ROOT and confidence >= LEAST_FOR_ANOTHER and 0 < own <= MOST_FOR_ITS_OWN:
+        return Suspect(row, label, own, best, float(confidence))
+    return None

@@ -1,0 +1,242 @@
+"""A run joined with its patents and labels: the one source of every count and list."""
+
+import copy
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
+from functools import cached_property
+from itertools import chain
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..domain.brief import Brief
+from ..domain.countries import offices_of, origins_of
+from ..domain.families import family_record
+from ..domain.filters import Filters
+from ..domain.labels import UNSURE, Label, label_of_each_family
+from ..domain.owners import OwnerMerges, parse_owner
+from ..domain.patents import Patent
+from ..domain.predictions import review_order
+from ..domain.runs import Run
+from ..domain.tree import OFF_TOPIC, ROOT
+from ..domain.wording import counted
+from ..evaluation.evidence import Evidence, evidence_for
+from ..features.terms import sections_of
+from .timeline import Timeline, bulk_date, latest_date, timeline_of
+
+# The columns in which a family can have several values.
+Listed = Literal["owners", "origins", "countries"]
+
+
+class Landscape:
+    """One row a family. A person's label stands over the model's prediction."""
+
+    def __init__(
+        self,
+        run: Run,
+        patents: Mapping[str, Patent],
+        labels: Iterable[Label] | None = None,
+        *,
+        evidence: Evidence | None = None,
+        least_confidence: float = 0,
+        reserved: Container[str] = (),
+        brief: Brief | None = None,
+        owner_merges: OwnerMerges | None = None,
+        as_published: Mapping[str, Patent] | None = None,
+    ) -> None:
+        """`labels`, `evidence` and `owner_merges` are the run's own unless newer ones, on the same tree, are given.
+
+        The model stops at a parent below `least_confidence`. `reserved` patents are kept out of the review queue.
+        The records in `as_published` stand in for today's.
+        """
+        families = run.setup.families
+        self.run = run
+        self.tree = run.setup.tree
+        self.patents = {**patents, **as_published} if as_published else patents
+        self.changed_patents = frozenset(as_published or ())
+        self.records = [family_record([self.patents[member] for member in family]) for family in families]
+        self.labels = run.setup.family_labels if labels is None else label_of_each_family(labels, families)
+        self.evidence = evidence or evidence_for(run)
+        self.least_confidence = least_confidence
+        self.reserved_rows = {row for row, family in enumerate(families) if any(id_ in reserved for id_ in family)}
+        self.brief = brief or Brief()
+        self.owner_merges = owner_merges or run.setup.owner_merges
+        self.filters = Filters()
+        self._whole: Landscape | None = None
+
+    @property
+    def whole(self) -> "Landscape":
+        """This landscape without its filters."""
+        return self._whole or self
+
+    def filtered(self, filters: Filters) -> "Landscape":
+        """The whole landscape, narrowed. Rows keep their numbers, and `evidence` still describes the whole run."""
+        whole = self.whole
+        if not filters:
+            return whole
+        part = copy.copy(whole)
+        part.filters, part._whole = filters, whole
+        part.families = filters.apply(whole.families, self.tree)
+        part.data_date, part.timeline = whole.data_date, whole.timeline
+        if whole.timeline and filters.years:
+            part.timeline = whole.timeline.within(*filters.years)
+        for stale in ("counts", "publications", "owners_by_stem", "_tallies"):
+            vars(part).pop(stale, None)
+        return part
+
+    @cached_property
+    def families(self) -> pd.DataFrame:
+        """Indexed by the run's rows. `node` is where a family is counted, and `model_node` what the model said."""
+        merged = self.owner_merges.merged
+        predicted, confidence = self.run.predictions.settled(self.least_confidence)
+        by_person = {row: label.node for row, label in self.labels.items() if label.node != UNSURE}
+        return pd.DataFrame(
+            {
+                "id": [record.id for record in self.records],
+                "title": [record.title for record in self.records],
+                "owners": [tuple(dict.fromkeys(map(merged, record.assignee))) for record in self.records],
+                "year": pd.array([record.year for record in self.records], dtype="Int64"),
+                "origins": [origins_of(record) for record in self.records],
+                "countries": [offices_of(record) for record in self.records],
+                "cited": pd.array([record.times_cited for record in self.records], dtype="Int64"),
+                "family_size": pd.array([record.family_size for record in self.records], dtype="Int64"),
+                "node": [by_person.get(row, node) for row, node in enumerate(predicted)],
+                "by_person": np.isin(np.arange(len(predicted)), list(by_person)),
+                "model_node": predicted,
+                "confidence": confidence.astype(float),
+            }
+        )
+
+    def under(self, node: str) -> pd.DataFrame:
+        """The families at or under a node. Under `ROOT` that leaves out the off-topic and the unsorted."""
+        nodes = [*self.tree.walk(node), *([] if node == ROOT else [node])]
+        return self.families[self.families["node"].isin(nodes)]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How many families `under` gives for each node."""
+        return self.tree.totals(self.families["node"].tolist())
+
+    def tally(self, column: Listed) -> dict[str, int]:
+        """How many of the families in the tree have each owner or country, the largest first."""
+        if column not in self._tallies:
+            self._tallies[column] = tally(self.under(ROOT), column)
+        return self._tallies[column]
+
+    @cached_property
+    def _tallies(self) -> dict[Listed, dict[str, int]]:
+        return {}
+
+    @cached_property
+    def owners_by_stem(self) -> dict[str, str]:
+        """The largest owner of each name, leaving aside case, punctuation and legal form."""
+        owners = self.tally("owners")
+        merges = self.owner_merges
+        merged = [(name, merges.merged(name)) for name in (*merges.spellings, *merges.parents, *owners)]
+        smallest_first = sorted((pair for pair in merged if pair[1] in owners), key=lambda pair: owners[pair[1]])
+        return {stem: owner for name, owner in smallest_first if (stem := parse_owner(name).stem)}
+
+    @cached_property
+    def data_date(self) -> str:
+        """The brief's data date, or else the latest date among the run's patents.
+
+        A date that takes in a newer export is not this run's: it would pass its last years off as complete.
+        Nor is one that the landscape has overtaken by more than a few stragglers.
+        """
+        stated = self.brief.data_date
+        own = latest_date([self.patents[member] for family in self.run.setup.families for member in family])
+        is_of_newer_export = own and own < latest_date(list(self.patents.values())) <= stated
+        return own if not stated or is_of_newer_export or stated < self._bulk_date else stated
+
+    @cached_property
+    def _bulk_date(self) -> str:
+        families = (self.run.setup.families[row] for row in self.whole.under(ROOT).index.tolist())
+        return bulk_date([self.patents[member] for family in families for member in family])
+
+    @property
+    def date_is_stated(self) -> bool:
+        """Whether `data_date` is the brief's."""
+        return bool(self.data_date) and self.data_date == self.brief.data_date
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        """The years of the families in the tree, unless none has a date."""
+        records = [self.records[row] for row in self.under(ROOT).index]
+        return timeline_of(records, self.data_date, "" if self.date_is_stated else self._bulk_date)
+
+    @cached_property
+    def publications(self) -> int:
+        """How many patents the families hold."""
+        return sum(len(self.run.setup.families[row]) for row in self.families.index.tolist())
+
+    @cached_property
+    def stopped(self) -> int:
+        """How many families of the whole landscape the model leaves at a parent."""
+        families = self.whole.families
+        if not self.least_confidence:
+            return 0
+        return int(((families["model_node"] != self.run.predictions.best()) & ~families["by_person"]).sum())
+
+    @property
+    def unsorted(self) -> int:
+        """How many families the model had nothing to go on for."""
+        return len(self.families) - self.counts[ROOT] - self.counts[OFF_TOPIC]
+
+    @property
+    def unsorted_advice(self) -> str:
+        """Why some families are not sorted, and what would help. Empty if all are."""
+        records = [self.records[row] for row in self.families.index[self.families["node"] == ROOT]]
+        if not records:
+            return ""
+        without_text = sum(not sections_of(record) for record in records)
+        remedies = [
+            without_text and f"import or fetch titles and abstracts ({without_text:,} of them lack both)",
+            without_text < len(records) and "add keywords in their own words and language",
+            "label a few of them",
+        ]
+        return (
+            f"Not sorted: {counted(len(records), 'family', 'families')} that nothing links to a category. "
+            f"To sort them, {' or '.join(remedy for remedy in remedies if remedy)}, and train again."
+        )
+
+
+def tally(families: pd.DataFrame, column: Listed) -> dict[str, int]:
+    """How many families have each owner or country, the largest first. A family counts for each that it has."""
+    counts = Counter(chain.from_iterable(families[column].tolist()))
+    return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
+
+
+def sorted_list(landscape: Landscape) -> pd.DataFrame:
+    """One row a patent, in the order of the import. A family's members share their category and rank.
+
+    A filtered landscape gives only the patents that pass.
+    """
+    tree, predictions, families = landscape.tree, landscape.run.predictions, landscape.families
+    path = {node: tree.path(node) for node in (ROOT, OFF_TOPIC, *tree.walk())}
+    order = review_order(predictions, landscape.run.review_plan, {*landscape.labels, *landscape.reserved_rows})
+    labels = [landscape.labels.get(row) for row in families.index]
+    runners_up = [predictions.ranked(row, 2)[1:] for row in families.index]
+    model_confidence = families["confidence"].where(families["model_node"] != ROOT, 0).round(4)
+    by_family = pd.DataFrame(
+        {
+            "category": families["node"].map(path),
+            "confidence": model_confidence.where(~families["by_person"], 1),
+            "review_rank": pd.Series(np.arange(1, len(order) + 1), order, "Int64").reindex(families.index),
+            "source": np.where(families["by_person"], "person", "model"),
+            "role": [label.role if label and label.node != UNSURE else "" for label in labels],
+            "second_category": [tree.path(label.second_node or ROOT) if label else "" for label in labels],
+            "model_category": families["model_node"].map(path),
+            "model_confidence": model_confidence,
+            "runner_up": [path[ranked[0][0]] if ranked else "" for ranked in runners_up],
+            "family": families["id"],
+            "owner": families["owners"].map("; ".join),
+            "year": families["year"],
+        }
+    )
+    row_of = {member: row for row in families.index for member in landscape.run.setup.families[row]}
+    patents = [patent for patent in landscape.patents.values() if patent.id in row_of]
+    table = by_family.loc[[row_of[patent.id] for patent in patents]].reset_index(drop=True)
+    table.insert(0, "id", [patent.id for patent in patents])
+    table.insert(4, "title", [patent.title for patent in patents])
+    return table

@@ -1,0 +1,215 @@
+"""Every family as a unit vector, and the families that are most like a patent or a text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ..domain.arrays import Rows, Vectors
+from ..domain.errors import InputError
+from ..domain.number_lookup import patent_numbered
+from ..domain.progress import Progress, silent
+from ..features.corpus import Corpus, PreparedCorpus
+from ..features.embedding import NO_ENCODER
+from ..features.space import MEANING, FeatureSpace
+from ..features.term_views import WORDS, TermView, unit
+from ..features.terms import Counts, stems_of
+from . import doc2vec
+
+Embedding = Literal["combined", "transformer", "tfidf", "doc2vec"]
+EMBEDDINGS: dict[Embedding, str] = {
+    "combined": "Everything together",
+    "transformer": "Meaning (transformer)",
+    "tfidf": "Shared words (tf-idf)",
+    "doc2vec": "Learnt topics (Doc2Vec)",
+}
+WITH_LANGUAGE_MODEL: tuple[Embedding, ...] = ("combined", "transformer")
+
+MOST_CHARACTERS = 100_000
+# A query reorders this many of the nearest, so that it can favour an aspect but cannot change the subject.
+SHORTLIST = 100
+
+_TOO_LITTLE_TEXT = "This patent has too little text to compare. Add its title or abstract."
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Rows are the corpus's. A family or a text of which the embedding can say nothing has a vector of zeros."""
+
+    vectors: Vectors | csr_array
+    place: Callable[[str], Vectors]
+    knows: Callable[[str], bool]  # whether a text has a word of the patents' vocabulary
+
+    @classmethod
+    def of(
+        cls, corpus: Corpus, space: FeatureSpace, embedding: Embedding = "combined", progress: Progress = silent
+    ) -> "Index":
+        """Built once for a corpus. Only Doc2Vec has anything left to learn."""
+        if reason := why_unavailable(embedding, space.encoder):
+            raise InputError(reason)
+        if embedding == "doc2vec":
+            return corpus.shared(f"index by {embedding}", lambda: _by_doc2vec(corpus, progress))
+        build = {"combined": _combined, "transformer": _by_meaning, "tfidf": _by_words}[embedding]
+        return corpus.shared(f"index by {embedding} in {space.name}", lambda: build(corpus, space))
+
+    @property
+    def is_placed(self) -> NDArray[np.bool_]:
+        """For each family, whether the embedding can say anything of it."""
+        vectors = self.vectors
+        return np.asarray(np.diff(vectors.indptr) > 0 if isinstance(vectors, csr_array) else vectors.any(axis=1))
+
+    def vector_of(self, row: int) -> Vectors:
+        """One family's vector."""
+        vector = self.vectors[[row]]
+        return np.ravel(vector.toarray() if isinstance(vector, csr_array) else vector)
+
+    def similarities(self, vector: Vectors, rows: Rows | None = None) -> "pd.Series[float]":
+        """The cosine of a vector with every family, or with some, by row."""
+        if rows is not None and 10 * len(rows) < self.vectors.shape[0]:
+            return pd.Series(self.vectors[rows] @ vector, rows)
+        # Picking out many rows would copy them, which takes longer than multiplying them all.
+        every = pd.Series(self.vectors @ vector)
+        return every if rows is None else every.iloc[rows]
+
+    def nearest(self, vector: Vectors, rows: Rows | None = None, most: int | None = None) -> "pd.Series[float]":
+        """The `similarities` above zero, the highest first."""
+        found = self.similarities(vector, rows)
+        found = found[found > 0]
+        return found.sort_values(ascending=False, kind="stable") if most is None else found.nlargest(most)
+
+
+def why_unavailable(embedding: Embedding, encoder: str) -> str:
+    """What an embedding lacks, and how to get it. Empty if it can be used."""
+    if embedding == "transformer" and encoder == NO_ENCODER:
+        return "The transformer needs a language model, and the one chosen is “none”. Choose another embedding."
+    return doc2vec.HOW_TO_INSTALL if embedding == "doc2vec" and not doc2vec.is_installed() else ""
+
+
+def _combined(corpus: Corpus, space: FeatureSpace) -> Index:
+    def knows(text: str) -> bool:
+        return WORDS in space.views and bool(_tf_idf(space.views[WORDS], text).any())
+
+    return Index(space.features(corpus).own, lambda text: space.phrases([text]).own[0], knows)
+
+
+def _by_meaning(corpus: Corpus, space: FeatureSpace) -> Index:
+    whole, width = _combined(corpus, space), len(space.centres[MEANING])  # the first of the joined views
+    return Index(unit(whole.vectors[:, :width]), lambda text: unit(whole.place(text)[None, :width])[0], whole.knows)
+
+
+def _by_words(corpus: Corpus, space: FeatureSpace) -> Index:
+    if (view := space.views.get(WORDS)) is None:
+        raise InputError("These patents have no words to compare. Add their titles or abstracts.")
+    vectors = space.features(corpus).terms[:, : len(view.keys)]
+    return Index(vectors, lambda text: _tf_idf(view, text), _combined(corpus, space).knows)
+
+
+def _by_doc2vec(corpus: Corpus, progress: Progress) -> Index:
+    learnt = doc2vec.ParagraphVectors(corpus.patents, progress)
+    return Index(learnt.vectors, learnt.place, learnt.knows)
+
+
+def _tf_idf(view: TermView, text: str) -> Vectors:
+    return np.ravel(view.weigh(Counts.of_texts([text])).toarray())
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """The families found, the best first."""
+
+    similarity: "pd.Series[float]"  # the cosine with the patent or text, by row
+    cautions: list[str]
+
+    @property
+    def rows(self) -> list[int]:
+        """The families' rows."""
+        return self.similarity.index.tolist()
+
+
+def subject_named(searched: PreparedCorpus, text: str, present: PreparedCorpus | None = None) -> int | str:
+    """What a person typed: the row of a family, if it is one's number, or else the text.
+
+    `present` is the project's material, if it has grown since. A family that is only there is searched for by its text.
+    """
+    check_text(text)
+    present = present or searched
+    if (patent_id := patent_numbered(text, present.rows_by_id)) is None:
+        return text
+    row = present.rows_by_id[patent_id]
+    for member in (patent_id, *present.families[row]):
+        if member in searched.rows_by_id:
+            return searched.rows_by_id[member]
+    patent = present.corpus.patents[row]
+    if not stems_of(words := f"{patent.title}. {patent.abstract or patent.claims or patent.description}"):
+        raise InputError(_TOO_LITTLE_TEXT)
+    return words[:MOST_CHARACTERS]
+
+
+def check_text(text: str, what: str = "text") -> None:
+    """Refuse what no embedding could search by."""
+    if not text.strip():
+        raise InputError(f"The {what} is empty. Give a few words, an abstract or a patent's number.")
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"The {what} has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
+
+
+def more_like(index: Index, subject: int | str, query: str = "", most: int = 10, rows: Rows | None = None) -> Matches:
+    """The families, of `rows` or of all, that are nearest to a text or to the family in a row, itself aside.
+
+    With a query, the nearest are ordered by their similarity to the subject plus their similarity to the query.
+    """
+    cautions: list[str] = []
+    if isinstance(subject, str):
+        vector = _placed(index, subject, "text", cautions)
+    else:
+        vector = index.vector_of(subject)
+        rows = np.arange(index.vectors.shape[0]) if rows is None else rows
+        rows = rows[rows != subject]
+        if not len(rows):
+            raise InputError("There is no other patent to compare this one with.")
+        if not vector.any():
+            raise InputError(_TOO_LITTLE_TEXT)
+    shortlist = index.nearest(vector, rows, max(SHORTLIST, most))
+    if shortlist.empty and not index.is_placed.any():
+        raise InputError("There are too few patents to compare: it takes at least two, with different texts.")
+    if not query.strip():
+        return Matches(shortlist.head(most), cautions)
+
+    to_query = index.similarities(_placed(index, query, "query", cautions), shortlist.index.to_numpy())
+    return Matches(shortlist.loc[(shortlist + to_query).nlargest(most).index], cautions)
+
+
+def matches_table(corpus: Corpus, matches: Matches) -> pd.DataFrame:
+    """`families_table`, with the similarity as its second column."""
+    table = families_table(corpus, matches.rows)
+    table.insert(1, "similarity", matches.similarity.astype(float).round(4))
+    return table
+
+
+def families_table(corpus: Corpus, rows: Sequence[int]) -> pd.DataFrame:
+    """One line a family, indexed by its row."""
+    patents = [corpus.patents[row] for row in rows]
+    columns = {
+        "id": [patent.id for patent in patents],
+        "title": [patent.title for patent in patents],
+        "owner": ["; ".join(patent.assignee) for patent in patents],
+        "year": pd.array([patent.year for patent in patents], dtype="Int64"),
+    }
+    return pd.DataFrame(columns, list(rows))
+
+
+def _placed(index: Index, text: str, what: str, cautions: list[str]) -> Vectors:
+    check_text(text, what)
+    if not stems_of(text):
+        raise InputError(f"The {what} has no word to search by, only signs or words such as “the” and “with”.")
+    vector = index.place(text)
+    if not index.knows(text):
+        unknown = f"No word of the {what} is known here: the patents use them seldom or never"
+        if not vector.any():
+            raise InputError(f"{unknown}. Check the spelling, or try other words.")
+        cautions.append(f"{unknown}. Only the language model's sense of it counts, so check the spelling.")
+    return vector

@@ -1,0 +1,173 @@
+"""What a reader has chosen to see of a landscape, and the figures that follow from it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from ..domain.filters import Filters
+from ..domain.tree import OFF_TOPIC, ROOT, Tree
+from ..evaluation.metrics import Estimate
+from .breakdown import Breakdown, break_down, levels_under, usual_level
+from .competitors import Players, SparseCell, Standing, players_of, sparse_cells, standings
+from .landscape import Landscape
+from .trends import Entrant, Growth, growth_by_category, new_entrants
+
+MOST_OWNERS = 12
+MOSTLY_UNSORTED = "Most families are not sorted, so the counts cannot show this."
+
+
+@dataclass(frozen=True, eq=False)
+class LandscapeView:
+    """A filtered landscape, its client, its level and its kind of count. Pages, findings and reports all read this."""
+
+    landscape: Landscape
+    client: str | None = None  # by default the brief's; empty for none
+    peers: tuple[str, ...] | None = None  # by default the brief's competitors, or the largest owners
+    depth: int | None = None  # the level to cut the tree at, counted from its top
+    corrected: bool = False  # whether sizes are to be the audit's estimates, where it gives any
+
+    def at(self, node: str) -> "LandscapeView":
+        """The same view of one branch."""
+        return replace(self, landscape=self.landscape.filtered(replace(self.landscape.filters, branch=node)))
+
+    @property
+    def mostly_unsorted(self) -> bool:
+        """Whether the sorted families are too small a part of the patents to stand for them."""
+        whole = self.landscape.whole
+        return whole.unsorted > whole.counts[ROOT]
+
+    @cached_property
+    def players(self) -> Players:
+        """The client and its peers."""
+        return players_of(self.landscape, self.client, self.peers)
+
+    @property
+    def client_name(self) -> str:
+        """Whom a report is for. A client need not own any of the patents."""
+        return self.players.client or (self.landscape.brief.client if self.client is None else self.client)
+
+    @property
+    def levels(self) -> range:
+        """The levels of the tree that lie under the filtered branch."""
+        tree, branch = self.landscape.tree, self.landscape.filters.branch
+        first = len(tree.lineage(branch)) + 1
+        return range(first, first + levels_under(tree, branch))
+
+    @property
+    def level(self) -> int:
+        """`depth` if the branch has that level, or else the finest that one chart can show."""
+        if self.depth is not None and self.depth in self.levels:
+            return self.depth
+        return self.levels[usual_level(self.landscape.tree, self.landscape.filters.branch) - 1]
+
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        """The categories at `level`."""
+        return break_down(self.landscape, self.levels.index(self.level) + 1)
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        """The audit's count under each node of the branch, in whole families. It gives none under other filters."""
+        landscape = self.landscape
+        tree, branch, found = landscape.tree, landscape.filters.branch, landscape.evidence.counts
+        if not found or not landscape.counts[ROOT] or landscape.filters != Filters(branch):
+            return {}
+        values = _rounded(tree, {node: estimate.value for node, estimate in found.items()})
+        return {
+            node: Estimate(values[node], min(values[node], found[node].low), max(values[node], found[node].high))
+            for node in (branch, *tree.walk(branch), *[OFF_TOPIC] * (branch == ROOT))
+        }
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether `sizes` are the audit's."""
+        return self.corrected and bool(self.estimates)
+
+    @cached_property
+    def sizes(self) -> Counter[str]:
+        """The families at or under each node: as they were sorted, or as the audit corrects them."""
+        if not self.is_corrected:
+            return self.landscape.counts
+        sizes = {node: int(estimate.value) for node, estimate in self.estimates.items()}
+        branch = self.landscape.filters.branch
+        return Counter(sizes | dict.fromkeys((ROOT, *self.landscape.tree.lineage(branch)), sizes[branch]))
+
+    @cached_property
+    def category_sizes(self) -> dict[str, int]:
+        """`sizes` for each category. A general one has what its children leave over."""
+        tree, sizes, general = self.landscape.tree, self.sizes, self.breakdown.general
+        return {
+            node: sizes[node] - sum(sizes[child] for child in tree.children(node) if node in general)
+            for node in self.breakdown.names
+        }
+
+    @property
+    def size_note(self) -> str:
+        """The sentence that stands beside any chart of `sizes`."""
+        return f"Size is the number of families{', as the audit corrects it' * self.is_corrected}."
+
+    @cached_property
+    def growth(self) -> dict[str, Growth]:
+        """The growth of each category but the general ones, which are no technology. Empty without dates."""
+        breakdown, timeline = self.breakdown, self.landscape.timeline
+        growth = growth_by_category(breakdown, timeline) if timeline else {}
+        return {node: growth[node] for node in growth if node not in breakdown.general}
+
+    @cached_property
+    def entrants(self) -> list[Entrant]:
+        """The owners that are new to the branch."""
+        timeline = self.landscape.timeline
+        return new_entrants(self.landscape, timeline) if timeline else []
+
+    @property
+    def top_owners(self) -> list[str]:
+        """The largest owners, and the client wherever it ranks."""
+        owners = self.landscape.tally("owners")
+        return [owner for rank, owner in enumerate(owners) if rank < MOST_OWNERS or owner == self.players.client]
+
+    def leads(self, matrix: pd.DataFrame) -> list[SparseCell]:
+        """The sparse cells of a `count_matrix`."""
+        return [] if self.mostly_unsorted else sparse_cells(self.breakdown, matrix)
+
+    @property
+    def why_no_standings(self) -> str:
+        """Why the client cannot be set against its peers. Empty if it can."""
+        client, peers, wanted = self.players.client, self.players.peers, self.landscape.filters.owners
+        if self.mostly_unsorted:
+            return MOSTLY_UNSORTED
+        if not client or not peers:
+            return "It takes a client and at least one peer that own patents here."
+        # An owner that the filters hide would seem to own nothing.
+        if wanted and not {client, *peers} <= set(wanted):
+            return "The owner filter hides the client or some of its peers."
+        return ""
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """The client against its peers in every category."""
+        return [] if self.why_no_standings else standings(self.breakdown, self.players.client, self.players.peers)
+
+    @property
+    def strengths(self) -> list[Standing]:
+        """Where the client is strong, with its widest lead first."""
+        return sorted((s for s in self.standings if s.verdict == "strength"), key=lambda s: s.best - s.client)
+
+    @property
+    def gaps(self) -> list[Standing]:
+        """Where the client has a gap, with the furthest behind the best peer first."""
+        return sorted((s for s in self.standings if s.verdict == "gap"), key=lambda s: s.client - s.best)
+
+
+def _rounded(tree: Tree, counts: Mapping[str, float]) -> dict[str, int]:
+    """Whole numbers by largest remainder, so that no node is smaller than its parts. No sunburst could draw that."""
+    rounded = {node: round(counts[node]) for node in (ROOT, OFF_TOPIC)}
+    for parent in tree.parents():
+        parts = {child: counts[child] for child in tree.children(parent)}
+        floors = {child: int(count) for child, count in parts.items()}
+        spare = min(rounded[parent], round(sum(parts.values()))) - sum(floors.values())
+        raised = sorted(parts, key=lambda child: floors[child] - parts[child])[: max(0, spare)]
+        rounded |= {child: floor + (child in raised) for child, floor in floors.items()}
+    return rounded

@@ -1,0 +1,121 @@
+"""The options that several commands share: how to read tables, how to train, and on which cluster."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, get_args
+
+import click
+
+from ..domain.dates import DateOrder
+from ..domain.errors import InputError
+from ..domain.runs import Mode, Preset, Recipe
+from ..domain.wording import counted
+from ..features.embedding import NO_ENCODER
+from ..jobs.dask_connection import count_workers
+from ..methods.table import METHODS
+from ..readers.source import CategorySource, ReadOptions
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+METHOD_NAME = click.Choice(list(METHODS), case_sensitive=False)
+
+_OPTIONS = (
+    click.option("--country", default="", metavar="CODE", help="The office of numbers that name none, such as US."),
+    click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="How to read dates like 01/02/2024."),
+    click.option("--encoding", default="", help="Of text files, such as cp1252 or gb18030. By default, detected."),
+    click.option("--sheet", "sheets", multiple=True, help="A sheet to read. By default, all that list patents."),
+    click.option("--header-row", type=click.IntRange(min=0), help="The row of the headings; 0 if there is none."),
+    click.option("--column", "columns", multiple=True, metavar="HEADING=FIELD", help="Such as “Ref=number”."),
+    click.option("--categories-from", type=click.Choice(get_args(CategorySource)), default="columns"),
+)
+
+
+class TrainingCommand(click.Command):
+    """Lets `--members` take several names in a row, which click's options cannot."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Repeat the flag before each further name."""
+        spelled_out: list[str] = []
+        for argument in args:
+            if spelled_out[-2:-1] == ["--members"] and argument.lower() in METHODS:
+                spelled_out.append("--members")
+            spelled_out.append(argument)
+        return super().parse_args(ctx, spelled_out)
+
+
+def training_options(command: Command) -> Command:
+    """Add the options that `TrainingOptions` holds."""
+    options = [
+        click.option("--mode", type=click.Choice(get_args(Mode), case_sensitive=False), default="flat",
+                     show_default=True, help="One model over the leaves, or one for each parent node."),
+        click.option("--preset", type=click.Choice(get_args(Preset), case_sensitive=False), default="quick",
+                     show_default=True),
+        click.option("--members", multiple=True, type=METHOD_NAME, metavar="NAME...", help="The ensemble's methods."),
+        click.option("--encoder", help="A Hugging Face name or a folder. Instant also takes “none”."),
+        click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True),
+        click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Change one setting."),
+    ]  # fmt: skip
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def assigned(assignments: tuple[str, ...]) -> dict[str, str]:
+    """The values of `--set` by name."""
+    if malformed := [text for text in assignments if "=" not in text]:
+        raise InputError(f"--set takes NAME=VALUE, not “{malformed[0]}”.")
+    return dict(text.split("=", 1) for text in assignments)
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    """How to train, whatever the method."""
+
+    mode: Mode
+    preset: Preset
+    members: tuple[str, ...]
+    encoder: str | None
+    seed: int
+    assignments: tuple[str, ...]
+
+    def recipes(self, *methods: str) -> tuple[Recipe, ...]:
+        """A checked recipe for each method. `--encoder` and `--members` go to those that have the setting."""
+        if self.members and "ensemble" not in methods:
+            raise InputError("--members goes with --method ensemble.")
+        recipes = []
+        for name in methods:
+            given = {"encoder": self.encoder, "members": self.members}
+            changes: dict[str, Any] = {k: v for k, v in given.items() if v and hasattr(METHODS[name].settings(), k)}
+            changes |= assigned(self.assignments)
+            settings = METHODS[name].settings(self.preset, changes)
+            if changes.get("encoder") == NO_ENCODER and METHODS[name].uses_torch(settings):
+                raise InputError(f"{METHODS[name].label} needs a language model. “--encoder none” goes with Instant.")
+            recipes.append(Recipe(name, self.mode, self.preset, changes, self.seed))
+        return tuple(recipes)
+
+
+def read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add these options to a command, which receives them together as `options`."""
+
+    @functools.wraps(command)
+    def with_options(**given: Any) -> None:
+        chosen = {name: given.pop(name) for name in ReadOptions.__dataclass_fields__}
+        if mistakes := [column for column in chosen["columns"] if "=" not in column]:
+            raise click.BadParameter(f"write “{mistakes[0]}” as HEADING=FIELD.", param_hint="--column")
+        chosen["columns"] = dict(column.rsplit("=", 1) for column in chosen["columns"])
+        command(options=ReadOptions(**chosen), **given)
+
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(_OPTIONS), with_options)
+
+
+def scheduler_option(purpose: str) -> Callable[[Command], Command]:
+    """Add `--scheduler`. The cluster is checked at once, before any large file is read."""
+    words = f"{purpose} The patents’ texts are sent there."
+    return click.option("--scheduler", metavar="ADDRESS", callback=_checked, help=words)
+
+
+def _checked(context: click.Context, option: click.Parameter, address: str | None) -> str:
+    if address is None:
+        return ""
+    click.echo(f"The patents’ texts go to {counted(count_workers(address), 'worker')} of {address}.", err=True)
+    return address

@@ -1,0 +1,1 @@
+"""Patents, numbers, codes, families, owners, trees, labels, runs and errors. No I/O."""

@@ -1,0 +1,52 @@
+"""Countries, and the regional and international routes that are easily taken for them."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from babel import Locale
+
+from .numbers import FICTIONAL_OFFICE, office
+from .patents import Patent
+
+ROUTES = {
+    "WO": "International (WO)",
+    "EP": "European (EP)",
+    "EA": "Eurasian (EA)",
+    "AP": "African, ARIPO (AP)",
+    "OA": "African, OAPI (OA)",
+    "GC": "Gulf states (GC)",
+    "EM": "EU designs (EM)",
+    "IB": "International Bureau (IB)",
+}
+_FORMER = {"SU": "Soviet Union", "DD": "East Germany", "CS": "Czechoslovakia", "YU": "Yugoslavia"}
+
+
+def country_name(code: str) -> str:
+    """The English name for a code. Anything else is left as it was written."""
+    return _names().get(code, code)
+
+
+def origins_of(record: Patent) -> tuple[str, ...]:
+    """The countries of a family's owners."""
+    return tuple(code for code in _codes(record.assignee_country) if code not in ROUTES)
+
+
+def offices_of(record: Patent) -> tuple[str, ...]:
+    """The countries and routes in which a family is known to be filed."""
+    return _codes((*record.family_countries, *map(office, (record.id, *record.family_members))))
+
+
+def _codes(written: Iterable[str]) -> tuple[str, ...]:
+    codes = (_code_by_name().get(text.casefold(), text) for text in written)
+    return tuple(dict.fromkeys(code for code in codes if code not in ("", FICTIONAL_OFFICE)))
+
+
+@cache
+def _names() -> dict[str, str]:
+    countries = {code: name for code, name in Locale("en").territories.items() if code.isalpha()}
+    return countries | _FORMER | ROUTES
+
+
+@cache
+def _code_by_name() -> dict[str, str]:
+    return {name.casefold(): code for code, name in _names().items()} | {"uk": "GB", "usa": "US"}

@@ -1,0 +1,236 @@
+"""Families: the publications of one invention, which are labelled, split and counted as one."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+from .numbers import office, without_kind
+from .patents import Patent, is_foreign, is_placeholder, without_needless_predictions
+
+# Two inventions can share a shorter text by chance.
+MIN_IDENTICAL_LENGTH = 100
+# A text that stands under more titles than this is a stock phrase, not a summary.
+MAX_TITLES_OF_ONE_TEXT = 5
+
+_MARKED_LENGTH = 1000
+_EMPTY_CELLS = frozenset({"", "-", "-1", "na", "n/a", "nan", "none", "null", "unknown"})
+# Older Japanese and Chinese grants were numbered apart from applications, so equal digits are a coincidence.
+_NUMBERED_BY_KIND = re.compile(r"JP[HS]\d+|CN\d{7}")
+_POOLED_LISTS = ("cpc", "ipc", "assignee", "assignee_country", "inventors", "citations")
+_DATES = ("priority_date", "filing_date", "publication_date")
+
+
+@dataclass(frozen=True)
+class FamilyRule:
+    """What joins publications into a family. The publications of one number, such as its A1 and B1, always join."""
+
+    family_ids: bool = True
+    listed_members: bool = True
+    identical_text: bool = True
+
+    @property
+    def definition(self) -> str:
+        """The rule as a sentence, for pages and reports."""
+        grounds = (
+            (True, "are stages of one number (such as A1 and B1)"),
+            (self.family_ids, "share a family id"),
+            (self.listed_members, "are listed as members of one family"),
+            (self.identical_text, "have the same title and abstract, unless a database keeps them apart"),
+        )
+        chosen = ", or ".join(words for is_on, words in grounds if is_on)
+        return f"Publications count as one family when they {chosen}."
+
+
+EVERY_LINK = FamilyRule()
+
+
+def group_families(patents: Sequence[Patent], rule: FamilyRule = EVERY_LINK) -> list[tuple[str, ...]]:
+    """Every patent's id in exactly one family, in order of first appearance. The member with the best text leads."""
+    families = [[patents[index] for index in group] for group in _connected(len(patents), _links(patents, rule))]
+    if rule.identical_text:
+        apart, families = families, []
+        for group in _sharing_text(apart):
+            parts = [apart[index] for index in group]
+            families += parts if _kept_apart(parts, rule) else [[member for part in parts for member in part]]
+    return [tuple(patent.id for patent in _best_text_first(members)) for members in families]
+
+
+def find_twins(families: Sequence[Sequence[Patent]]) -> tuple[tuple[str, ...], ...]:
+    """The patents of each set of twins: separate families that have the same text, so that none may score another."""
+    groups = (group for group in _sharing_text(families) if len(group) > 1)
+    return tuple(tuple(member.id for index in group for member in families[index]) for group in groups)
+
+
+def grounds_of(members: Sequence[Patent], rule: FamilyRule) -> list[str]:
+    """The fields of a rule that it takes to join a family, the more trustworthy ones being tried first."""
+    grounds, tried = [], FamilyRule(**dict.fromkeys(vars(rule), False))
+    parts = len(group_families(members, tried))
+    for ground, is_on in vars(rule).items():
+        tried = replace(tried, **{ground: is_on})
+        if (fewer := len(group_families(members, tried))) < parts:
+            grounds.append(ground)
+            parts = fewer
+    return grounds
+
+
+def family_record(members: Sequence[Patent]) -> Patent:
+    """A family as one record: the first member, filled from the others, with the earliest dates and pooled lists."""
+    if len(members) == 1:
+        return members[0]
+    members = without_needless_predictions(members)
+    lists: dict[str, Any] = {name: _pooled([getattr(member, name) for member in members]) for name in _POOLED_LISTS}
+    dates: dict[str, Any] = {name: _earliest([getattr(member, name) for member in members]) for name in _DATES}
+    return replace(
+        reduce(_fill_gaps, members),
+        **lists,
+        **dates,
+        family_members=_pooled([(member.id, *member.family_members) for member in members]),
+        family_countries=_pooled([(*member.family_countries, office(member.id)) for member in members]),
+        family_size=max(len(members), *(member.family_size or 0 for member in members)),
+        times_cited=max((member.times_cited for member in members if member.times_cited is not None), default=None),
+    )
+
+
+def has_family_data(patent: Patent) -> bool:
+    """Whether the source said which family this publication is in."""
+    return bool(_family_id(patent) or _listed_members(patent))
+
+
+def family_marks(patent: Patent) -> list[str]:
+    """Whatever could join a publication to its family in any other collection, under the widest rule."""
+    marks = [f"number {_number_of_all_stages(number)}" for number in (patent.id, *_listed_members(patent))]
+    marks += [f"family {key}" for key in patent.database_families or filter(None, [_family_id(patent)])]
+    if len(text := patent.abstract or patent.claims or patent.description) >= MIN_IDENTICAL_LENGTH:
+        marks.append(f"text {_folded(patent.title)} {_folded(text[:_MARKED_LENGTH])}")
+    return marks
+
+
+def in_database(patent: Patent, database: str) -> Patent:
+    """The patent, with a record of the database whose numbering its family id belongs to."""
+    family_id = _family_id(patent)
+    return replace(patent, database_families=(f"{database}: {family_id}",)) if family_id else patent
+
+
+def _connected(count: int, links: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
+    """The positions under `count`, in groups that chains of shared links join, in order of first appearance."""
+    earlier = list(range(count))
+
+    def first_member(index: int) -> int:
+        while earlier[index] != index:
+            earlier[index] = earlier[earlier[index]]
+            index = earlier[index]
+        return index
+
+    holders: dict[Hashable, int] = {}
+    for index, link in links:
+        if (holder := holders.setdefault(link, index)) != index:
+            first, second = sorted((first_member(holder), first_member(index)))
+            earlier[second] = first
+    groups: dict[int, list[int]] = defaultdict(list)
+    for index in range(count):
+        groups[first_member(index)].append(index)
+    return list(groups.values())
+
+
+def _links(patents: Sequence[Patent], rule: FamilyRule) -> Iterator[tuple[int, Hashable]]:
+    """Each patent's position with the numbers and family ids that it may share with its relatives."""
+    # A family id that was stored without its database could be from any of them.
+    of_any_database = {_family_id(patent) for patent in patents if not patent.database_families} - {""}
+    for index, patent in enumerate(patents):
+        for number in (patent.id, *(_listed_members(patent) if rule.listed_members else ())):
+            yield index, ("number", _number_of_all_stages(number))
+        if rule.family_ids:
+            for key in (*patent.database_families, *of_any_database.intersection([_family_id(patent)])):
+                yield index, ("family", key)
+
+
+def _sharing_text(families: Sequence[Sequence[Patent]]) -> list[list[int]]:
+    """The families' positions, in groups that identical text joins."""
+    positions = [index for index, members in enumerate(families) for _ in members]
+    links = _text_links([member for members in families for member in members])
+    return _connected(len(families), ((positions[index], link) for index, link in links))
+
+
+def _kept_apart(families: Sequence[Sequence[Patent]], rule: FamilyRule) -> bool:
+    """Whether one source of family data knows two of these families, and so has chosen not to join them."""
+    if len(families) == 1:
+        return False
+    known = Counter(
+        source for members in families for source in {name for m in members for name in _family_sources(m, rule)}
+    )
+    return any(count > 1 for count in known.values())
+
+
+def _family_sources(patent: Patent, rule: FamilyRule) -> list[str]:
+    has_list = _listed_members(patent) or patent.family_size == 1
+    sources = ["listed members"] if rule.listed_members and has_list else []
+    if rule.family_ids and _family_id(patent):
+        sources += [key.partition(": ")[0] for key in patent.database_families] or ["unknown database"]
+    return sources
+
+
+def _text_links(patents: Sequence[Patent]) -> Iterator[tuple[int, Hashable]]:
+    sharing: dict[str, list[int]] = defaultdict(list)
+    for index, patent in enumerate(patents):
+        if len(text := patent.abstract or patent.claims or patent.description) >= MIN_IDENTICAL_LENGTH:
+            sharing[_folded(text)].append(index)
+    for text, indices in sharing.items():
+        if len(indices) == 1 or is_placeholder(text):
+            continue
+        titles = {index: _folded(patents[index].title) for index in indices}
+        if len(set(titles.values())) <= MAX_TITLES_OF_ONE_TEXT:
+            yield from ((index, ("text", title, text)) for index, title in titles.items() if title != text)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().split()).rstrip(".")
+
+
+def _family_id(patent: Patent) -> str:
+    # Spreadsheets drop leading zeros.
+    family_id = patent.family_id.strip().lower().lstrip("0")
+    return "" if family_id in _EMPTY_CELLS else family_id
+
+
+def _listed_members(patent: Patent) -> list[str]:
+    return [number for number in patent.family_members if number.lower() not in _EMPTY_CELLS]
+
+
+def _number_of_all_stages(id: str) -> str:
+    number = without_kind(id)
+    stage = id[len(number) :][:1]
+    if stage in {"U", "Y"} and office(id) != "CN":  # utility models, which China alone numbers in a range of their own
+        return number + "U"
+    return number + stage if stage != "A" and _NUMBERED_BY_KIND.fullmatch(number) else number
+
+
+def _best_text_first(members: list[Patent]) -> list[Patent]:
+    return members if len(members) == 1 else sorted(members, key=_text_quality, reverse=True)
+
+
+def _text_quality(patent: Patent) -> tuple[int, ...]:
+    has_abstract = not is_placeholder(patent.abstract)
+    has_text = has_abstract or bool(patent.claims or patent.description)
+    is_english = not is_foreign(f"{patent.title} {patent.abstract or patent.claims or patent.description}")
+    sections = bool(patent.title), bool(patent.claims), bool(patent.description)
+    # Among equals the most cited leads, because lists show the leader's number beside the family's highest count.
+    return has_text, is_english, has_abstract, *sections, patent.times_cited or 0
+
+
+def _fill_gaps(record: Patent, relative: Patent) -> Patent:
+    # Offered as the least trusted kind of value, so that it fills gaps and replaces nothing.
+    filled = record.filled_from(relative, "predicted")
+    taken = {name: relative.origin_of(name) for name in filled.origins.keys() - record.origins.keys()}
+    return replace(filled, origins=record.origins | {name: was for name, was in taken.items() if was != "user"})
+
+
+def _pooled(lists: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(value for values in lists for value in values if value))
+
+
+def _earliest(dates: Sequence[str]) -> str:
+    # A bare year sorts after that year's full dates, which say more.
+    return min(filter(None, dates), key=lambda date: date.ljust(10, "~"), default="")

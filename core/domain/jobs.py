@@ -1,0 +1,54 @@
+"""What is known about one piece of background work."""
+
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from .errors import GroveError
+from .progress import Step, TimeLeft
+
+Status = Literal["queued", "running", "done", "paused", "failed", "cancelled"]
+ACTIVE = ("queued", "running")
+
+
+class Paused(GroveError):
+    """Raised by a handler that must stop for now and can go on later. The message says why."""
+
+
+class Dismissed(GroveError):
+    """The job that was asked for is no longer in the queue."""
+
+
+class LossPoint(NamedTuple):
+    """One point of a loss curve."""
+
+    part: str
+    stage: str
+    step: int
+    loss: float
+
+
+class Job(msgspec.Struct, frozen=True):
+    """A job. Times are seconds since the epoch."""
+
+    id: int
+    project: str
+    kind: str
+    title: str
+    handler: str
+    payload: Any
+    lane: str
+    status: Status = "queued"
+    message: str = ""  # why it failed or paused
+    result: Any = None
+    step: Step | None = None
+    parts: tuple[str, ...] = ()  # the parts begun so far, in order
+    time_left: TimeLeft = TimeLeft()
+    queued: float = 0
+    started: float = 0
+    worker: tuple[int, float] = (0, 0)  # process number and start time
+
+    @property
+    def active(self) -> bool:
+        """Whether the job is waiting or at work."""
+        return self.status in ACTIVE

@@ -1,0 +1,150 @@
+"""One publication, what is known about it, and what its text is worth."""
+
+import gc
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, replace
+from functools import cache, lru_cache
+from typing import Literal
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+Origin = Literal["user", "scraped", "predicted"]
+Scheme = Literal["cpc", "ipc"]
+SCHEMES: tuple[Scheme, ...] = ("cpc", "ipc")
+_TRUST: dict[Origin, int] = {"predicted": 0, "scraped": 1, "user": 2}
+
+# What databases write where they have no abstract, and the one claim that every US design has.
+_STOCK_PHRASE = re.compile(
+    r"\W*(?:n/?a|none|null|nan)?\W*$"
+    r"|.{0,40}\b(?:abstract (?:is |text )?(?:not |un)available|no abstract|without (?:an )?abstract|ornamental design)",
+    re.IGNORECASE,
+)
+_LONGEST_STOCK_PHRASE = 300
+_SAMPLE_LENGTH = 120
+# The languages of the larger patent offices. Near relatives, such as Ukrainian, would split their probability.
+_LANGUAGES = "en zh ja ko de fr es pt it nl sv da fi pl cs hu tr ru el ar he th vi"
+# A short English title of borrowed words, such as “Pizza cutter”, comes close to this for another language.
+_LEAST_PROBABILITY = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Patent:
+    """A publication. Unknown values are empty; dates are ISO, or a bare year where only that is known."""
+
+    id: str
+    title: str = ""
+    abstract: str = ""
+    description: str = ""
+    claims: str = ""
+    cpc: tuple[str, ...] = ()
+    ipc: tuple[str, ...] = ()
+    assignee: tuple[str, ...] = ()
+    assignee_country: tuple[str, ...] = ()
+    inventors: tuple[str, ...] = ()
+    priority_date: str = ""
+    filing_date: str = ""
+    publication_date: str = ""
+    status: str = ""
+    family_id: str = ""
+    family_members: tuple[str, ...] = ()
+    family_countries: tuple[str, ...] = ()
+    family_size: int | None = None
+    citations: tuple[str, ...] = ()
+    times_cited: int | None = None
+    figure_links: tuple[str, ...] = ()
+    # Its family in each database that it was read from, such as "DOCDB: 38352912".
+    database_families: tuple[str, ...] = ()
+    # Lists only the fields that did not come from the user.
+    origins: dict[str, Origin] = field(default_factory=dict)
+
+    @property
+    def year(self) -> int | None:
+        """The year of the earliest known date."""
+        dates = [date for date in (self.priority_date, self.filing_date, self.publication_date) if date]
+        return int(min(dates)[:4]) if dates else None
+
+    def origin_of(self, name: str) -> Origin:
+        """Where the value of a field came from."""
+        return self.origins.get(name, "user")
+
+    def given_codes(self, scheme: Scheme) -> tuple[str, ...]:
+        """The codes in a scheme, unless they are predicted."""
+        return () if self.origin_of(scheme) == "predicted" else getattr(self, scheme)
+
+    def without_predicted(self, scheme: Scheme) -> "Patent":
+        """This patent, less any codes that were predicted in a scheme."""
+        if self.origin_of(scheme) != "predicted":
+            return self
+        origins = {name: was for name, was in self.origins.items() if name != scheme}
+        return replace(self, cpc=(), origins=origins) if scheme == "cpc" else replace(self, ipc=(), origins=origins)
+
+    def filled_from(self, other: "Patent", origin: Origin = "user") -> "Patent":
+        """Take from `other` what is missing here. A user's value also replaces a scraped or predicted one."""
+        # A prediction stays one, whoever brings it.
+        offered: dict[str, Origin] = {name: was for name, was in other.origins.items() if was == "predicted"}
+        taken = {
+            name: getattr(other, name)
+            for name in DATA_FIELDS
+            if _known(getattr(other, name))
+            and (not _known(getattr(self, name)) or _TRUST[offered.get(name, origin)] > _TRUST[self.origin_of(name)])
+        }
+        origins = {**self.origins, **{name: offered.get(name, origin) for name in taken}}
+        taken["database_families"] = distinct((*self.database_families, *other.database_families))
+        return replace(self, **taken, origins={name: was for name, was in origins.items() if was != "user"})
+
+
+DATA_FIELDS = tuple(entry.name for entry in fields(Patent) if entry.name not in {"id", "origins"})
+
+
+def without_needless_predictions(records: Sequence[Patent]) -> Sequence[Patent]:
+    """Records of one invention, less their predicted codes where any has real ones. Pooled, the two would mix."""
+    for scheme in SCHEMES:
+        if any(record.given_codes(scheme) for record in records):
+            records = [record.without_predicted(scheme) for record in records]
+    return records
+
+
+def distinct(values: Iterable[str | None]) -> tuple[str, ...]:
+    """Values as a patent's lists hold them: none empty, and each once."""
+    return tuple(dict.fromkeys(value for value in values if value))
+
+
+def _known(value: object) -> bool:
+    return value not in ("", (), None)
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a text is empty, or a stock phrase that says nothing of the invention."""
+    return len(text) <= _LONGEST_STOCK_PHRASE and bool(_STOCK_PHRASE.match(text))
+
+
+def is_foreign(text: str) -> bool:
+    """Whether the start of a text is clearly in another language than English."""
+    return _is_foreign(text[:_SAMPLE_LENGTH].lower())
+
+
+@lru_cache(maxsize=2**17)  # pages ask about every patent each time they are drawn
+def _is_foreign(sample: str) -> bool:
+    language, probability = _identifier().classify(sample)
+    return bool(language != "en" and probability >= _LEAST_PROBABILITY)
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(_LANGUAGES.split())
+    return identifier
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Records hold no cycles, yet Python would search them all for some each time their number grows by a quarter."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

@@ -1,0 +1,113 @@
+"""A model's probabilities over a tree, and the order of review that they imply."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Probabilities, Rows
+from .tree import OFF_TOPIC, ROOT, Tree
+
+# Keeps a branch that a model rules out from reaching zero, so that the choices below it can still be scored.
+FLOOR = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One row a family, summing to 1.
+
+    Columns are leaves, off-topic, and any parent at which a model could go no further. `ROOT` means not sorted.
+    """
+
+    tree: Tree
+    columns: tuple[str, ...]
+    probabilities: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.probabilities)
+
+    def take(self, rows: Sequence[int] | NDArray[np.intp]) -> "Predictions":
+        """Some of the rows."""
+        return Predictions(self.tree, self.columns, self.probabilities[np.asarray(rows, np.intp)])
+
+    def best(self) -> list[str]:
+        """Each row's most probable node."""
+        return [self.columns[column] for column in self.probabilities.argmax(axis=1)]
+
+    def confidence(self) -> NDArray[np.float32]:
+        """The probability of each row's most probable node."""
+        return np.asarray(self.probabilities.max(axis=1))
+
+    def settled(self, least_confidence: float) -> tuple[list[str], NDArray[np.float32]]:
+        """Each row's best node and its probability, moved up towards the top branch until it is that sure."""
+        nodes, confidence = self.best(), self.confidence().copy()
+        parents = self.tree.parents()
+        under_parent = dict(zip(parents, self.under(parents).T, strict=True))
+        for row in np.flatnonzero(confidence < least_confidence):
+            for parent in reversed(self.tree.lineage(nodes[row])[:-1]):
+                nodes[row], confidence[row] = parent, min(1, under_parent[parent][row])
+                if confidence[row] >= least_confidence:
+                    break
+        return nodes, confidence
+
+    def ranked(self, row: int, most: int = 3) -> list[tuple[str, float]]:
+        """One row's most probable nodes, best first."""
+        order = np.argsort(-self.probabilities[row], kind="stable")[:most]
+        ranked = [(self.columns[column], float(self.probabilities[row, column])) for column in order]
+        return [(node, probability) for node, probability in ranked if probability > 0 and node != ROOT]
+
+    def under(self, nodes: Sequence[str]) -> NDArray[np.float32]:
+        """The probability of lying at or under each of these nodes."""
+        lineages = [{ROOT, *self.tree.lineage(column)} for column in self.columns]
+        membership = np.array([[node in lineage for node in nodes] for lineage in lineages], np.float32)
+        return np.asarray(self.probabilities @ membership)
+
+
+class PathProbabilities:
+    """A leaf's probability is the product down its path. Where a model abstains or is missing, it stays above."""
+
+    def __init__(self, tree: Tree, rows: int) -> None:
+        self._tree = tree
+        self._mass = {ROOT: np.ones(rows)}
+        self._routed = {ROOT: np.arange(rows)}
+
+    def reached(self, node: str) -> bool:
+        """Whether a choice above has made this node possible."""
+        return node in self._mass
+
+    def routed(self, node: str) -> Rows:
+        """The rows for which every choice so far led to this node."""
+        return self._routed[node]
+
+    def choose(self, node: str, options: Sequence[str], probabilities: Probabilities | None = None) -> None:
+        """Share a node's probability among its options. A single option needs no probabilities."""
+        mass, routed = self._mass.pop(node), self._routed[node]
+        shares = np.ones((len(mass), 1)) if probabilities is None else probabilities.astype(float)
+        answered = shares.max(axis=1) > 0
+        if not answered.all():
+            self._mass[node] = mass * ~answered
+        for column, option in enumerate(options):
+            self._mass[option] = mass * np.maximum(shares[:, column], FLOOR) * answered
+            self._routed[option] = routed[answered[routed] & (shares[routed].argmax(axis=1) == column)]
+
+    def predictions(self) -> Predictions:
+        """Where the probability has come to rest."""
+        columns = tuple(node for node in (*self._tree.walk(), OFF_TOPIC, ROOT) if node in self._mass)
+        return Predictions(self._tree, columns, np.column_stack([self._mass[c] for c in columns]).astype(np.float32))
+
+
+def review_order(predictions: Predictions, plan: Sequence[int], closed: Collection[int]) -> list[int]:
+    """The rows that are not `closed`: those of the plan, and then the rest by how close their two best classes are."""
+    return [row for row in dict.fromkeys([*plan, *_by_doubt(predictions)]) if row not in closed]
+
+
+def _by_doubt(predictions: Predictions) -> list[int]:
+    if len(predictions.columns) < 2:
+        return list(range(len(predictions)))
+    chances = predictions.probabilities
+    second, first = np.partition(chances, -2, axis=1)[:, -2:].T
+    # Where every class is equally likely, the patent says nothing, and its label would teach nothing.
+    doubt = (1 - first + second) * (first > chances.min(axis=1))
+    order: list[int] = np.argsort(-doubt, kind="stable").tolist()
+    return order

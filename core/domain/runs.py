@@ -1,0 +1,138 @@
+"""A run: what one training was given, what it did and what it predicted."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from .labels import UNSURE, Label, Role, label_of_each_family, split_groups, with_twins
+from .owners import OwnerMerges
+from .predictions import Predictions
+from .tree import Tree
+
+Preset = Literal["quick", "thorough", "thesis"]
+
+Mode = Literal["flat", "tree"]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a user should know about one fitted model, in plain words."""
+
+    notes: tuple[str, ...] = ()  # what was adapted, relaxed, reused or left out
+    warnings: tuple[str, ...] = ()  # reasons to distrust the result
+    tables: dict[str, list[dict[str, str | int | float]]] = field(default_factory=dict)  # by title
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train. Flat is one model over the leaves; tree is one model for each parent node."""
+
+    method: str = "instant"
+    mode: Mode = "flat"
+    preset: Preset = "quick"
+    changes: dict[str, Any] = field(default_factory=dict)  # settings that differ from the preset
+    seed: int = 0
+    # For experiments in tree mode: the thesis gives each model n examples a child, not n a leaf.
+    examples_per_child: int | None = None
+    top_split_only: bool = False
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a run is trained and scored on, apart from the patents' contents."""
+
+    tree: Tree
+    labels: tuple[Label, ...]
+    families: tuple[tuple[str, ...], ...]
+    owner_merges: OwnerMerges = field(default_factory=OwnerMerges)
+    withheld_codes: tuple[str, ...] = ()
+    patents_revision: str = ""
+    # Patents whose families taught a code tagger or an encoder that feeds the run. They never score it.
+    exposed: tuple[str, ...] = ()
+    reserved: tuple[str, ...] = ()  # patents that nobody will be asked to label, such as those drawn into an audit
+    twins: tuple[tuple[str, ...], ...] = ()  # the patents of separate families that have the same text
+
+    @cached_property
+    def groups(self) -> list[tuple[str, ...]]:
+        """The sets of patents that stay on one side of any split."""
+        return split_groups(self.families, self.twins)
+
+    @cached_property
+    def taught_rows(self) -> frozenset[int]:
+        """The examples' families and their twins. They never score the run."""
+        return self._rows_of({label.patent_id for label in self.labelled("example").values()})
+
+    @cached_property
+    def exposed_rows(self) -> frozenset[int]:
+        """The families of `exposed`, and their twins."""
+        return self._rows_of(set(self.exposed))
+
+    @cached_property
+    def closed_rows(self) -> frozenset[int]:
+        """The families that are labelled or reserved."""
+        return self._rows_of(set(self.reserved)).union(self.family_labels)
+
+    @cached_property
+    def family_labels(self) -> dict[int, Label]:
+        """The label of each labelled family, by its row."""
+        return label_of_each_family(self.labels, self.families)
+
+    def labelled(self, role: Role) -> dict[int, Label]:
+        """The families that have a definite label in this role. A twin of an example has no scoring role."""
+        barred = frozenset() if role == "example" else self.taught_rows
+        labels = ((row, label) for row, label in self.family_labels.items() if row not in barred)
+        return {row: label for row, label in labels if label.role == role and label.node != UNSURE}
+
+    def _rows_of(self, patent_ids: set[str]) -> frozenset[int]:
+        patent_ids = with_twins(patent_ids, self.twins)
+        return frozenset(row for row, family in enumerate(self.families) if not patent_ids.isdisjoint(family))
+
+
+@dataclass(frozen=True)
+class NodeOutcome:
+    """What became of the model for one node's split."""
+
+    node: str
+    status: Literal["trained", "reused", "failed", "not reached"]
+    examples: int = 0
+    unlabelled: int = 0
+    seconds: float = 0.0
+    problem: str = ""
+    model_key: str = ""
+    report: Report = field(default_factory=Report)
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    """How a run was made."""
+
+    recipe: Recipe
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    created: str
+    seconds: float
+    families: int
+    examples: int
+    extends: int | None = None  # the run whose models sorted newly added patents
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One training. Prediction rows follow `setup.families`."""
+
+    summary: RunSummary
+    setup: Setup
+    outcomes: tuple[NodeOutcome, ...]
+    predictions: Predictions
+    # Examples as predicted by models that were trained without them, where there was nothing better to score on.
+    cross_validated: tuple[tuple[int, ...], Predictions] | None = None
+    review_plan: tuple[int, ...] = ()  # the rows to label next, in order
+
+
+@dataclass(frozen=True)
+class RunEntry:
+    """A stored run, as a list shows it."""
+
+    id: int
+    name: str
+    summary: RunSummary

@@ -1,0 +1,274 @@
+"""The technology tree: nodes with stable ids, any depth, and names that may repeat across branches."""
+
+import difflib
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from .errors import InputError
+from .wording import listed
+
+ROOT = "root"
+OFF_TOPIC = "off-topic"
+OFF_TOPIC_NAME = "Off-topic"
+NOT_SORTED = "Not sorted"  # the category shown for a family that is left at `ROOT`
+SEPARATOR = " > "
+MAX_DEPTH = 12
+MAX_NODES = 2_000
+_TYPO_SIMILARITY = 0.85
+
+CategoryPath = tuple[str, ...]
+
+# A “>” belongs to a name inside brackets, and where it leans on a number: “Voltage >5 kV”, but “Radio > 5G”.
+_NAME = re.compile(r"(?:\([^()]*\)|(?<!\S)>(?=[\d=])|[^>])+")
+_BEFORE_QUANTITY = re.compile(
+    r"(?<![-=>\s])\s*>\s*(?=\d[\d.,]*\s*(?:[%‰°℃]|[nµμmckMGT]?(?:[AgKlmNstTVW]|Ah|bar|eV|Hz|Pa|ppm|rpm|Wh)\b))"
+)
+
+
+@dataclass(frozen=True)
+class Node:
+    """A category. Its id survives renaming and moving."""
+
+    id: str
+    name: str
+    parent: str = ROOT
+    keywords: tuple[str, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Tree:
+    """An immutable tree. `ROOT` stands above its top nodes, and `OFF_TOPIC` beside them."""
+
+    nodes: tuple[Node, ...] = ()
+    off_topic_keywords: tuple[str, ...] = ()
+    # The node that took over each merged one, so that runs from before a merge can be compared with later ones.
+    heirs: dict[str, str] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        if len(self.nodes) > MAX_NODES:
+            raise InputError(f"The tree has {len(self.nodes):,} categories; the limit is {MAX_NODES:,}.")
+
+    @classmethod
+    def from_paths(cls, paths: Iterable[CategoryPath]) -> "Tree":
+        """The smallest tree that holds these paths. Spellings that differ only in case are one node."""
+        return cls().with_paths(paths)
+
+    def with_paths(self, paths: Iterable[CategoryPath]) -> "Tree":
+        """This tree, plus whatever nodes the paths need."""
+        nodes = dict(self._by_id)
+        known = {(node.parent, fold(node.name)): node.id for node in self.nodes}
+        for path in dict.fromkeys(paths):
+            if len(path) > MAX_DEPTH:
+                raise InputError(f"“{path[0]}” goes {len(path)} levels deep; the limit is {MAX_DEPTH}.")
+            parent = ROOT
+            for name in () if names_off_topic(path) else path:
+                key = parent, fold(name)
+                if key not in known:
+                    known[key] = _unused_id(key, nodes, self.heirs)
+                    nodes[known[key]] = Node(known[key], name, parent)
+                parent = known[key]
+        return replace(self, nodes=tuple(nodes.values()))
+
+    def unused_id(self, parent: str, name: str) -> str:
+        """An id for a new node."""
+        return _unused_id((parent, fold(name)), self._by_id, self.heirs)
+
+    def place_of(self, node_id: str) -> str | None:
+        """Where a node of this or an earlier tree is now: itself, the node that it was merged into, or nowhere."""
+        return node_id if node_id in self or node_id == OFF_TOPIC else self.heirs.get(node_id)
+
+    def __contains__(self, node_id: str) -> bool:
+        return node_id in self._by_id
+
+    def __getitem__(self, node_id: str) -> Node:
+        return self._by_id[node_id]
+
+    def children(self, node_id: str = ROOT) -> tuple[str, ...]:
+        """The ids directly under a node."""
+        return self._children.get(node_id, ())
+
+    def walk(self, node_id: str = ROOT) -> list[str]:
+        """The ids under a node, in outline order."""
+        return [below for child in self.children(node_id) for below in (child, *self.walk(child))]
+
+    def leaves(self, node_id: str = ROOT) -> list[str]:
+        """The leaves at or under a node."""
+        return [n for n in (node_id, *self.walk(node_id)) if n != ROOT and not self.children(n)]
+
+    def parents(self) -> list[str]:
+        """`ROOT` and every node that has children, each before its descendants."""
+        return [ROOT, *(node_id for node_id in self.walk() if self.children(node_id))]
+
+    def distinct_name(self, node_id: str) -> str:
+        """A node's name, with as many of its parents' as tell it from its namesakes."""
+        names = [self.name(step) for step in self.lineage(node_id)] or [self.name(node_id)]
+        endings = (names[-length:] for length in range(1, len(names)))
+        unique = (end for end in endings if len(self._by_path_ending[tuple(map(fold, end))]) == 1)
+        return SEPARATOR.join(next(unique, names))
+
+    def quoted(self, node_ids: Iterable[str], most: int = 5) -> str:
+        """Some nodes' names for a sentence: `“A”, “B” and “C”`."""
+        return listed([f"“{self.distinct_name(node_id)}”" for node_id in node_ids], most)
+
+    def lineage(self, node_id: str) -> tuple[str, ...]:
+        """The ids from the top of the tree down to a node, itself included."""
+        if node_id == ROOT:
+            return ()
+        if node_id == OFF_TOPIC:
+            return (OFF_TOPIC,)
+        return (*self.lineage(self[node_id].parent), node_id)
+
+    def branch_towards(self, parent: str, node_id: str) -> str | None:
+        """The child of `parent` that a node lies at or under, if any."""
+        lineage = (ROOT, *self.lineage(node_id))
+        return lineage[lineage.index(parent) + 1] if parent in lineage[:-1] else None
+
+    def totals(self, places: Iterable[str]) -> Counter[str]:
+        """How many of the places lie at or under each node. `ROOT` counts only those inside the tree."""
+        totals: Counter[str] = Counter()
+        for node_id, count in Counter(places).items():
+            totals.update(dict.fromkeys(self.lineage(node_id), count))
+            totals[ROOT] += count if node_id in self else 0
+        return totals
+
+    def name(self, node_id: str) -> str:
+        """A node's own name."""
+        if node_id == ROOT:
+            return "Whole landscape"
+        return OFF_TOPIC_NAME if node_id == OFF_TOPIC else self[node_id].name
+
+    def path(self, node_id: str) -> str:
+        """A node as it is written in tables, such as `Fission > Fuel`. Empty for `ROOT`."""
+        return SEPARATOR.join(self.names(node_id))
+
+    def keywords(self, node_id: str) -> tuple[str, ...]:
+        """A node's keywords followed by those it inherits from its descendants."""
+        if node_id == OFF_TOPIC:
+            return self.off_topic_keywords
+        return tuple(dict.fromkeys(word for n in (node_id, *self.walk(node_id)) for word in self[n].keywords))
+
+    def matches(self, path: CategoryPath) -> list[str]:
+        """The node that a full path names, or else every node whose path ends that way."""
+        if names_off_topic(path):
+            return [OFF_TOPIC]
+        endings = self._by_path_ending.get(tuple(map(fold, path)), [])
+        return [node_id for node_id in endings if len(self.lineage(node_id)) == len(path)] or endings
+
+    def names(self, node_id: str) -> CategoryPath:
+        """A node's whole path."""
+        return tuple(map(self.name, self.lineage(node_id)))
+
+    def node_at(self, path: CategoryPath) -> str | None:
+        """The node whose whole path this is. A namesake in another branch is another category."""
+        return next((node for node in self.matches(path) if len(self.lineage(node)) == len(path)), None)
+
+    def find(self, path: CategoryPath) -> str:
+        """The one node that a path, or the end of one, names."""
+        matches = self.matches(path)
+        if len(matches) == 1:
+            return matches[0]
+        written = SEPARATOR.join(path)
+        if not matches:
+            spellings = {SEPARATOR.join(ending): ids[0] for ending, ids in self._by_path_ending.items()}
+            close = difflib.get_close_matches(fold(written), spellings, n=1, cutoff=_TYPO_SIMILARITY)
+            hint = f" Did you mean “{self.path(spellings[close[0]])}”?" if close else ""
+            raise InputError(f"“{written}” is not in the tree.{hint}")
+        raise InputError(f"“{written}” could be {' or '.join(map(self.path, matches))}. Write the whole path.")
+
+    @cached_property
+    def _by_id(self) -> dict[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def _children(self) -> dict[str, tuple[str, ...]]:
+        children = defaultdict(list)
+        for node in self.nodes:
+            children[node.parent].append(node.id)
+        return {parent: tuple(ids) for parent, ids in children.items()}
+
+    @cached_property
+    def _by_path_ending(self) -> dict[CategoryPath, list[str]]:
+        endings = defaultdict(list)
+        for node in self.nodes:
+            names = tuple(fold(self.name(step)) for step in self.lineage(node.id))
+            for start in range(len(names)):
+                endings[names[start:]].append(node.id)
+        return dict(endings)
+
+
+def fold(name: str) -> str:
+    """A name without the differences of case and spacing that people do not mean."""
+    return " ".join(name.casefold().split())
+
+
+def split_path(text: str) -> CategoryPath:
+    """The names in a written path such as `Fission > Fuel`."""
+    return tuple(name for part in _NAME.findall(text) if (name := " ".join(part.split())))
+
+
+def with_comparisons(name: str) -> str:
+    """`Voltage > 5 kV` as `Voltage >5 kV`, for text that is known to be one name. In a path it means two levels."""
+    return _BEFORE_QUANTITY.sub(" >", name)
+
+
+def names_off_topic(path: Sequence[str]) -> bool:
+    """Whether a written category means the off-topic outcome."""
+    return len(path) == 1 and "".join(filter(str.isalpha, path[0].casefold())) == "offtopic"
+
+
+def _unused_id(key: tuple[str, str], taken: Container[str], retired: Container[str]) -> str:
+    # Derived from the place in the tree, so that reading the same file twice gives the same ids.
+    node_id = repr(key)
+    while (node_id := hashlib.sha256(node_id.encode()).hexdigest()[:8]) in taken or node_id in retired:
+        pass
+    return node_id
+
+
+@dataclass(frozen=True)
+class SharedClasses:
+    """Classes that are merged in one tree, or split in another, count as one. A class that a tree lacks has none."""
+
+    class_of: dict[str, str]  # by node id, in any of the trees; a class is named by one of its nodes
+
+    def members(self, tree: Tree) -> dict[str, list[str]]:
+        """The leaves of one of the trees in each class."""
+        members: dict[str, list[str]] = {}
+        for leaf in (*tree.leaves(), OFF_TOPIC):
+            if leaf in self.class_of:
+                members.setdefault(self.class_of[leaf], []).append(leaf)
+        return members
+
+    def left_out(self, tree: Tree) -> list[str]:
+        """The leaves of one of the trees that another lacks."""
+        return [leaf for leaf in tree.leaves() if leaf not in self.class_of]
+
+    def under(self, tree: Tree, node: str) -> set[str]:
+        """The classes that lie, wholly or in part, at or under a node."""
+        return {self.class_of[leaf] for leaf in tree.leaves(node) if leaf in self.class_of}
+
+
+def shared_classes(*trees: Tree) -> SharedClasses:
+    """The classes that all the trees have."""
+    same = DisjointSet([OFF_TOPIC, *(node.id for tree in trees for node in tree.nodes)])
+    for tree in trees:
+        for former, heir in tree.heirs.items():
+            same.add(former)
+            same.merge(former, heir)
+
+    leaves = [OFF_TOPIC, *(leaf for tree in trees for leaf in tree.leaves())]
+    joined = True
+    while joined:  # whatever lies under a node that is a leaf somewhere is part of that leaf
+        whole = {same[leaf] for leaf in leaves}
+        below = [node for tree in trees for node in tree.nodes if node.parent in tree and same[node.parent] in whole]
+        joined = sum(same.merge(node.parent, node.id) for node in below) > 0
+
+    in_all = set.intersection(*({same[leaf] for leaf in (*tree.leaves(), OFF_TOPIC)} for tree in trees))
+    name = {root: OFF_TOPIC if root == same[OFF_TOPIC] else min(same.subset(root)) for root in in_all}
+    return SharedClasses({node: name[same[node]] for node in same if same[node] in in_all})

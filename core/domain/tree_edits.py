@@ -1,0 +1,194 @@
+"""Edits of a tree. Each is a pure function that gives the new tree, and says where every label goes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from .errors import InputError
+from .labels import UNSURE, Label
+from .tree import MAX_DEPTH, OFF_TOPIC, ROOT, Node, Tree, fold, names_off_topic, split_path, with_comparisons
+from .wording import counted
+
+MAX_NAME_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A tree before and after one edit."""
+
+    before: Tree
+    tree: Tree
+    summary: str
+    node: str  # the one to look at afterwards
+    moves: Mapping[str, str] = field(default_factory=dict)  # where the labels of each vanished node go
+
+    def carry(self, label: Label) -> Label:
+        """A label as it reads in the new tree."""
+        second = label.second_node and self.moves.get(label.second_node, label.second_node)
+        return placed(label, self.moves.get(label.node, label.node), second)
+
+
+def placed(label: Label, node: str, second_node: str | None) -> Label:
+    """A label at other nodes. A second class takes the place of a first that is gone, and never repeats it."""
+    if second_node in (UNSURE, OFF_TOPIC) and second_node != label.second_node:
+        second_node = None
+    if second_node and node in (UNSURE, OFF_TOPIC) and node != label.node:
+        node = second_node
+    return replace(label, node=node, second_node=None if second_node == node else second_node)
+
+
+def needs_refining(old: Label, before: Tree, new: Label, after: Tree) -> bool:
+    """Whether a change of the tree has left a label that named a class at a parent."""
+    return bool(after.children(new.node)) and old.node != UNSURE and not before.children(old.node)
+
+
+def add_node(tree: Tree, parent: str, name: str, keywords: Iterable[str] = ()) -> Edit:
+    """Add a category under `parent`, which may be `ROOT`."""
+    _require(tree, parent, ROOT)
+    name = _free_name(tree, parent, name)
+    node = Node(tree.unused_id(parent, name), name, parent, _tidy(keywords))
+    return Edit(tree, _with_nodes(tree, [*tree.nodes, node]), f"Add “{name}”", node.id)
+
+
+def describe_node(
+    tree: Tree, node: str, *, name: str | None = None, keywords: Iterable[str] | None = None, note: str | None = None
+) -> Edit:
+    """Change a category's name, keywords or scope note. Off-topic has only keywords."""
+    _require(tree, node, OFF_TOPIC)
+    if node == OFF_TOPIC:
+        words = tree.off_topic_keywords if keywords is None else _tidy(keywords)
+        return Edit(tree, replace(tree, off_topic_keywords=words), "Change the keywords of Off-topic", node)
+    old = tree[node]
+    new = replace(
+        old,
+        name=old.name if name in (None, old.name) else _free_name(tree, old.parent, name or "", own=[node]),
+        keywords=old.keywords if keywords is None else _tidy(keywords),
+        note=old.note if note is None else note.strip(),
+    )
+    what = "scope note" if new.keywords == old.keywords else "keywords"
+    summary = f"Change the {what} of “{old.name}”" if new.name == old.name else f"Rename “{old.name}” to “{new.name}”"
+    return Edit(tree, _with_nodes(tree, [new if other is old else other for other in tree.nodes]), summary, node)
+
+
+def move_node(tree: Tree, node: str, parent: str, before: str | None = None) -> Edit:
+    """Put a category, with all that lies under it, under `parent`: ahead of the sibling `before`, or else last."""
+    _require(tree, node)
+    _require(tree, parent, ROOT)
+    if node in tree.lineage(parent):
+        raise InputError(f"“{tree.name(node)}” cannot go under itself.")
+    name = _free_name(tree, parent, tree.name(node), own=[node])
+    nodes = [other for other in tree.nodes if other.id != node]
+    position = next((position for position, other in enumerate(nodes) if other.id == before), len(nodes))
+    nodes.insert(position, replace(tree[node], parent=parent))
+    return Edit(tree, _with_nodes(tree, nodes), f"Move “{name}”", node)
+
+
+def split_node(tree: Tree, node: str, parts: Sequence[tuple[str, Iterable[str]]]) -> Edit:
+    """Give a class two or more children, each a name and its keywords. Its labels stay where they are."""
+    _require(tree, node)
+    if tree.children(node):
+        raise InputError(f"“{tree.name(node)}” is already split. Add a category under it instead.")
+    if len(parts) < 2:
+        raise InputError("A split needs at least two parts.")
+    split = tree
+    for name, keywords in parts:
+        split = add_node(split, node, name, keywords).tree
+    return Edit(tree, split, f"Split {tree.quoted([node])} into {counted(len(parts), 'part')}", node)
+
+
+def merge_nodes(tree: Tree, nodes: Sequence[str], name: str) -> Edit:
+    """Make one category of several, with all their keywords, notes and children.
+
+    It stands where the first stood, or where the highest of them that lay above the first did.
+    Children of the same name are merged too.
+    """
+    nodes = list(dict.fromkeys(nodes))
+    if len(nodes) < 2:
+        raise InputError("Choose at least two categories to merge.")
+    for node in nodes:
+        _require(tree, node)
+    first = next(step for step in tree.lineage(nodes[0]) if step in nodes)
+    name = _free_name(tree, tree[first].parent, name, own=nodes)
+    merged, heir = _merge(tree, list(dict.fromkeys([first, *nodes])), name)
+    moves = {node.id: merged.heirs[node.id] for node in tree.nodes if node.id not in merged}
+    summary = f"Merge {tree.quoted(nodes, 3)}"
+    return Edit(tree, _with_nodes(merged, merged.nodes), summary, heir, moves)
+
+
+def heirs_on_deletion(tree: Tree, node: str) -> list[str]:
+    """Where a deleted category's labels can go; the first loses least."""
+    return [heir for heir in (tree[node].parent, UNSURE, OFF_TOPIC) if heir != ROOT]
+
+
+def delete_node(tree: Tree, node: str, heir: str | None = None) -> Edit:
+    """Remove a category and all that lies under it. The labels go to one of `heirs_on_deletion`."""
+    _require(tree, node)
+    heir = heir or heirs_on_deletion(tree, node)[0]
+    if heir not in heirs_on_deletion(tree, node):
+        raise InputError("A deleted category's labels go to its parent, to Unsure or to Off-topic. Merge it instead.")
+    moves = dict.fromkeys([node, *tree.walk(node)], heir)
+    kept = tuple(other for other in tree.nodes if other.id not in moves)
+    if heir == OFF_TOPIC:
+        heirs = _passed_on(tree, moves)
+    else:
+        heirs = {former: place for former, place in tree.heirs.items() if place not in moves}
+    after = replace(tree, nodes=kept, heirs=heirs)
+    return Edit(tree, after, f"Delete {tree.quoted([node])}", tree[node].parent, moves)
+
+
+def _merge(tree: Tree, nodes: list[str], name: str) -> tuple[Tree, str]:
+    # A new id, so that an answer given after the merge is never taken for one of the narrower classes.
+    parent = tree[nodes[0]].parent
+    keywords = _tidy(word for node in nodes for word in tree[node].keywords)
+    note = "\n".join(dict.fromkeys(filter(None, (tree[node].note for node in nodes))))
+    heir = Node(tree.unused_id(parent, "\n".join(sorted(nodes))), name, parent, keywords, note)
+    moves = dict.fromkeys(nodes, heir.id)
+    kept = [heir if node.id == nodes[0] else node for node in tree.nodes if node.id not in nodes[1:]]
+    adopted = tuple(replace(node, parent=moves.get(node.parent, node.parent)) for node in kept)
+    tree = replace(tree, nodes=adopted, heirs=_passed_on(tree, moves))
+
+    namesakes: dict[str, list[str]] = {}
+    for child in tree.children(heir.id):
+        namesakes.setdefault(fold(tree.name(child)), []).append(child)
+    for children in namesakes.values():
+        if len(children) > 1:
+            tree, _ = _merge(tree, children, tree.name(children[0]))
+    return tree, heir.id
+
+
+def _passed_on(tree: Tree, moves: dict[str, str]) -> dict[str, str]:
+    return {former: moves.get(place, place) for former, place in tree.heirs.items()} | moves
+
+
+def _with_nodes(tree: Tree, nodes: Iterable[Node]) -> Tree:
+    tree = replace(tree, nodes=tuple(nodes))
+    for leaf in tree.leaves():
+        if (depth := len(tree.lineage(leaf))) > MAX_DEPTH:
+            raise InputError(f"“{tree.name(leaf)}” would be {depth} levels deep; the limit is {MAX_DEPTH}.")
+    return tree
+
+
+def _require(tree: Tree, node: str, or_else: str | None = None) -> None:
+    if node not in tree and node != or_else:
+        raise InputError("That category is no longer in the tree.")
+
+
+def _free_name(tree: Tree, parent: str, name: str, own: Sequence[str] = ()) -> str:
+    name = with_comparisons(" ".join(name.split()))
+    if not name:
+        raise InputError("Give the category a name.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"A category's name can have at most {MAX_NAME_LENGTH} characters.")
+    if split_path(name) != (name,):
+        raise InputError("A “>” parts the levels of a path. In a name, write it as in “Voltage >5 kV”.")
+    if parent == ROOT and names_off_topic([name]):
+        raise InputError("Off-topic already stands beside the tree. Choose another name.")
+    if any(fold(tree.name(sibling)) == fold(name) for sibling in tree.children(parent) if sibling not in own):
+        raise InputError(f"There is already a “{name}” in “{tree.name(parent)}”.")
+    return name
+
+
+def _tidy(keywords: Iterable[str]) -> tuple[str, ...]:
+    words: dict[str, str] = {}
+    for word in keywords:
+        words.setdefault(fold(word), " ".join(word.split()))
+    return tuple(filter(None, words.values()))

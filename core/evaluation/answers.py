@@ -1,0 +1,133 @@
+"""Which known answers score a run: an audit's, or else the reference labels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from ..domain.arrays import Floats
+from ..domain.labels import UNSURE, Families, Label, label_of_each_family
+from ..domain.runs import Run, Setup
+from ..domain.tree import Tree
+from ..domain.wording import counted, listed
+from ..storage.audits import LEAST_CHECKS, Audit
+from ..storage.past_labels import labels_under, shape_of
+from ..storage.project import Project
+from ..storage.publishing import AuditSnapshot
+from ..storage.runs import load_run
+
+
+@dataclass(frozen=True, eq=False)
+class ScoringSet:
+    """Known answers that score some runs fairly: one a family, and none that any of the runs learnt from."""
+
+    patent_ids: tuple[str, ...]
+    weights: Floats
+    source: str  # such as "a blind audit of 200 families"
+    rows: tuple[tuple[int, ...], ...]  # for each run, its prediction rows
+    truths: tuple[tuple[str, ...], ...]  # for each run, the answers in its own tree
+    audit: Audit | None = None
+    reach: int = 0  # how far down the audit's frame the answers go without a gap
+    unsure: int = 0  # the audit's Unsure answers, which are not among these
+
+
+class Reader:
+    """Reads answers as one run would: by its rows, and with `labels` that are in its tree."""
+
+    def __init__(self, run: Run, labels: Mapping[str, Label]) -> None:
+        taught = run.setup.taught_rows | run.setup.exposed_rows
+        self.setup = run.setup
+        self.exposed = {id_ for row in run.setup.exposed_rows for id_ in run.setup.families[row]}
+        self.labels = labels
+        self.row_of = {id_: row for row, family in enumerate(run.setup.families) if row not in taught for id_ in family}
+
+    def node(self, patent_id: str) -> str:
+        """A patent's answer."""
+        return self.labels[patent_id].node if patent_id in self.labels else UNSURE
+
+
+def outdated_by(run: Run, tree: Tree, families: Families) -> str:
+    """How the data or the tree differ from a run's, as a phrase; empty if they do not. Keywords and names may."""
+    changed = []
+    if (added := sum(map(len, families)) - sum(map(len, run.setup.families))) > 0:
+        changed.append(counted(added, "new patent"))
+    elif families != run.setup.families and set(map(frozenset, families)) != set(map(frozenset, run.setup.families)):
+        changed.append("the grouping into families" if added == 0 else "the set of patents")
+    if shape_of(tree) != shape_of(run.setup.tree):
+        changed.append("the tree")
+    return listed(changed)
+
+
+def scoring_set(project: Project, runs: Sequence[Run], *, in_every_tree: bool = True) -> ScoringSet | None:
+    """The answers of the best audit, or else the reference labels, as they stood in the runs' trees.
+
+    Unless `in_every_tree`, an answer need only be definite in one of them, and reads `UNSURE` in the others.
+    """
+    readers = [Reader(run, labels_under(project, run.setup.tree)) for run in runs]
+    if audited := audit_answers(project, AuditSnapshot.of(project), readers, in_every_tree=in_every_tree):
+        return audited
+    labels = _with_those_read(project.labels(), readers)
+    by_family = label_of_each_family(labels.values(), runs[-1].setup.families)
+    references = {label.patent_id: 1 for label in by_family.values() if label.role == "reference"}
+    found = _shared(references, readers, in_every_tree)
+    return found if found.patent_ids else None
+
+
+def audit_answers(
+    project: Project, checks: AuditSnapshot, readers: Sequence[Reader], *, in_every_tree: bool = True
+) -> ScoringSet | None:
+    """The newest audit that has enough answers. One that is stale for the last run counts only if all are.
+
+    An audit that is under way waits until it is as large as the one before, so that the colours do not fade meanwhile.
+    """
+    labels = _with_those_read({label.patent_id: label for label in checks.answers}, readers)
+    usable: list[tuple[Audit, ScoringSet]] = []
+    for audit in checks.audits:
+        reach = audit.answered_reach(labels)
+        chances = audit.inclusion(reach)
+        answers = {label.patent_id: 1 / chances[place] for place, label in audit.sample(labels).items()}
+        # An audit is a fair sample only as a whole.
+        if any(not reader.exposed.isdisjoint(answers) for reader in readers):
+            continue
+        if len((found := _shared(answers, readers, in_every_tree, audit)).patent_ids) >= LEAST_CHECKS:
+            unsure = sum(labels[id_].node == UNSURE for id_ in answers)
+            usable.append((audit, replace(found, reach=reach, unsure=unsure)))
+    return _best(project, usable, readers[-1].setup) if usable else None
+
+
+def _best(project: Project, usable: Sequence[tuple[Audit, ScoringSet]], setup: Setup) -> ScoringSet:
+    def fits(audit: Audit) -> bool:
+        return not outdated_by(load_run(project, audit.run_id), setup.tree, setup.families)
+
+    # Two are enough to choose from, and each costs the loading of a run.
+    fitting = list(islice((pair for pair in reversed(usable) if len(usable) == 1 or fits(pair[0])), 2))
+    (audit, newest), *older = fitting or usable[::-1]
+    if older and newest.reach < audit.reach:
+        return max(newest, older[0][1], key=lambda answers: len(answers.patent_ids))
+    return newest
+
+
+def _with_those_read(labels: Mapping[str, Label], readers: Sequence[Reader]) -> dict[str, Label]:
+    """A newly loaded tree may have taken an answer away."""
+    return {id_: label for source in (labels, *(reader.labels for reader in readers)) for id_, label in source.items()}
+
+
+def _shared(
+    weights: Mapping[str, float], readers: Sequence[Reader], in_every_tree: bool, audit: Audit | None = None
+) -> ScoringSet:
+    enough = all if in_every_tree else any
+    ids = tuple(
+        id_
+        for id_ in weights
+        if all(id_ in reader.row_of for reader in readers) and enough(reader.node(id_) != UNSURE for reader in readers)
+    )
+    families, references = counted(len(ids), "family", "families"), counted(len(ids), "reference label")
+    return ScoringSet(
+        ids,
+        np.array([weights[id_] for id_ in ids], float),
+        f"a blind audit of {families}" if audit else references,
+        tuple(tuple(reader.row_of[id_] for id_ in ids) for reader in readers),
+        tuple(tuple(map(reader.node, ids)) for reader in readers),
+        audit,
+    )

@@ -1,0 +1,196 @@
+"""Experiments: methods x examples a class x draws, on one fixed test part (thesis 4.6 and Table 5.1)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from ..domain.errors import InputError
+from ..domain.labels import Label
+from ..domain.progress import Progress, silent, within_part
+from ..domain.runs import Recipe, Setup
+from ..domain.tree import Tree
+from ..features.corpus import Corpus, PreparedCorpus
+from ..methods.contract import CannotTrain
+from ..methods.model_store import ModelStore
+from ..methods.runner import train
+from ..methods.table import method_named
+from .scores import Scores, score
+from .splits import Split
+
+PerClass = int | None  # None labels the whole training part
+
+
+class Cell(NamedTuple):
+    """One training to do."""
+
+    recipe: Recipe
+    per_class: PerClass
+    draw: int
+
+    @property
+    def name(self) -> str:
+        """Such as `Instant (flat), 10 a class, draw 2`."""
+        method = method_named(self.recipe.method).label
+        return f"{method} ({self.recipe.mode}), {size_in_words(self.per_class)}, draw {self.draw}"
+
+
+@dataclass(frozen=True)
+class Design:
+    """What to try. Under the thesis's protocol, each node's model gets n examples for each of its children."""
+
+    recipes: tuple[Recipe, ...]
+    sizes: tuple[PerClass, ...] = (5, 10, 20)
+    draws: int = 3
+    thesis_protocol: bool = False
+
+    def cells(self, split: Split) -> list[Cell]:
+        """The trainings, if a split has enough draws for them."""
+        if self.draws > len(split.draws):
+            raise InputError(f"This split has {len(split.draws)} draws of examples, not {self.draws}.")
+        return self.trainings()
+
+    def trainings(self) -> list[Cell]:
+        """Every training to do. Where the examples make no difference, there is only one."""
+        cells: list[Cell] = []
+        for recipe in self.recipes:
+            for size in self.sizes if reads_examples(recipe) else (0,):
+                capped = self.thesis_protocol and recipe.mode == "tree"
+                shaped = replace(recipe, examples_per_child=size) if capped else recipe
+                cells += [Cell(shaped, size, draw) for draw in range(1, (self.draws if size else 1) + 1)]
+        return cells
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One training of an experiment. Without scores, `problem` says why."""
+
+    recipe: Recipe
+    per_class: PerClass
+    draw: int
+    scores: Scores | None = None
+    problem: str = ""
+    seconds: float = 0.0
+    nodes_trained: int = 0
+    nodes: int = 0
+
+
+def run_experiment(
+    prepared: PreparedCorpus,
+    tree: Tree,
+    truth: Sequence[Label],
+    split: Split,
+    design: Design,
+    store: ModelStore | None = None,
+    progress: Progress = silent,
+) -> list[Trial]:
+    """Train every cell of the design and score it on the test part. Test texts are seen, but never their labels."""
+    cells, setup = design.cells(split), prepared.setup(tree, truth)
+    return [
+        run_trial(prepared.corpus, setup, split, cell, store, within_part(progress, cell.name, done, len(cells)))
+        for done, cell in enumerate(cells)
+    ]
+
+
+def run_trial(
+    corpus: Corpus, truth: Setup, split: Split, cell: Cell, store: ModelStore | None, progress: Progress
+) -> Trial:
+    """Train one cell on the examples that the split draws from the true labels, and score it."""
+    setup = replace(truth, labels=tuple(split.labels(truth.labels, cell.per_class, cell.draw)))
+    references = setup.labelled("reference")
+    if not references:
+        raise InputError("There are too few labelled patents to hold any out for testing.")
+    try:
+        run = train(corpus, setup, cell.recipe, store, progress)
+    except CannotTrain as error:
+        return Trial(*cell, problem=str(error))
+    scores = score([label.node for label in references.values()], run.predictions.take(list(references)))
+    trained = sum(bool(outcome.model_key) for outcome in run.outcomes)
+    return Trial(*cell, scores, "", run.summary.seconds, trained, len(run.outcomes))
+
+
+def reads_examples(recipe: Recipe) -> bool:
+    """Whether a recipe's method learns from labels at all."""
+    return any("examples" in need for need in method_named(recipe.method).needs)
+
+
+def side_by_side(trials: Sequence[Trial]) -> dict[PerClass, list[Trial]]:
+    """For each number of examples, the scored trials of the first draw. Methods that read none join every group."""
+    first = [trial for trial in trials if trial.scores and trial.draw == 1]
+    taught = [trial for trial in first if reads_examples(trial.recipe)]
+    return {
+        size: [trial for trial in first if trial.per_class == size or not reads_examples(trial.recipe)]
+        for size in (trial.per_class for trial in taught or first)
+    }
+
+
+def size_in_words(size: PerClass) -> str:
+    """How much a trial was taught."""
+    return "all labels" if size is None else f"{size} a class" if size else "keywords only"
+
+
+def trial_table(trials: Sequence[Trial]) -> pd.DataFrame:
+    """One row a trial, with F1 in percent. A `split` score is given the right parent; the others are end to end."""
+    return pd.DataFrame(
+        {
+            "method": trial.recipe.method,
+            "mode": trial.recipe.mode,
+            "per_class": "all" if trial.per_class is None else str(trial.per_class),
+            "draw": trial.draw,
+            **(_figures(trial.scores) if trial.scores else {}),
+            "seconds": round(trial.seconds, 2),
+            "nodes_trained": trial.nodes_trained,
+            "nodes": trial.nodes,
+            "problem": trial.problem,
+        }
+        for trial in trials
+    )
+
+
+def summary_table(trials: Sequence[Trial], *, given_right_parent: bool = True) -> pd.DataFrame:
+    """The thesis's Table 5.1, as mean ± standard deviation over the draws."""
+    table = trial_table(trials)
+    levels = sorted({level.level for trial in trials if trial.scores for level in trial.scores.levels})
+    kind = "split_" if given_right_parent else ""
+    headings = {"macro_f1": "Leaves macro F1", "accuracy": "Leaves micro F1"} | {
+        f"level{level}_{kind}{average}_f1": f"Level {level} {average}"
+        for level in levels
+        for average in ("macro", "micro")
+    }
+    rows = []
+    for _, group in table.groupby(["method", "mode", "per_class"], sort=False):
+        first = trials[group.index[0]]
+        rows.append(
+            {
+                "Method": method_named(first.recipe.method).label,
+                "Mode": first.recipe.mode,
+                "Examples": size_in_words(first.per_class),
+                **{heading: _spread(group[column]) for column, heading in headings.items() if column in table},
+                "Nodes trained": f"{group['nodes_trained'].mean():.3g} of {group['nodes'].max()}",
+                "Seconds": f"{group['seconds'].mean():.1f}",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _figures(scores: Scores) -> dict[str, float | None]:
+    shares: dict[str, float | None] = {}
+    if scores.leaves:
+        shares |= {"macro_f1": scores.leaves.macro_f1.value, "accuracy": scores.leaves.micro_f1.value}
+    for level in scores.levels:
+        shares |= {
+            f"level{level.level}_macro_f1": level.end_to_end.macro_f1.value,
+            f"level{level.level}_micro_f1": level.end_to_end.micro_f1.value,
+            f"level{level.level}_split_macro_f1": level.split_macro_f1,
+            f"level{level.level}_split_micro_f1": level.split_micro_f1,
+        }
+    percents = {name: None if share is None else round(100 * share, 2) for name, share in shares.items()}
+    return percents | {"calibration_error": scores.calibration_error and round(scores.calibration_error, 4)}
+
+
+def _spread(values: "pd.Series[float]") -> str:
+    known = values.dropna()
+    if known.empty:
+        return "–"
+    return f"{known.mean():.1f}" + (f" ± {known.std():.1f}" if len(known) > 1 else "")

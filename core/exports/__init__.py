@@ -1,0 +1,1 @@
+"""Slides, workbook and offline page."""

@@ -1,0 +1,219 @@
+"""Native PowerPoint charts. Each carries its numbers in a workbook, so that "Edit data" works."""
+
+from collections.abc import Container, Sequence
+from io import BytesIO
+from typing import Any
+
+import pandas as pd
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.enum.chart import (
+    XL_CHART_TYPE,
+    XL_LABEL_POSITION,
+    XL_LEGEND_POSITION,
+    XL_MARKER_STYLE,
+    XL_TICK_LABEL_POSITION,
+    XL_TICK_MARK,
+)
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
+from xlsxwriter import Workbook
+
+from ...charts.style import ink_on
+from ...readers.tables.cells import clipped, literal_sheet
+from ..section import Section
+from .deck import MUTED, RULE, Box, describe, paint, rgb, set_font, text_width
+
+LONGEST_NAME = 48
+MOST_YEARS_SIDE_BY_SIDE = 17
+COUNT = "#,##0"
+
+
+class _LiteralWorkbook:
+    """python-pptx would let XlsxWriter turn a name such as `=1+1` into a formula."""
+
+    _workbook_writer: Any
+
+    @property
+    def xlsx_blob(self) -> bytes:
+        with Workbook(file := BytesIO(), {"in_memory": True}) as workbook:
+            self._workbook_writer._populate_worksheet(workbook, literal_sheet(workbook))
+        return file.getvalue()
+
+
+class _CategoryData(_LiteralWorkbook, CategoryChartData):
+    pass
+
+
+class _PointData(_LiteralWorkbook, XyChartData):
+    pass
+
+
+def add_ranking(slide: Any, box: Box, section: Section, longest_bar: float) -> None:
+    """One bar a row, each in its row's colour."""
+    _colour_rows(_add_bars(slide, box, section, section.table, longest_bar).plots[0].series[0], section)
+
+
+def add_comparison(slide: Any, box: Box, section: Section, longest_bar: float) -> None:
+    """One bar for each column in every row."""
+    chart = _add_bars(slide, box, section, section.table, longest_bar, "General")
+    chart.plots[0].gap_width = 60
+    for series, colour in zip(chart.plots[0].series, section.colours.values(), strict=True):
+        paint(series.format.fill, colour)
+        set_font(series.data_labels.font, 11 if len(section.table) < 9 else 9, MUTED)
+    _add_legend(chart, XL_LEGEND_POSITION.TOP)
+
+
+def add_scores(slide: Any, box: Box, section: Section) -> None:
+    """F1 on a fixed scale, with its interval as error bars."""
+    table = section.table
+    chart = _add_bars(slide, box, section, table[["F1"]], 1, "0.00")
+    series, axis = chart.plots[0].series[0], chart.value_axis
+    axis.visible, axis.maximum_scale, axis.major_unit = True, 1, 0.2
+    _style_value_axis(axis, "0.0")
+    _colour_rows(series, section)
+    for point, name in zip(series.points, table.index, strict=True):
+        point.data_label.position = XL_LABEL_POSITION.INSIDE_BASE  # clear of the error bar
+        set_font(point.data_label.font, 12, ink_on(section.colours[name]), bold=True)
+    for switch in series._element.xpath("c:dLbls//c:showSerName"):
+        switch.set("val", "0")
+    plus, minus = _literal(table["High"] - table["F1"]), _literal(table["F1"] - table["Low"])
+    bars = (
+        f'<c:errBars {nsdecls("c")}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="0"/>'
+        f"<c:plus>{plus}</c:plus><c:minus>{minus}</c:minus></c:errBars>"
+    )
+    series._element.cat.addprevious(parse_xml(bars))
+
+
+def add_years(slide: Any, box: Box, section: Section, incomplete: Container[int]) -> None:
+    """Stacked columns. Incomplete years are pale and starred, so that they stay marked if the chart is copied."""
+    years = section.table.index.tolist()
+    table = section.table.set_axis([f"{year}{'*' * (year in incomplete)}" for year in years])
+    chart = _add_chart(slide, box, section, XL_CHART_TYPE.COLUMN_STACKED, _category_data(table, COUNT))
+    chart.plots[0].gap_width = 35
+    _style_category_axis(chart.category_axis, 11)
+    if len(years) > MOST_YEARS_SIDE_BY_SIDE:
+        chart.category_axis._element.txPr.bodyPr.set("rot", str(-90 * 60_000))  # in 60,000ths of a degree
+    _style_value_axis(chart.value_axis, COUNT, "Families")
+    chart.value_axis.major_unit = 1 if table.sum(axis=1).max() < 8 else None
+    for series, colour in zip(chart.plots[0].series, section.colours.values(), strict=True):
+        paint(series.format.fill, colour)
+        pale = "#" + "".join(f"{round(255 - (255 - part) * 0.35):02x}" for part in rgb(colour))
+        for position in (position for position, year in enumerate(years) if year in incomplete):
+            paint(series.points[position].format.fill, pale)
+    _add_legend(chart, XL_LEGEND_POSITION.RIGHT)
+
+
+def add_scatter(slide: Any, box: Box, section: Section) -> None:
+    """A named point a row: its first column across and its second, a percentage, up."""
+    data, points = _PointData(), section.table.to_numpy(float).tolist()
+    names = [clipped(name, LONGEST_NAME) for name in section.table.index]
+    for name, point in zip(names, points, strict=True):
+        data.add_series(name).add_data_point(*point)
+    chart = _add_chart(slide, box, section, XL_CHART_TYPE.XY_SCATTER, data)
+    across, up = chart.category_axis, chart.value_axis
+    _style_value_axis(across, COUNT, "Families, all years")
+    _style_value_axis(up, "+0%;−0%;0%", "Growth")
+    across.minimum_scale, across.has_major_gridlines = 0, False
+    across.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    paint(across.format.line.fill, MUTED)
+    sides = _label_sides(names, points, box)
+    for series, name, side in zip(chart.plots[0].series, section.table.index, sides, strict=True):
+        series.marker.style, series.marker.size = XL_MARKER_STYLE.CIRCLE, 15
+        paint(series.marker.format.fill, section.colours[name])
+        paint(series.format.fill, section.colours[name])  # which LibreOffice takes for the marker's
+        series.marker.format.line.fill.background()
+        label = series.points[0].data_label
+        label.text_frame.text, label.text_frame.word_wrap, label.position = series.name, False, side
+        set_font(label.text_frame.paragraphs[0].runs[0].font, 12)
+
+
+def _label_sides(names: Sequence[str], points: Sequence[Sequence[float]], box: Box) -> list[XL_LABEL_POSITION]:
+    """For each point in turn, the side on which its name covers the fewest markers and earlier names."""
+    xs, ys = zip(*points, strict=True)
+    width, height, top, bottom = box.width - 1, box.height - 1, max(0, *ys), min(0, *ys)
+    places = [(width * x / max(xs) / 1.1, height * (y - bottom) / (top - bottom or 1) / 1.2) for x, y in points]
+    taken, sides = [(x, y, 0.1) for x, y in places], []  # each a centre and half a width
+    for name, (x, y) in zip(names, places, strict=True):
+        half = text_width(name, 12) / 2
+        options = {
+            XL_LABEL_POSITION.RIGHT: (x + half + 0.15, y, half),
+            XL_LABEL_POSITION.LEFT: (x - half - 0.15, y, half),
+            XL_LABEL_POSITION.ABOVE: (x, y + 0.23, half),
+            XL_LABEL_POSITION.BELOW: (x, y - 0.23, half),
+        }
+        clashes = {
+            side: sum(abs(at - a) < half + c and abs(level - b) < 0.2 for a, b, c in taken)
+            + (not half <= at <= width - half)
+            for side, (at, level, _) in options.items()
+        }
+        sides.append(min(clashes, key=clashes.__getitem__))
+        taken.append(options[sides[-1]])
+    return sides
+
+
+def _add_bars(
+    slide: Any, box: Box, section: Section, table: pd.DataFrame, longest_bar: float, number_format: str = COUNT
+) -> Any:
+    box, notes = box._replace(height=min(box.height, 0.8 + 0.75 * len(table))), section.notes
+    names = [clipped(name, LONGEST_NAME) + (f" ({notes[name]})" if name in notes else "") for name in table.index]
+    data = _category_data(table.set_axis(names), number_format)
+    chart = _add_chart(slide, box, section, XL_CHART_TYPE.BAR_CLUSTERED, data)
+    chart.value_axis.maximum_scale = 1.1 * longest_bar  # the same on every slide of a section
+    chart.plots[0].gap_width, chart.plots[0].vary_by_categories = 45, False
+    _style_category_axis(chart.category_axis, 12)
+    chart.category_axis.reverse_order = True
+    chart.value_axis.visible, chart.value_axis.has_major_gridlines, chart.value_axis.minimum_scale = False, False, 0
+    for series in chart.plots[0].series:
+        labels = series.data_labels
+        labels.show_value, labels.position, labels.number_format = True, XL_LABEL_POSITION.OUTSIDE_END, number_format
+        set_font(labels.font, 12)
+    return chart
+
+
+def _category_data(table: pd.DataFrame, number_format: str) -> _CategoryData:
+    data = _CategoryData(number_format)
+    data.categories = table.index.tolist()
+    for name, column in table.items():
+        data.add_series(clipped(str(name), LONGEST_NAME), column.tolist())
+    return data
+
+
+def _add_chart(slide: Any, box: Box, section: Section, kind: XL_CHART_TYPE, data: object) -> Any:
+    frame = slide.shapes.add_chart(kind, *box.lengths, data)
+    describe(frame, section.measure)
+    frame.chart.has_title = frame.chart.has_legend = False
+    set_font(frame.chart.font, 12)
+    return frame.chart
+
+
+def _colour_rows(series: Any, section: Section) -> None:
+    for position, name in enumerate(section.table.index):
+        paint(series.points[position].format.fill, section.colours[name])
+
+
+def _add_legend(chart: Any, position: XL_LEGEND_POSITION) -> None:
+    chart.has_legend = True
+    chart.legend.position, chart.legend.include_in_layout = position, False
+    set_font(chart.legend.font, 12)
+
+
+def _style_category_axis(axis: Any, size: float) -> None:
+    axis.major_tick_mark = XL_TICK_MARK.NONE
+    paint(axis.format.line.fill, RULE)
+    set_font(axis.tick_labels.font, size)
+
+
+def _style_value_axis(axis: Any, number_format: str, title: str = "") -> None:
+    axis.major_tick_mark, axis.has_major_gridlines = XL_TICK_MARK.NONE, True
+    axis.tick_labels.number_format = number_format
+    axis.format.line.fill.background()
+    paint(axis.major_gridlines.format.line.fill, RULE)
+    set_font(axis.tick_labels.font, 11, MUTED)
+    if title:
+        axis.axis_title.text_frame.text = title
+        set_font(axis.axis_title.text_frame.paragraphs[0].runs[0].font, 11, MUTED)
+
+
+def _literal(values: "pd.Series[float]") -> str:
+    points = "".join(f'<c:pt idx="{index}"><c:v>{value:.4f}</c:v></c:pt>' for index, value in enumerate(values))
+    return f'<c:numLit><c:formatCode>General</c:formatCode><c:ptCount val="{len(values)}"/>{points}</c:numLit>'

@@ -1,0 +1,143 @@
+"""The sunburst as a group of block arcs, each of which can be recoloured, and its legend."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from plotly.colors import sample_colorscale
+from pptx.enum.shapes import MSO_SHAPE
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.util import Pt
+
+from ...charts.hierarchy import Colouring
+from ...charts.style import GREY, ink_on
+from ...domain.tree import Tree
+from ...domain.wording import counted
+from ...readers.tables.cells import clipped
+from .deck import (
+    DEEP,
+    LINE_HEIGHT,
+    MUTED,
+    WHITE,
+    Box,
+    Line,
+    add_block,
+    add_text,
+    describe,
+    letters_in,
+    paint,
+    rgb,
+    text_width,
+    wrapped,
+)
+
+MOST_RINGS = 3
+HUB = 0.16  # of the radius
+LABEL_SIZES = (12, 11, 10, 9, 8, 7, 6)
+LEGEND_STEPS = 11
+
+
+@dataclass(frozen=True)
+class Wedge:
+    """A node's place. Angles are degrees clockwise from the top, and ring 0 is the innermost."""
+
+    node: str
+    ring: int
+    start: float
+    sweep: float
+
+
+def wedges(tree: Tree, counts: Mapping[str, int], centre: str) -> list[Wedge]:
+    """The nodes that hold any family, anticlockwise as on screen. A parent's own leave a gap after its children."""
+
+    def below(parent: str, ring: int, end: float) -> Iterator[Wedge]:
+        for child in tree.children(parent) if ring < MOST_RINGS else ():
+            if sweep := 360 * counts[child] / counts[centre]:
+                yield Wedge(child, ring, end - sweep, sweep)
+                yield from below(child, ring + 1, end)
+                end -= sweep
+
+    return list(below(centre, 0, 360))
+
+
+def add_sunburst(
+    slide: Any,
+    square: Box,
+    tree: Tree,
+    counts: Mapping[str, int],
+    centre: str,
+    colour: Callable[[str], str],
+    *,
+    emblem: bool = False,
+) -> None:
+    """Draw the tree under `centre`. A name that cannot fit its wedge is still the shape's name.
+
+    An emblem has no text, and suits the cover's dark ground.
+    """
+    group, placed, radius = slide.shapes.add_group_shape(), wedges(tree, counts, centre), square.width / 2
+    x, y, rings = square.left + radius, square.top + radius, 1 + max(wedge.ring for wedge in placed)
+    # The outer ring is the widest, because its thin wedges can only hold their names lengthwise.
+    edges = [radius * (HUB + (1 - HUB) * ring / (rings + 0.6)) for ring in range(rings)] + [radius]
+    spans = {w: (edges[w.ring], edges[w.ring + 1] if tree.children(w.node) else radius) for w in placed}
+    for wedge, (inner, outer) in spans.items():
+        arc = add_block(group, _around(x, y, 2 * outer, 2 * outer), colour(wedge.node), MSO_SHAPE.BLOCK_ARC)
+        # An arc's angles start at three o'clock, in 60,000ths of a degree; python-pptx multiplies by 100,000.
+        first, last = (round((angle - 90) % 360, 3) % 360 * 0.6 for angle in (wedge.start, wedge.start + wedge.sweep))
+        arc.adjustments[0], arc.adjustments[1], arc.adjustments[2] = first, last, (outer - inner) / outer / 2
+        paint(arc.line.fill, DEEP if emblem else WHITE)
+        arc.line.width = Pt(1 if wedge.sweep > 1 else 0.25)
+        describe(arc, f"{tree.path(wedge.node)}: {counted(counts[wedge.node], 'family', 'families')}")
+    describe(group, "Sunburst", "The technology tree as rings. A wedge's angle is its share of the families.")
+    if emblem:
+        return
+    for wedge, (inner, outer) in spans.items():
+        _add_name(group, tree.name(wedge.node), ink_on(f"#{rgb(colour(wedge.node))}"), wedge, x, y, inner, outer)
+    total = [Line(f"{counts[centre]:,}", 15, bold=True), Line("families", 10, MUTED)]
+    add_text(group, total, _around(x, y, 1.9 * edges[0], 0.5), MSO_ANCHOR.MIDDLE, PP_ALIGN.CENTER)
+
+
+def add_scale(slide: Any, box: Box, colouring: Colouring) -> None:
+    """The colour scale from its low end to its high end, and what grey means."""
+    group, step = slide.shapes.add_group_shape(), box.width / LEGEND_STEPS
+    for position, colour in enumerate(sample_colorscale(colouring.scale, LEGEND_STEPS)):
+        swatch = Box(box.left + position * step, box.top, step, 0.17)
+        add_block(group, swatch, colour)
+        if position % 2 == 0:
+            value = colouring.low + (colouring.high - colouring.low) * position / (LEGEND_STEPS - 1)
+            tick = Line(f"{value:{colouring.tick_format}}", 10, MUTED)
+            add_text(group, [tick], swatch._replace(top=box.top + 0.2, height=0.2), align=PP_ALIGN.CENTER)
+    add_block(group, Box(box.left, box.top + 0.5, step, 0.17), GREY)
+    reason = Box(box.left + step + 0.1, box.top + 0.49, box.width - step - 0.1, 0.2)
+    add_text(group, [Line(colouring.grey_reason, 11, MUTED)], reason)
+    describe(group, f"Legend: {colouring.title}")
+
+
+def _add_name(group: Any, name: str, ink: str, wedge: Wedge, x: float, y: float, inner: float, outer: float) -> None:
+    """Along the ring or along the radius, whichever allows the larger letters, and never upside down."""
+    middle, angle, depth = (inner + outer) / 2, wedge.start + wedge.sweep / 2, outer - inner - 0.04
+    chord = 2 * middle * math.sin(math.radians(min(wedge.sweep, 80) / 2))
+    along_ring = (min(chord * 0.9, math.sqrt(outer**2 - middle**2) * 1.4), depth * 0.7, angle)
+    along_radius = (depth, chord * 0.95, angle - 90)
+    rooms = (along_ring, along_radius) if chord > depth else (along_radius,)
+    fitting = ((size, room) for size in LABEL_SIZES for room in rooms if _fits(name, size, *room[:2]))
+    size, (width, height, turn) = next(fitting, (LABEL_SIZES[-1], rooms[0]))
+    if not (rows := int(height * 72 / (size * LINE_HEIGHT))):
+        return
+    letters = letters_in(name, width, size)
+    if not _fits(name, size, width, height):
+        words = [clipped(word, letters) for word in name.split()]
+        lines = wrapped(" ".join(words), width, size)
+        name = " ".join([*lines[: rows - 1], clipped(" ".join(lines[rows - 1 :]), letters)])
+    box = _around(x + middle * math.sin(math.radians(angle)), y - middle * math.cos(math.radians(angle)), width, height)
+    text = add_text(group, [Line(name, size, ink)], box, MSO_ANCHOR.MIDDLE, PP_ALIGN.CENTER)
+    text.rotation = (turn + 90) % 180 - 90
+
+
+def _fits(name: str, size: float, width: float, height: float) -> bool:
+    longest_word = max((text_width(word, size) for word in name.split()), default=0)
+    return longest_word <= width and Line(name, size).height(width) <= height
+
+
+def _around(x: float, y: float, width: float, height: float) -> Box:
+    return Box(x - width / 2, y - height / 2, width, height)

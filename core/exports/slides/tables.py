@@ -1,0 +1,99 @@
+"""Native PowerPoint tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from plotly.colors import find_intermediate_color, label_rgb
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.util import Inches
+
+from ...charts.style import ACCENT, CLIENT, INK, ink_on
+from ...readers.tables.cells import clipped
+from ..section import Section, cell_text
+from .deck import (
+    BOLD,
+    DEEP,
+    MUTED,
+    PALE,
+    WARNING,
+    WARNING_GROUND,
+    WHITE,
+    Box,
+    Line,
+    describe,
+    letters_in,
+    paint,
+    rgb,
+    set_font,
+    text_width,
+)
+
+HEADER_HEIGHT = 0.7
+NAME_WIDTH = 3
+
+
+def add_heat_table(slide: Any, box: Box, section: Section, client: str, names: Mapping[str, str], most: float) -> None:
+    """Counts shaded against `most`, under headings in their branches' colours. `names` are the categories', by node."""
+    counts = section.table
+    width = min(1.9, (box.width - NAME_WIDTH) / len(counts.columns))
+    table = _add_table(slide, box, section, [NAME_WIDTH, *[width] * len(counts.columns)], HEADER_HEIGHT)
+    _write(table.cell(0, 0), Line("", 11), WHITE)
+    for column, name in enumerate(counts.columns, 1):
+        widest_word = max(text_width(word, BOLD) for word in name.replace("-", "- ").split())
+        size = max(7, min(10, int((width - 0.08) / widest_word)))
+        heading = Line(_cut(name, width * 2.6, size * BOLD), size, ink_on(section.colours[name]), bold=True)
+        _write(table.cell(0, column), heading, section.colours[name], PP_ALIGN.CENTER)
+    sparse = {(cell.row, names[cell.category]) for cell in section.leads}
+    for row, (owner, values) in enumerate(zip(counts.index, counts.to_numpy().tolist(), strict=True), 1):
+        # One line each, with room to spare: a row that grows pushes the table over the caveat.
+        name = _cut(owner, NAME_WIDTH - 0.3, 10 * (BOLD if owner == client else 1))
+        heading = Line(name, 10, CLIENT if owner == client else INK, bold=owner == client)
+        _write(table.cell(row, 0), heading, WHITE)
+        for column, count in enumerate(values, 1):
+            fill = label_rgb(find_intermediate_color(rgb(PALE), rgb(ACCENT), (count / most) ** 0.7))
+            figure = Line(f"{count:,}", 12, ink_on(fill)) if count else Line("–", 12, MUTED)
+            if (owner, counts.columns[column - 1]) in sparse:
+                figure, fill = Line(f"{count:,}", 12, WARNING, bold=True), WARNING_GROUND
+            _write(table.cell(row, column), figure, fill, PP_ALIGN.CENTER)
+
+
+def add_patent_table(slide: Any, box: Box, section: Section) -> None:
+    """A row a patent: its number, title and owner, and then figures."""
+    figures = len(section.table.columns) - 2
+    widest_number = max(text_width(str(number), 11) for number in section.table.index)
+    number_width = min(2.4, max(1.6, widest_number + 0.25))
+    widths = [number_width, box.width - number_width - 2.7 - 0.8 * figures, 2.7, *[0.8] * figures]
+    aligns = [PP_ALIGN.LEFT] * 3 + [PP_ALIGN.RIGHT] * figures
+    table = _add_table(slide, box, section, widths, 0.45)
+    for column, heading in enumerate(["Number", *section.table.columns]):
+        _write(table.cell(0, column), Line(heading, 11, WHITE, bold=True), DEEP, aligns[column])
+    for row, values in enumerate(section.table.itertuples(), 1):
+        for column, value in enumerate(values):
+            line = Line(_cut(cell_text(value), 1.6 * widths[column], 11), 11)
+            _write(table.cell(row, column), line, WHITE if row % 2 else PALE, aligns[column])
+
+
+def _add_table(slide: Any, box: Box, section: Section, widths: Sequence[float], header_height: float) -> Any:
+    rows = len(section.table)
+    frame = slide.shapes.add_table(rows + 1, len(widths), *box.lengths)
+    describe(frame, section.measure)
+    for column, width in zip(frame.table.columns, widths, strict=True):
+        column.width = Inches(width)
+    for position, row in enumerate(frame.table.rows):
+        row.height = Inches(min(0.5, (box.height - header_height) / rows) if position else header_height)
+    return frame.table
+
+
+def _write(cell: Any, line: Line, fill: str, align: PP_ALIGN = PP_ALIGN.LEFT) -> None:
+    paint(cell.fill, fill)
+    cell.vertical_anchor = MSO_ANCHOR.MIDDLE
+    cell.margin_left = cell.margin_right = Inches(0.04 if align == PP_ALIGN.CENTER else 0.07)
+    cell.margin_top = cell.margin_bottom = Inches(0.02)
+    paragraph = cell.text_frame.paragraphs[0]
+    paragraph.alignment, run = align, paragraph.add_run()
+    run.text = line.text
+    set_font(run.font, line.size, line.colour, bold=line.bold)
+
+
+def _cut(text: str, length: float, size: float) -> str:
+    return clipped(text, letters_in(text, length, size))

@@ -1,0 +1,134 @@
+"""The processor that training will use, and the encoders that suit it. Importing this module does not import torch."""
+
+import platform
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from typing import Literal
+
+import msgspec
+import psutil
+
+from ..domain.errors import GroveError
+from ..storage.folders import SOURCE_ROOT
+
+Precision = Literal["bfloat16", "float16"]
+CUDA_WHEELS = "https://download.pytorch.org/whl/cu126"
+CUDA_WHEELS_FOR_NEW_CARDS = "https://download.pytorch.org/whl/cu130"
+PROBE_SECONDS = 120
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+DISTILBERT = "distilbert/distilbert-base-uncased"
+BERT_FOR_PATENTS = "anferico/bert-for-patents"
+PAECTER = "mpi-inno-comp/paecter"
+
+
+@dataclass(frozen=True)
+class Device:
+    """Where torch computes. `install_command` comes with `advice` where a command is the remedy."""
+
+    kind: Literal["cuda", "mps", "cpu"]
+    name: str
+    memory_bytes: int
+    mixed_precision: Precision | None = None
+    advice: str = ""
+    install_command: str = ""
+
+    @property
+    def is_gpu(self) -> bool:
+        """Whether large encoders are practical."""
+        return self.kind != "cpu"
+
+
+@cache
+def detect_device() -> Device:
+    """Find the best device. This imports torch, so the dashboard calls `probe_device` instead."""
+    import torch
+
+    if torch.cuda.is_available():
+        card = torch.cuda.get_device_properties(0)
+        native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
+        return Device("cuda", card.name, card.total_memory, "bfloat16" if native_bfloat16 else "float16")
+    if torch.backends.mps.is_available():
+        has_bfloat16 = torch.backends.mps.is_macos_or_newer(14, 0)
+        return Device("mps", "Apple GPU", torch.mps.recommended_max_memory(), "bfloat16" if has_bfloat16 else None)
+
+    capabilities = torch.cpu.get_capabilities()
+    return Device(
+        "cpu",
+        capabilities.get("cpu_name") or platform.machine(),
+        psutil.virtual_memory().total,
+        "bfloat16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else None,
+        *advice_for(nvidia_card(), torch_has_cuda=torch.backends.cuda.is_built()),
+    )
+
+
+@cache
+def probe_device() -> Device:
+    """Ask another process for `detect_device`. The first call takes a few seconds, and later ones none."""
+    command = [sys.executable, "-m", "core.features.devices"]
+    try:
+        answer = subprocess.run(command, cwd=SOURCE_ROOT, capture_output=True, timeout=PROBE_SECONDS, check=True)
+    except subprocess.SubprocessError as error:
+        raise GroveError("PyTorch did not start, so the device is unknown. Install it again.") from error
+    return msgspec.json.decode(answer.stdout.splitlines()[-1], type=Device)
+
+
+def nvidia_card() -> tuple[str, float] | None:
+    """The name and compute capability of the first NVIDIA card, as its driver reports them."""
+    if not (program := shutil.which("nvidia-smi")):
+        return None
+    command = [program, "--query-gpu=name,compute_cap", "--format=csv,noheader"]
+    try:
+        answer = subprocess.run(command, capture_output=True, text=True, timeout=PROBE_SECONDS, check=True)
+        name, capability = answer.stdout.partition("\n")[0].rsplit(",", 1)
+        return name.strip(), float(capability)
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None  # the driver's tools are installed, but no card answers
+
+
+def advice_for(card: tuple[str, float] | None, *, torch_has_cuda: bool) -> tuple[str, str]:
+    """Why an NVIDIA card goes unused, and the command that mends it, if there is one."""
+    if card is None:
+        return "", ""
+    name, capability = card
+    if torch_has_cuda:
+        return f"This computer has an {name}, but PyTorch cannot reach it. Update the NVIDIA driver.", ""
+    version = metadata.version("torch").partition("+")[0]
+    # CUDA 12.6 runs on old cards and drivers, but predates compute capability 10.
+    wheels = CUDA_WHEELS_FOR_NEW_CARDS if capability >= 10 else CUDA_WHEELS
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return (
+        f"This computer has an {name}, but this copy of PyTorch was built without CUDA, so training uses the "
+        "processor. Close Patent Grove, run this command in a terminal, and start it again.",
+        f"{python} -m pip install --force-reinstall torch=={version} --index-url {wheels}",
+    )
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(msgspec.json.encode(detect_device()))
+
+
+@dataclass(frozen=True)
+class SuggestedEncoder:
+    """An encoder's Hugging Face name, and what to call it."""
+
+    name: str
+    label: str
+    needs_gpu: bool = False
+
+
+SUGGESTED_ENCODERS = (
+    SuggestedEncoder(MINILM, "MiniLM"),
+    SuggestedEncoder(DISTILBERT, "DistilBERT"),
+    SuggestedEncoder(BERT_FOR_PATENTS, "BERT for Patents", needs_gpu=True),
+    SuggestedEncoder(PAECTER, "PaECTER", needs_gpu=True),
+)
+
+
+def suggested_encoders(device: Device) -> tuple[SuggestedEncoder, ...]:
+    """The encoders that are practical on a device."""
+    return tuple(encoder for encoder in SUGGESTED_ENCODERS if device.is_gpu or not encoder.needs_gpu)

@@ -1,0 +1,212 @@
+"""Help with choosing keywords: how often they occur, and which others the patents suggest."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from ..domain.arrays import Rows
+from ..domain.patents import Patent
+from ..domain.wording import listed
+from ..readers.outline import split_keywords
+from .corpus import Corpus
+from .terms import Counts, comparable, sections_of, spelt_terms, stems_of
+
+# With fewer letters a star is part of a name, as in "A* search", or would match nearly every patent.
+LEAST_LETTERS = 3
+# Each further one multiplies the time that a long word can take.
+MOST_WILDCARDS = 3
+_LONGEST_FILLING = 20
+
+_WILDCARD = re.compile(r"(\$\d|[*$][*?]*|\?+)")
+_WORD = re.compile(r"((?:[^\W_]|[*?$])+)")
+
+_PATENTS_READ_FOR_SPELLING = 12
+_LEAST_LIFT = 2
+_MOST_SPELLINGS_TAUGHT = 3
+_LEAST_SHARE_OF_SPELLING = 0.1
+_BOILERPLATE = (
+    "according; apparatus; comprise; comprising; configured; disclosed; disclosure; embodiment; including; "
+    "invention; method; plurality; present; provided; relates; said; thereof; using"
+)
+
+
+def has_wildcard(keyword: str) -> bool:
+    """Whether a keyword stands for several spellings."""
+    return any(map(_is_wild, _pieces(keyword)))
+
+
+def has_idle_wildcard(keyword: str) -> bool:
+    """Whether a keyword has a wildcard sign that is read as punctuation."""
+    return any(_WILDCARD.search(piece) and not _is_wild(piece) for piece in _pieces(keyword))
+
+
+def pattern_of(keyword: str) -> re.Pattern[str]:
+    """Finds a keyword in a `comparable` text. Its one group is the spelling that was found."""
+    words = (_wild_word(piece) if _is_wild(piece) else _plain(piece) for piece in _pieces(keyword))
+    return re.compile(f" ({' '.join(filter(None, words))})(?= )")
+
+
+def _pieces(keyword: str) -> list[str]:
+    return _WORD.split(unicodedata.normalize("NFKC", keyword).lower())
+
+
+def _is_wild(piece: str) -> bool:
+    letters, wildcards = _WILDCARD.subn("", piece)
+    return len(letters) >= LEAST_LETTERS and letters.isalnum() and 0 < wildcards <= MOST_WILDCARDS
+
+
+def _plain(piece: str) -> str:
+    return re.escape(comparable(piece).strip())
+
+
+def _wild_word(word: str) -> str:
+    filled = "".join(
+        rf"\w{{0,{_room(part)}}}" if _WILDCARD.fullmatch(part) else re.escape(part) for part in _WILDCARD.split(word)
+    )
+    # Texts are in the singular, where "physics*" must find "physic", and "assembli*" "assembly".
+    letters = _WILDCARD.sub("", word)
+    return f"(?:{filled}|{_plain(letters)}|{_plain(f'{letters}es')})" if word[-1] in "*$" else filled
+
+
+def _room(wildcard: str) -> int:
+    if wildcard[-1].isdigit():
+        return int(wildcard[-1])
+    return len(wildcard) if wildcard[0] == "?" else _LONGEST_FILLING
+
+
+def keyword_hits(corpus: Corpus, keywords: Iterable[str]) -> dict[str, int]:
+    """For each keyword or phrase, the number of patents that contain it, whatever its case, hyphens and plurals."""
+    return {keyword: len(rows_with(corpus, keyword)) for keyword in keywords}
+
+
+def keyword_advice(keywords: Sequence[str], hits: Mapping[str, int]) -> list[str]:
+    """Why some keywords find less than their writer expects."""
+    advice = [wildcard_advice(keywords)]
+    if unparted := [f"“{word}”" for word in keywords if not hits.get(word) and len(split_keywords(word)) > 1]:
+        advice.append(
+            f"{listed(unparted)} {'is' if len(unparted) == 1 else 'are each'} read as one phrase: in a list that has "
+            "semicolons, commas do not part keywords. Enter the parts one by one."
+        )
+    return list(filter(None, advice))
+
+
+def wildcard_advice(words: Iterable[str]) -> str:
+    """A warning if any word has a wildcard that is not read as one."""
+    idle = [f"“{word}”" for word in words if has_idle_wildcard(word)]
+    rule = f"a word needs at least {LEAST_LETTERS} letters, and can have at most {MOST_WILDCARDS} wildcards"
+    return f"The wildcard in {listed(idle)} is ignored: {rule}." if idle else ""
+
+
+def spellings_taught(corpus: Corpus, keyword: str) -> tuple[str, ...]:
+    """What the methods learn from a keyword: itself or, for a wildcard, its commonest matches that differ in stem."""
+    if not has_wildcard(keyword):
+        return (keyword,)
+
+    def choose() -> tuple[str, ...]:
+        rows, pattern, texts = rows_with(corpus, keyword), pattern_of(keyword), _texts(corpus)
+        found = Counter(spelling for row in rows for spelling in dict.fromkeys(pattern.findall(texts[row])))
+        by_stems: dict[tuple[str, ...], str] = {}
+        for spelling, patents in found.most_common():
+            if not by_stems or patents >= _LEAST_SHARE_OF_SPELLING * len(rows):
+                by_stems.setdefault(tuple(stems_of(spelling)), spelling)
+        return tuple(by_stems.values())[:_MOST_SPELLINGS_TAUGHT] or (keyword,)
+
+    return corpus.shared((spellings_taught, keyword), choose)
+
+
+def written_out(corpus: Corpus, keywords: Iterable[str]) -> tuple[str, ...]:
+    """Keywords with `spellings_taught` in place of their wildcards."""
+    return tuple(dict.fromkeys(spelling for keyword in keywords for spelling in spellings_taught(corpus, keyword)))
+
+
+def wildcards_in_words(corpus: Corpus, keywords: Iterable[str]) -> str:
+    """What each keyword with a wildcard teaches."""
+    taught = {keyword: spellings_taught(corpus, keyword) for keyword in keywords}
+    return " ".join(f"“{word}” is learnt as {listed(forms)}." for word, forms in taught.items() if forms != (word,))
+
+
+def rows_with(corpus: Corpus, keyword: str) -> Rows:
+    """The patents whose title, abstract, claims or description contains a keyword."""
+    phrase = comparable(keyword)
+
+    def search() -> Rows:
+        if has_wildcard(keyword):
+            return np.flatnonzero([bool(match) for match in map(pattern_of(keyword).search, _texts(corpus))])
+        return np.flatnonzero([phrase in text for text in _texts(corpus)])
+
+    return corpus.shared((rows_with, keyword), search) if phrase.strip() else np.zeros(0, np.intp)
+
+
+def suggest_keywords(
+    corpus: Corpus,
+    keywords: Sequence[str] = (),
+    rows: Sequence[int] | Rows = (),
+    *,
+    sibling_keywords: Sequence[str] = (),
+    rivals: Sequence[int] | Rows = (),
+    count: int = 10,
+) -> list[str]:
+    """Words and phrases that set a class apart from the other patents, the most distinctive first.
+
+    The class is `rows`, the patents known or predicted to be in it. Without rows, it is those that have its keywords.
+    A suggestion must also set it apart from the patents in `rivals`, such as the rest of a class that is being split.
+    """
+    members = np.unique(rows if len(rows) else [row for word in keywords for row in rows_with(corpus, word)])
+    if not 0 < len(members) < len(corpus):
+        return []
+    counts = corpus.shared(suggest_keywords, lambda: Counts.of_texts(map(_opening_text, corpus.patents)))
+    own = counts.matrix[members]
+    inside = np.bincount(own.indices, minlength=len(counts.keys))
+    share_inside = inside / len(members)
+    share_outside = (counts.documents_with - inside + 1) / (len(corpus) - len(members) + 1)
+    if 0 < len(rivals) < len(corpus) - len(members):
+        among_rivals = np.bincount(counts.matrix[rivals].indices, minlength=len(counts.keys))
+        share_outside = np.maximum(share_outside, (among_rivals + 1) / (len(rivals) + 1))
+    lift = share_inside / share_outside
+    candidates = np.flatnonzero((inside >= min(2, len(members))) & (lift >= _LEAST_LIFT))
+    # A term's part in the Kullback-Leibler divergence of the class from the rest rewards both reach and rarity.
+    ranked = candidates[np.argsort(-share_inside[candidates] * np.log(lift[candidates]), kind="stable")]
+
+    taken = _keys_of(*written_out(corpus, [*keywords, *sibling_keywords]))
+    boilerplate = _keys_of(_BOILERPLATE)
+    spellings_in = cache(lambda row: _spellings(corpus.patents[row]))
+    suggestions: list[str] = []
+    for column in ranked[: 10 * count]:
+        holders = members[own[:, [column]].nonzero()[0]]
+        key, read = int(counts.keys[column]), holders[:_PATENTS_READ_FOR_SPELLING]
+        term = Counter(spelling for row in read for spelling in spellings_in(row)[key]).most_common(1)[0][0]
+        keys = _keys_of(term)
+        if key in taken or keys & boilerplate or len(term) < 3 or not term[0].isalpha():
+            continue
+        suggestions.append(term)
+        taken |= keys
+        if len(suggestions) == count:
+            break
+    return suggestions
+
+
+def _whole_text(patent: Patent) -> str:
+    return ". ".join((patent.title, patent.abstract, patent.claims, patent.description))
+
+
+def _opening_text(patent: Patent) -> str:
+    return ". ".join(sections_of(patent))
+
+
+def _texts(corpus: Corpus) -> list[str]:
+    return corpus.shared(_texts, lambda: [comparable(_whole_text(patent)) for patent in corpus.patents])
+
+
+def _keys_of(*phrases: str) -> set[int]:
+    return {key for phrase in phrases for _, key in spelt_terms(phrase)}
+
+
+def _spellings(patent: Patent) -> dict[int, list[str]]:
+    spellings = defaultdict(list)
+    for spelling, key in spelt_terms(_opening_text(patent)):
+        spellings[key].append(spelling)
+    return spellings

@@ -1,0 +1,260 @@
+"""The features of Instant, similarity and the map: all views of a patent joined, and drawn towards its neighbours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from scipy.linalg import cholesky, inv
+from scipy.sparse import csr_array, hstack
+
+from ..domain.arrays import Flags, Rows, Vectors, digest_of
+from ..domain.patents import Patent, is_foreign
+from ..domain.progress import Progress, Step, silent
+from ..storage.arrays import read_arrays, write_arrays
+from ..storage.folders import whole_or_absent
+from .corpus import Corpus
+from .embedding import DEFAULT_ENCODER, NO_ENCODER, embed
+from .term_views import FIELDS, WORDS, TermView, unit
+from .terms import Counts, sections_of
+
+STAGE = "Comparing the patents"
+NEIGHBOURS = 10
+_PATENTS_PER_NEIGHBOUR = 50  # in a small corpus, the tenth neighbour is already on another subject
+_WHITENING_SHRINKAGE = 2
+_ROWS_PER_BLOCK = 1000
+_GROUP_SIZE = 16
+
+MEANING = "meaning"
+NEIGHBOUR_WEIGHT = 0.7
+# Topics and neighbours come from at most this many patents, so that time grows only in proportion to a larger corpus.
+MOST_ANCHORS = 8000
+
+_FILE = "space.safetensors"
+_SPARSE_PARTS = ("data", "indices", "indptr")
+_EDITION = 4  # raise it when the features change
+
+
+def neighbour_means(vectors: Vectors, anchors: Vectors, progress: Progress) -> Vectors:
+    """The mean of each vector's nearest anchors, itself included if it is one."""
+    count = 1 + min(NEIGHBOURS, len(anchors) // _PATENTS_PER_NEIGHBOUR)
+    means = np.empty_like(vectors)
+    for start in range(0, len(vectors), _ROWS_PER_BLOCK):
+        progress(Step(STAGE, start, len(vectors)))
+        similarity = vectors[start : start + _ROWS_PER_BLOCK] @ anchors.T
+        nearest = largest_columns(similarity, count)
+        weights = (np.take_along_axis(similarity, nearest, axis=1) > 0) / np.float32(count)
+        graph = csr_array((weights.ravel(), nearest.ravel(), np.arange(len(nearest) + 1) * count), similarity.shape)
+        means[start : start + _ROWS_PER_BLOCK] = graph @ anchors
+    return means
+
+
+def largest_columns(values: Vectors, count: int) -> Rows:
+    """Where each row's `count` largest values are, in no order.
+
+    They lie within the `count` groups of columns with the largest maxima, which are cheap to find.
+    """
+    rows, width = values.shape
+    groups = width // _GROUP_SIZE
+    if groups <= count:
+        return np.argpartition(values, -count, axis=1)[:, -count:]
+    grouped = groups * _GROUP_SIZE
+    best_groups = largest_columns(values[:, :grouped].reshape(rows, _GROUP_SIZE, groups).max(axis=1), count)
+    members = [best_groups + offset for offset in range(0, grouped, groups)]
+    candidates = np.hstack([*members, np.tile(np.arange(grouped, width), (rows, 1))])
+    chosen = np.argpartition(np.take_along_axis(values, candidates, axis=1), -count, axis=1)[:, -count:]
+    return np.take_along_axis(candidates, chosen, axis=1)
+
+
+def whitening_of(differences: Vectors) -> Vectors:
+    """Shrinks the directions in which neighbours differ, as those are mostly noise within a class."""
+    scatter = differences.T @ differences
+    floor = _WHITENING_SHRINKAGE * scatter.trace() / max(1, len(scatter)) + 1e-6
+    whitening: Vectors = inv(cholesky(scatter / floor + np.eye(len(scatter), dtype=np.float32)))
+    return whitening
+
+
+@dataclass(frozen=True)
+class Features:
+    """Patents or phrases as Instant sees them."""
+
+    own: Vectors  # the joined views at unit length, for similarity
+    dense: Vectors  # for learning: with the neighbours' mean added, whitened, and then a constant
+    terms: csr_array  # tf-idf of every field, words first
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """Patents or phrases before any corpus has a say."""
+
+    embeddings: Vectors
+    counts: dict[str, Counts]
+
+    @classmethod
+    def of(cls, patents: Sequence[Patent], encoder: str, progress: Progress) -> "_Reading":
+        embeddings = _embed(embedded_texts(patents), encoder, progress)
+        progress(Step(STAGE, 0, len(patents)))
+        return cls(embeddings, {name: field.count(patents) for name, field in FIELDS.items()})
+
+    def through(self, views: dict[str, TermView]) -> tuple[dict[str, Vectors], csr_array]:
+        """Each view as dense rows, and the terms of all fields side by side."""
+        blocks = {MEANING: self.embeddings}
+        terms = [csr_array((len(self.embeddings), 0), dtype=np.float32)]
+        for name, view in views.items():
+            weights = view.weigh(self.counts[name])
+            blocks[name] = unit(weights @ view.topics) if FIELDS[name].is_topical else weights @ view.topics
+            terms.append(weights if name == WORDS else FIELDS[name].weight * weights)
+        return blocks, hstack(terms, format="csr")
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """What was learnt from a corpus without labels. It places any patent or text, each independently of the others."""
+
+    name: str  # identifies the corpus and encoder
+    encoder: str
+    views: dict[str, TermView]
+    centres: dict[str, Vectors]
+    whitening: Vectors
+    fitted: Features  # the corpus that it was fitted to
+
+    @classmethod
+    def of(cls, corpus: Corpus, encoder: str, progress: Progress = silent, store: Path | None = None) -> "FeatureSpace":
+        """The corpus's own space, fitted only if neither this process nor the shelf has it."""
+        name = _name_of(corpus, encoder)
+
+        def find() -> "FeatureSpace":
+            if store and (store / name).is_dir():
+                return cls.load(store, name, encoder)
+            return cls._fit(corpus, encoder, progress)
+
+        return corpus.shared(name, find)
+
+    @classmethod
+    def _fit(cls, corpus: Corpus, encoder: str, progress: Progress) -> "FeatureSpace":
+        reading = _Reading.of(corpus.patents, encoder, progress)
+        sample = _anchor_rows(len(corpus))
+        views = {name: view for name in FIELDS if (view := TermView.fit(name, reading.counts[name], sample))}
+        blocks, terms = reading.through(views)
+        centres = {name: _mean_of_present(block) for name, block in blocks.items()}
+        own = _join(blocks, centres)
+        neighbours = neighbour_means(own, own[sample], progress)
+        whitening = whitening_of(own[sample] - neighbours[sample])
+        fitted = Features(own, _dense(own, neighbours, whitening, constant=1), terms)
+        return cls(_name_of(corpus, encoder), encoder, views, centres, whitening, fitted)
+
+    @cached_property
+    def anchors(self) -> Vectors:
+        """The patents among which neighbours are sought."""
+        return self.fitted.own[_anchor_rows(len(self.fitted.own))]
+
+    @cached_property
+    def atypical(self) -> Vectors:
+        """The direction of the dense features, without the constant, that leads away from the corpus's mean text."""
+        weights = {MEANING: 1, WORDS: FIELDS[WORDS].weight}
+        away = np.hstack([-weights.get(name, 0) * unit(centre[None]) for name, centre in self.centres.items()])
+        direction: Vectors = unit(away @ self.whitening)[0]
+        return direction
+
+    def readable(self, corpus: Corpus) -> Flags:
+        """The patents whose embedding says what they are about. The default encoder reads English only."""
+
+        def is_read(text: str) -> bool:
+            return bool(text) and not (self.encoder == DEFAULT_ENCODER and is_foreign(text))
+
+        if self.encoder == NO_ENCODER:
+            return np.zeros(len(corpus), bool)
+        return corpus.shared(
+            (FeatureSpace.readable, self.encoder),
+            lambda: np.fromiter(map(is_read, embedded_texts(corpus.patents)), bool),
+        )
+
+    def features(self, corpus: Corpus, progress: Progress = silent) -> Features:
+        """Place every patent of any corpus."""
+        if _name_of(corpus, self.encoder) == self.name:
+            return self.fitted
+
+        def place() -> Features:
+            reading = _Reading.of(corpus.patents, self.encoder, progress)
+            return self._place(reading, self.centres, constant=1, progress=progress)
+
+        return corpus.shared(f"features in {self.name}", place)
+
+    def phrases(self, texts: Sequence[str]) -> Features:
+        """Place keywords or a query. Their constant is zero, as they say nothing of how common a class is."""
+        counts = dict.fromkeys(FIELDS, Counts.of_names([()] * len(texts))) | {WORDS: Counts.of_texts(texts)}
+        reading = _Reading(_embed(texts, self.encoder, silent), counts)
+        # A few keywords lack the boilerplate that all patents share, so there is none to take away.
+        centres = {name: 0 * centre if name == WORDS else centre for name, centre in self.centres.items()}
+        return self._place(reading, centres, constant=0, progress=silent)
+
+    def _place(self, reading: _Reading, centres: dict[str, Vectors], constant: int, progress: Progress) -> Features:
+        blocks, terms = reading.through(self.views)
+        own = _join(blocks, centres)
+        return Features(own, _dense(own, neighbour_means(own, self.anchors, progress), self.whitening, constant), terms)
+
+    def save(self, store: Path) -> None:
+        """Write the space into its own folder on a shelf, unless an earlier model has."""
+        if (store / self.name).is_dir():
+            return
+        arrays = {"whitening": self.whitening, "own": self.fitted.own, "dense": self.fitted.dense}
+        arrays |= {f"terms.{part}": getattr(self.fitted.terms, part) for part in _SPARSE_PARTS}
+        arrays |= {f"centre.{name}": centre for name, centre in self.centres.items()}
+        arrays |= {f"{name}.{part}": array for name, view in self.views.items() for part, array in vars(view).items()}
+        with whole_or_absent(store / self.name) as draft:
+            write_arrays(draft / _FILE, arrays)
+
+    @classmethod
+    @lru_cache(maxsize=1)  # every node of a tree asks for the same space
+    def load(cls, store: Path, name: str, encoder: str) -> "FeatureSpace":
+        """Read what `save` wrote."""
+        arrays = read_arrays(store / name / _FILE)
+        views = {
+            field: TermView(arrays[f"{field}.keys"], arrays[f"{field}.rarity"], arrays[f"{field}.topics"])
+            for field in FIELDS
+            if f"{field}.keys" in arrays
+        }
+        centres = {block: arrays[f"centre.{block}"] for block in (MEANING, *views)}
+        shape = len(arrays["own"]), sum(len(view.keys) for view in views.values())
+        terms = csr_array(tuple(arrays[f"terms.{part}"] for part in _SPARSE_PARTS), shape)
+        return cls(name, encoder, views, centres, arrays["whitening"], Features(arrays["own"], arrays["dense"], terms))
+
+
+def embedded_texts(patents: Sequence[Patent]) -> list[str]:
+    """What the encoder reads of each patent."""
+    return [". ".join(sections_of(patent)) for patent in patents]
+
+
+def _name_of(corpus: Corpus, encoder: str) -> str:
+    return f"instant-space-{digest_of([_EDITION, corpus.digest, encoder])}"
+
+
+def _anchor_rows(patents: int) -> Rows:
+    return np.sort(np.random.default_rng(0).permutation(patents)[:MOST_ANCHORS])
+
+
+def _embed(texts: Sequence[str], encoder: str, progress: Progress) -> Vectors:
+    """Sentence embeddings, which are zero for an empty text and have no columns without an encoder."""
+    if encoder == NO_ENCODER:
+        return np.zeros((len(texts), 0), np.float32)
+    embeddings = embed(texts, encoder, progress)
+    embeddings[[not text for text in texts]] = 0
+    return embeddings
+
+
+def _mean_of_present(block: Vectors) -> Vectors:
+    mean: Vectors = block.sum(axis=0) / max(1, int(block.any(axis=1).sum()))
+    return mean
+
+
+def _join(blocks: dict[str, Vectors], centres: dict[str, Vectors]) -> Vectors:
+    """Centre, weigh and join the views. One that a patent lacks stays zero, and so says nothing."""
+    centred = {name: (block - centres[name]) * block.any(axis=1, keepdims=True) for name, block in blocks.items()}
+    weighted = [unit(block) if name == MEANING else FIELDS[name].weight * block for name, block in centred.items()]
+    return unit(np.hstack(weighted, dtype=np.float32))
+
+
+def _dense(own: Vectors, neighbours: Vectors, whitening: Vectors, constant: int) -> Vectors:
+    smoothed = unit((own + NEIGHBOUR_WEIGHT * neighbours) @ whitening)
+    return np.column_stack([smoothed, np.full(len(own), constant, np.float32)])

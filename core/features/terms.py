@@ -1,0 +1,144 @@
+"""Texts as terms: words and two-word phrases, whatever their case, hyphens and endings."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ..domain.arrays import key_of
+from ..domain.patents import Patent, is_placeholder
+
+Keys = NDArray[np.uint64]
+
+# Chinese and Japanese are written without spaces, so each character counts as a word, and each pair as a phrase.
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}.,;:]")
+_DERIVED = re.compile(r"(.{4,}?)(?:ations?|ating|ated|ator|ate|ing|ion|ed|er|or|ment|ally|al|ic|ive|e|y)")
+# General lists, such as scikit-learn's, hold words that name a technology, as in "thin film" and "fire detection".
+_FUNCTION_WORDS = """
+    . , ; : a about above across after against all along also among an and another any are around as at be because
+    become becomes been before being below between both but by can could do does during each eg either etc for from
+    further had has have having how ie if in into is it its least less many may more most much no not of on one only
+    onto or other others over per same several so some such than that the their them then there thereby therefore
+    therein these they this those through thus to toward towards two three first second third under until up upon very
+    via was well were what when where whereby wherein whether which while who whose will with within without would
+"""
+_STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+_IRREGULAR = {
+    **{f"{word}es": word for word in ("alias", "apparatus", "bias", "bus", "gas", "lens", "status", "virus")},
+    **{word: word for word in ("alias", "bias", "lens")},
+    **{"analyses": "analysis", "axes": "axis", "caches": "cache", "indices": "index", "matrices": "matrix"},
+}
+_PAIRING = np.uint64(0x9E3779B97F4A7C15)
+_CHARACTERS_READ = 2000
+
+
+def sections_of(patent: Patent) -> list[str]:
+    """The opening of a patent's text, section by section, the most telling first."""
+    sections, room = [], _CHARACTERS_READ
+    for section in (patent.title, patent.abstract, patent.claims, patent.description):
+        if room and not is_placeholder(section):
+            sections.append(section[:room])
+            room -= len(sections[-1])
+    return sections
+
+
+def tokens_of(text: str) -> list[str]:
+    """Words in lower case, and the punctuation that no phrase crosses."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+@lru_cache(maxsize=2**18)
+def singular(word: str) -> str:
+    """An English word without its plural ending."""
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
+
+
+def comparable(text: str) -> str:
+    """Singular words between spaces, so that finding a phrase is finding a substring."""
+    return f" {' '.join(map(singular, tokens_of(text))).strip(' .,;:')} "
+
+
+@lru_cache(maxsize=2**18)
+def stem(word: str) -> str:
+    """What "collimate", "collimators" and "collimation" have in common."""
+    word = singular(word)
+    return derived[1] if (derived := _DERIVED.fullmatch(word)) else word
+
+
+def stems_of(text: str) -> list[str]:
+    """The stems of a text's words in their order, without the function words."""
+    return [stem(token) for token in tokens_of(text) if token not in _STOP_WORDS]
+
+
+def _word_key(token: str) -> int:
+    return 0 if token in _STOP_WORDS else key_of(stem(token))
+
+
+def spelt_terms(text: str) -> Iterator[tuple[str, int]]:
+    """Each term as the text spells it, with its key."""
+    words = [(token, _word_key(token)) for token in tokens_of(text)]
+    yield from (word for word in words if word[1])
+    for (first, first_key), (second, second_key) in pairwise(words):
+        if first_key and second_key:
+            yield f"{first} {second}", (first_key * int(_PAIRING) + second_key) % 2**64
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How often each document holds each term. `keys` is sorted, and names the columns."""
+
+    keys: Keys
+    matrix: csr_array
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[str]) -> "Counts":
+        """Count words and phrases."""
+        word_key = cache(_word_key)
+        documents = [np.fromiter(map(word_key, [*tokens_of(text), "."]), np.uint64) for text in texts]
+        words = np.concatenate([np.zeros(0, np.uint64), *documents])
+        rows = _row_numbers(documents)
+        kept = words != 0
+        paired = np.flatnonzero(kept[:-1] & kept[1:])
+        keys = np.concatenate([words[kept], words[paired] * _PAIRING + words[paired + 1]])
+        return cls._tally(np.concatenate([rows[kept], rows[paired]]), keys, len(documents))
+
+    @classmethod
+    def of_names(cls, documents: Sequence[Sequence[str]]) -> "Counts":
+        """Count names that are taken whole, such as codes."""
+        keys = np.fromiter(map(key_of, chain.from_iterable(documents)), np.uint64)
+        return cls._tally(_row_numbers(documents), keys, len(documents))
+
+    @classmethod
+    def _tally(cls, rows: NDArray[np.int32], keys: Keys, documents: int) -> "Counts":
+        distinct, columns = np.unique(keys, return_inverse=True)
+        entries = (np.ones(len(keys), np.float32), (rows, columns.astype(np.int32)))
+        return cls(distinct, csr_array(entries, shape=(documents, len(distinct))))
+
+    @property
+    def documents_with(self) -> NDArray[np.intp]:
+        """For each term, the number of documents that hold it."""
+        return np.bincount(self.matrix.indices, minlength=len(self.keys))
+
+    def under(self, keys: Keys) -> csr_array:
+        """The counts with other sorted keys as columns. Terms that are not among them are dropped."""
+        _, here, there = np.intersect1d(self.keys, keys, assume_unique=True, return_indices=True)
+        shared = self.matrix[:, here]
+        columns = there.astype(np.int32)[shared.indices]
+        return csr_array((shared.data, columns, shared.indptr), shape=(shared.shape[0], len(keys)))
+
+
+def _row_numbers(documents: Sequence[Sized]) -> NDArray[np.int32]:
+    return np.repeat(np.arange(len(documents), dtype=np.int32), np.fromiter(map(len, documents), np.intp))

@@ -1,0 +1,195 @@
+"""A checked connection to a Dask scheduler, which hands each worker one task at a time."""
+
+import asyncio
+import queue
+import re
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
+
+import msgspec
+
+from ..domain.errors import GroveError, InputError
+from ..domain.progress import Progress
+from .dask_tasks import Answer, edition, entrance, name_of
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+SCHEDULER_VARIABLE = "PATENTGROVE_SCHEDULER"  # how the command tells the dashboard
+CONNECT_SECONDS = 5
+_ANSWER_SECONDS = 60  # a scheduler may be busy with a large parcel
+_RETURN_SECONDS = 60  # for a worker to come back, once all have gone
+_POLL_SECONDS = 0.5
+_ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-f:]+\]):(?P<port>\d{1,5})", re.ASCII | re.IGNORECASE)
+_KEPT = "What had finished is kept."
+
+
+class ClusterError(GroveError):
+    """The cluster cannot do the work."""
+
+
+@contextmanager
+def connect(address: str) -> Iterator["Cluster"]:
+    """A cluster whose workers all run this code. Nothing of a project is sent before that is known."""
+    address = address.strip().rstrip("/")
+    if not (parts := _ADDRESS.fullmatch(address)) or not 0 < int(parts["port"]) < 2**16:
+        raise InputError(f"“{address}” is not a scheduler’s address. It looks like tcp://gpu-server:8786.")
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ClusterError(
+            'A cluster needs the extra “dask”. In a clone of Patent Grove, run: pip install ".[dask]"'
+        ) from error
+    try:
+        with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread already has an event loop
+            thread.submit(asyncio.run, _knock(address.lower())).result()
+        with warnings.catch_warnings(action="ignore"):  # about versions, which are checked below
+            client = Client(address.lower(), timeout=CONNECT_SECONDS, set_as_default=False)
+    except Exception as error:  # another service at that port can cause anything, up to a MemoryError
+        remedy = "Check the address, and that “dask scheduler” is running there."
+        if address.lower().startswith("tls:"):
+            remedy += " Dask’s configuration on this computer must name the TLS certificates."
+        raise ClusterError(f"No Dask scheduler answers at {address}. {remedy}") from error
+    try:
+        cluster = Cluster(client, address)
+        cluster.check()
+        yield cluster
+    finally:
+        with suppress(OSError):
+            client.close(timeout=CONNECT_SECONDS)  # which cancels whatever is still running
+
+
+def count_workers(address: str) -> int:
+    """How many workers a cluster has, or an error that says why it cannot be used."""
+    with connect(address) as cluster:
+        return len(cluster.workers())
+
+
+class Cluster:
+    """What `connect` gives."""
+
+    def __init__(self, client: "Client", address: str) -> None:
+        self._client = client
+        self._address = address
+
+    def workers(self) -> list[str]:
+        """The addresses of those that are there now."""
+        with self._in_touch():
+            return sorted(self._client.nthreads(callback_timeout=_ANSWER_SECONDS))
+
+    def check(self) -> None:
+        """Refuse a cluster without workers, or with another Python, Dask or Patent Grove."""
+        if not self.workers():
+            raise ClusterError(f"The cluster has no worker. Start one with: dask worker {self._address}")
+        with self._in_touch():
+            versions: Any = self._client.sync(self._client.get_versions, callback_timeout=_ANSWER_SECONDS)
+            here = _platform(versions["client"])
+            workers = {f"worker at {address}": found for address, found in versions["workers"].items()}
+            for name, found in {"scheduler": versions["scheduler"], **workers}.items():
+                if _platform(found) != here:
+                    raise ClusterError(f"The {name} has {_platform(found)}, and this computer {here}. They must agree.")
+            answers = self._client.run(entrance(), edition(), on_error="ignore", callback_timeout=_ANSWER_SECONDS)
+            for worker, answer in answers.items():
+                _value_of(answer, f"The worker at {worker}")
+
+    def map(
+        self,
+        function: Callable[[Shared, Item, Progress], Result],
+        shared: Shared,
+        items: Sequence[Item],
+        waiting: Callable[[], None],
+    ) -> Iterator[tuple[int, Result]]:
+        """Each item's position and result, as they finish. `shared` is sent once, and `waiting` may cancel.
+
+        `function` is a module-level function of this package, whose annotations say how to decode its values.
+        """
+        if not items:
+            return
+        result_type, untouched = get_type_hints(function)["return"], list(reversed(range(len(items))))
+        # As a task and not scattered, so that the scheduler can supply it again when a worker dies.
+        parcel = self._submit(memoryview, msgspec.msgpack.encode(shared))
+        running: dict[Future[Answer], tuple[int, str]] = {}
+        finished: queue.SimpleQueue[Future[Answer]] = queue.SimpleQueue()
+        last_staffed = time.monotonic()
+        while untouched or running:
+            workers = self.workers()
+            if workers:
+                last_staffed = time.monotonic()
+            elif time.monotonic() - last_staffed > _RETURN_SECONDS:
+                raise ClusterError(f"All the cluster’s workers have gone. {_KEPT}")
+            # Left to itself, Dask would fill every thread of the worker that has the parcel while other GPUs idle.
+            busy = {worker for _, worker in running.values()}
+            for worker in [worker for worker in workers if worker not in busy][: len(untouched)]:
+                position = untouched.pop()
+                task = edition(), name_of(function), parcel, msgspec.msgpack.encode(items[position])
+                future = self._submit(entrance(), *task, workers=[worker], allow_other_workers=True)
+                future.add_done_callback(finished.put)
+                running[future] = position, worker
+            with suppress(queue.Empty):
+                future = finished.get(timeout=_POLL_SECONDS)
+                yield running.pop(future)[0], msgspec.msgpack.decode(self._result_of(future), type=result_type)
+            if finished.empty():
+                waiting()
+
+    def _submit(self, function: Callable[..., Any], *arguments: object, **placement: Any) -> "Future[Any]":
+        with self._in_touch(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(function, *arguments, key=f"patentgrove-{uuid.uuid4().hex}", **placement)
+
+    def _result_of(self, future: "Future[Answer]") -> Any:
+        from distributed import KilledWorker
+
+        try:
+            with self._in_touch():
+                answer = future.result()
+        except KilledWorker as error:
+            raise ClusterError(
+                f"Each worker that took one of the tasks died, most likely for lack of memory. {_KEPT}"
+            ) from error
+        return _value_of(answer, "A worker")
+
+    @contextmanager
+    def _in_touch(self) -> Iterator[None]:
+        from distributed.client import ClosedClientError
+
+        try:
+            if self._client.status != "running":
+                raise ConnectionError
+            yield
+        except (OSError, CancelledError, ClosedClientError) as error:
+            raise ClusterError(f"The cluster at {self._address} has stopped answering. {_KEPT}") from error
+
+
+async def _knock(address: str) -> None:
+    """A client's time limit does not cover the handshake, so it would wait for ever on a web server's port."""
+    from distributed.comm import core as comm
+    from distributed.security import Security
+
+    greeting = comm.connect(address, **Security().get_connection_args("client"))
+    await (await asyncio.wait_for(greeting, CONNECT_SECONDS)).close()
+
+
+def _platform(versions: Any) -> str:
+    """What has to agree before code can be sent at all."""
+    python = ".".join(versions["packages"]["python"].split(".")[:2])
+    return f"Python {python} with Dask {versions['packages']['distributed']}"
+
+
+def _value_of(answer: Answer, worker: str) -> Any:
+    status, value = answer
+    if status == "mismatch":
+        raise ClusterError(
+            f"{worker} has {value}, and this computer has {edition()}. Install the same there, and restart the worker."
+        )
+    if status != "done":
+        raise ClusterError(f"{worker} could not do its task. {value or 'It was cancelled there.'}")
+    return value

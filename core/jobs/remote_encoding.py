@@ -1,0 +1,110 @@
+"""Encoding on a cluster. The vectors land in this computer's cache, where training and the pages find them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ..domain.arrays import Vectors
+from ..domain.errors import InputError
+from ..domain.progress import Progress, Step, silent
+from ..domain.runs import Recipe
+from ..features.corpus import Corpus, PreparedCorpus
+from ..features.embedding import NO_ENCODER, embed, keep_vectors, texts_to_encode
+from ..features.space import embedded_texts
+from ..methods.ensemble.method import EnsembleSettings, members_of
+from ..methods.instant.method import InstantSettings
+from ..methods.table import method_named
+from ..storage.library import open_project
+from ..storage.project import Project
+from . import queue
+from .dask_connection import Cluster, ClusterError, connect
+
+JOB_KIND = "encoding"
+LANE = "cluster"
+STAGE = "Reading the patents on the cluster"
+
+_TEXTS_PER_TASK = 256
+_SPECIMEN = "A lithium battery whose anode is coated with graphene, and a method of testing its charge."
+# Processors round differently, while two models of one name have little in common.
+_LEAST_AGREEMENT = 0.99
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Vectors on their way between two computers, with one more by which to tell that both have the same model."""
+
+    encoder: str
+    specimen: list[float]
+    vectors: bytes
+
+    @classmethod
+    def of(cls, texts: list[str], encoder: str, progress: Progress = silent) -> "Encoded":
+        """Encode here, or take from this computer's cache."""
+        return cls(encoder, _specimen(encoder).tolist(), embed(texts, encoder, progress).astype("<f4").tobytes())
+
+    def keep(self, texts: list[str]) -> None:
+        """Put the vectors of these texts in this computer's cache."""
+        own = _specimen(self.encoder)
+        if len(own) != len(self.specimen) or own @ np.array(self.specimen) < _LEAST_AGREEMENT:
+            raise ClusterError(f"“{self.encoder}” is not the same model on every computer. Give them all one copy.")
+        keep_vectors(texts, np.frombuffer(self.vectors, "<f4").reshape(len(texts), -1), self.encoder)
+
+
+def encoders_of(recipes: Iterable[Recipe]) -> list[str]:
+    """The language models whose embeddings these recipes learn from. Neural methods read the texts themselves."""
+    settings: list[object] = []
+    for recipe in recipes:
+        own = method_named(recipe.method).settings(recipe.preset, recipe.changes)
+        settings += [member.settings for member in members_of(own)] if isinstance(own, EnsembleSettings) else [own]
+    return sorted({each.encoder for each in settings if isinstance(each, InstantSettings)} - {NO_ENCODER})
+
+
+def encode_on(cluster: Cluster, corpus: Corpus, encoder: str, progress: Progress = silent) -> int:
+    """Have the workers encode the texts that the cache lacks, and return how many those were."""
+    missing = texts_to_encode(embedded_texts(corpus.patents), encoder)
+    batches = [missing[start : start + _TEXTS_PER_TASK] for start in range(0, len(missing), _TEXTS_PER_TASK)]
+    done = 0
+
+    def report() -> None:
+        progress(Step(STAGE, done, len(missing)))
+
+    for position, encoded in cluster.map(encode_batch, encoder, batches, report):
+        encoded.keep(batches[position])
+        done += len(batches[position])
+    return done
+
+
+def encode_batch(encoder: str, texts: list[str], progress: Progress) -> Encoded:
+    """A cluster worker's side of `encode_on`."""
+    return Encoded.of(texts, encoder, progress)
+
+
+def encode_for(recipe: Recipe, corpus: Corpus, scheduler: str, progress: Progress = silent) -> int:
+    """Encode on a cluster all that a recipe will need, and return the number of new texts."""
+    if not (encoders := encoders_of([recipe])):
+        raise InputError(
+            "For a single training, a cluster computes Instant’s embeddings, and this training uses none. "
+            "Leave the cluster out."
+        )
+    with connect(scheduler) as cluster:
+        return sum(encode_on(cluster, corpus, encoder, progress) for encoder in encoders)
+
+
+def submit_encoding(project: Project, recipe: Recipe, scheduler: str) -> int:
+    """Queue `encode_for` on a project's patents."""
+    payload = {"project": project.id, "recipe": recipe, "scheduler": scheduler}
+    return queue.submit(project.id, JOB_KIND, "Reading on the cluster", encoding_job, payload, LANE)
+
+
+def encoding_job(payload: dict[str, Any], progress: Progress) -> int:
+    """The background process's side of `submit_encoding`."""
+    corpus = PreparedCorpus.of_project(open_project(payload["project"])).corpus
+    return encode_for(msgspec.convert(payload["recipe"], Recipe), corpus, payload["scheduler"], progress)
+
+
+def _specimen(encoder: str) -> Vectors:
+    vector: Vectors = embed([_SPECIMEN], encoder)[0]
+    return vector

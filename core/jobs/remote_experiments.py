@@ -1,0 +1,118 @@
+"""Experiments on a cluster. Workers train and score; only the scores come back."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from ..domain.arrays import digest_of
+from ..domain.labels import Label
+from ..domain.patents import Patent
+from ..domain.progress import Progress, Step, silent
+from ..domain.runs import Setup
+from ..domain.tree import Tree
+from ..evaluation.experiments import Cell, Design, Trial, run_trial
+from ..evaluation.splits import Split
+from ..features.corpus import Corpus, PreparedCorpus
+from ..features.space import embedded_texts
+from ..methods.model_store import ModelStore
+from ..storage.folders import replacing
+from .dask_connection import connect
+from .dask_tasks import edition
+from .remote_encoding import Encoded, encode_on, encoders_of
+
+STAGE = "Training on the cluster"
+
+
+@dataclass(frozen=True)
+class Study:
+    """All that a worker is told. The labels of its setup are the truth."""
+
+    patents: Sequence[Patent]
+    setup: Setup
+    split: Split
+    embeddings: list[Encoded]
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """Made once on each worker, which then finds the embeddings in its own cache."""
+        for encoded in self.embeddings:
+            encoded.keep(embedded_texts(self.patents))
+        return Corpus(self.patents)
+
+
+def run_experiment_on(
+    scheduler: str,
+    prepared: PreparedCorpus,
+    tree: Tree,
+    truth: Sequence[Label],
+    split: Split,
+    design: Design,
+    store: ModelStore | None = None,
+    progress: Progress = silent,
+) -> list[Trial]:
+    """`run_experiment` on a cluster. The shelf keeps each finished task's scores, so that a second try skips it."""
+    cells, corpus, setup = design.cells(split), prepared.corpus, prepared.setup(tree, truth)
+    inputs = digest_of([edition(), corpus.digest, setup, split])
+    trials: dict[int, Trial] = {}
+
+    def file_of(group: list[int]) -> Path | None:
+        name = f"trials-{digest_of([inputs, [cells[position] for position in group]])}.json"
+        return store.folder / name if store and store.folder else None
+
+    def report() -> None:
+        progress(Step(STAGE, len(trials), len(cells)))
+
+    groups = _groups(cells)
+    for group in groups:
+        trials.update(zip(group, _kept(file_of(group)), strict=False))
+    if groups := [group for group in groups if group[0] not in trials]:
+        with connect(scheduler) as cluster:
+            embeddings = []
+            for encoder in encoders_of(design.recipes):
+                encode_on(cluster, corpus, encoder, progress)
+                embeddings.append(Encoded.of(embedded_texts(corpus.patents), encoder, progress))
+            study = Study(corpus.patents, setup, split, embeddings)
+            tasks = [[cells[position] for position in group] for group in groups]
+            for task, finished in cluster.map(run_cells, study, tasks, report):
+                _keep(file_of(groups[task]), finished)
+                trials.update(zip(groups[task], finished, strict=True))
+    return [replace(trials[position], recipe=cell.recipe) for position, cell in enumerate(cells)]
+
+
+def run_cells(study: Study, cells: list[Cell], progress: Progress) -> list[Trial]:
+    """A cluster worker's side of `run_experiment_on`."""
+    with tempfile.TemporaryDirectory(prefix="patentgrove-") as trial:
+        store = ModelStore(Path(trial) if len(cells) > 1 else None)
+        return [run_trial(study.corpus, study.setup, study.split, cell, store, progress) for cell in cells]
+
+
+def _groups(cells: Sequence[Cell]) -> list[list[int]]:
+    """The positions of the cells that make each task.
+
+    An ensemble reuses the members that were trained before it on the same examples, so those stay together.
+    """
+    together = any(cell.recipe.method == "ensemble" for cell in cells)
+    groups = defaultdict(list)
+    for position, cell in enumerate(cells):
+        groups[(cell.per_class, cell.draw) if together else position].append(position)
+    return list(groups.values())
+
+
+def _kept(file: Path | None) -> list[Trial]:
+    if file:
+        with suppress(OSError, msgspec.DecodeError):
+            return msgspec.json.decode(file.read_bytes(), type=list[Trial])
+    return []
+
+
+def _keep(file: Path | None, trials: list[Trial]) -> None:
+    if file:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file) as stream:
+            stream.write(msgspec.json.encode(trials))

@@ -1,1 +1,0 @@
-"""Getting a person's word on the patents that matter most, for the least reading."""

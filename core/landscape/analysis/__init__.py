@@ -1,1 +1,0 @@
-"""What a landscape says: who files what, where it grows, and the findings in words."""

@@ -1,1 +1,0 @@
-"""How far to trust a run, what would improve it, and whether another is better."""

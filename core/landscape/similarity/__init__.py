@@ -1,1 +1,0 @@
-"""Families as vectors, and the search for those that resemble a patent or a text."""

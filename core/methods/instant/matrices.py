@@ -1,0 +1,193 @@
+"""From a task to the arrays that Instant learns from."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.special import entr
+
+from ...domain.arrays import Flags, Rows, Vectors
+from ...domain.tree import OFF_TOPIC
+from ...domain.wording import counted
+from ...features.space import FeatureSpace
+from ...features.term_views import WORDS
+from ...features.terms import sections_of
+from ..contract import CannotTrain, Category, Task
+
+# A direction with this many times the typical variance counts half in `evening`.
+HALVING_VARIANCE = 2
+# What a direction without variance counts in `topical`, against a typical one.
+LEAST_TOPICALITY = 0.36
+MOST_ROWS = 8000
+_TINY = 1e-9
+
+INHERITED_WEIGHT = 0.5  # of a parent's keyword, over all the classes under it, against a class's own
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The pool's centre, and two inner products for features that are measured from it."""
+
+    centre: Vectors
+    evening: Vectors  # keeps the largest topics from drowning the rest
+    topical: Vectors  # counts directions by their variance, and gives a patent a length of about 1
+
+    @classmethod
+    def of(cls, dense: Vectors) -> Self:
+        """The last feature must be the constant."""
+        centre, identity = dense.mean(axis=0), np.eye(dense.shape[1], dtype=np.float32)
+        sample = dense[:: math.ceil(len(dense) / MOST_ROWS)] - centre
+        covariance = sample.T @ sample / len(sample)
+        total = float(covariance.trace()) + _TINY
+        relative = covariance / (float(np.sum(covariance**2)) / total + _TINY)
+        evening = np.linalg.inv(identity + relative / HALVING_VARIANCE)
+        return cls(centre, evening, (relative + LEAST_TOPICALITY * identity) / (total * (1 + LEAST_TOPICALITY)))
+
+    def with_intercept(self, directions: Vectors, at_centre: Vectors | float = 0) -> Vectors:
+        """Weights for the features as they are, from directions that start at the centre."""
+        return np.vstack([directions[:-1], at_centre - self.centre[:-1] @ directions[:-1]])
+
+
+@dataclass(frozen=True)
+class TrainingMatrices:
+    """A task as arrays. The pool is the task's patents, labelled or not; classes are column numbers."""
+
+    pool: Rows  # in the corpus
+    dense: Vectors
+    terms: csr_array
+    word_count: int  # the terms past these are codes, owners and other names
+    allowed: NDArray[np.bool_]  # pool x classes: what a person's label leaves possible
+    phrases: Vectors
+    phrase_terms: csr_array
+    phrase_shares: Vectors  # phrases x classes
+
+    @property
+    def class_count(self) -> int:
+        """The number of classes."""
+        return int(self.allowed.shape[1])
+
+    @cached_property
+    def labelled_rows(self) -> Rows:
+        """The patents for which a label rules out some class: the examples, and those labelled at a parent."""
+        return np.flatnonzero(~self.allowed.all(axis=1))
+
+    @cached_property
+    def given(self) -> Vectors:
+        """Each patent's share in each class by its label. An unlabelled patent has none."""
+        given, allowed = np.zeros(self.allowed.shape, np.float32), self.allowed[self.labelled_rows]
+        given[self.labelled_rows] = allowed / allowed.sum(axis=1, keepdims=True)
+        return given
+
+    @cached_property
+    def label_spread(self) -> float:
+        """From 0 where all labels are of one class, to 1 where all classes have equally many."""
+        effective_classes = np.exp(entr(self.given[self.labelled_rows].mean(axis=0)).sum())
+        return float((effective_classes - 1) / (self.class_count - 1))
+
+    def only(self, rows: Flags, classes: int) -> "TrainingMatrices":
+        """Part of the pool, and the first so many classes."""
+        return replace(
+            self,
+            pool=self.pool[rows],
+            dense=self.dense[rows],
+            terms=self.terms[rows],
+            allowed=self.allowed[rows, :classes],
+            phrase_shares=self.phrase_shares[:, :classes],
+        )
+
+    @cached_property
+    def scatter(self) -> Scatter:
+        """The pool's."""
+        return Scatter.of(self.dense)
+
+    @cached_property
+    def leverage(self) -> Vectors:
+        """Each labelled patent's likeness to itself."""
+        centred = self.dense[self.labelled_rows] - self.scatter.centre
+        likeness: Vectors = np.einsum("ij,ij->i", centred @ self.scatter.evening, centred)
+        return likeness
+
+
+def phrases_of(category: Category) -> list[str]:
+    """What a person wrote about a class, each phrase once. The name "Off-topic" says nothing of any patent."""
+    return list(dict.fromkeys(phrase for phrase in _written(category) if phrase.strip()))
+
+
+def _written(category: Category) -> Iterator[str]:
+    if category.id != OFF_TOPIC:
+        yield category.name
+    yield from category.keywords
+    for leaf in category.leaves:
+        yield from _written(leaf)
+
+
+def matrices_of(task: Task, space: FeatureSpace) -> tuple[tuple[Category, ...], TrainingMatrices]:
+    """The classes that can be learnt, with Off-topic last, and the lesson on them."""
+    features = space.features(task.corpus)
+    if not features.own.any():
+        raise CannotTrain(
+            task.node,
+            f"there is no text, code or owner that tells {counted(len(task.corpus), 'patent')} apart.",
+            "Import their titles and abstracts, or fetch them from Google Patents.",
+        )
+    own = [(category.id, phrase) for category in task.classes for phrase in phrases_of(category)]
+    inherited = list(dict.fromkeys(phrase for category in task.classes for phrase in category.inherited))
+    placed = space.phrases([*(phrase for _, phrase in own), *inherited] or [""])
+    has_meaning = placed.dense.any(axis=1) & space.readable(task.corpus).any()
+    understood = np.flatnonzero(has_meaning | (np.diff(placed.terms.indptr) > 0))
+    described = {own[index][0] for index in understood if index < len(own)}
+    classes = _learnable(task, described | set(task.examples.values()))
+    column = {category.id: position for position, category in enumerate(classes)}
+
+    pool = np.union1d(task.example_rows, task.unlabelled)
+    if len(pool) < 2:  # nothing was routed here, and the model must still sort whatever may come
+        pool = task.corpus.rows
+    labelled = {**task.narrowed, **{row: (class_id,) for row, class_id in task.examples.items()}}
+    allowed = np.ones((len(task.corpus), len(classes)), bool)
+    for row, class_ids in labelled.items():
+        if not column.keys().isdisjoint(class_ids):
+            allowed[row] = [class_id in class_ids for class_id in column]
+    return classes, TrainingMatrices(
+        pool=pool,
+        dense=features.dense[pool],
+        terms=features.terms[pool],
+        word_count=len(space.views[WORDS].keys) if WORDS in space.views else 0,
+        allowed=allowed[pool],
+        phrases=placed.dense[understood],
+        phrase_terms=placed.terms[understood],
+        phrase_shares=_phrase_shares([owner for owner, _ in own], inherited, classes)[understood],
+    )
+
+
+def _phrase_shares(owners: Sequence[str], inherited: Sequence[str], classes: Sequence[Category]) -> Vectors:
+    """A row for each class's own phrases, and then for each inherited one, which its heirs share equally."""
+    owned = np.array(owners, str)[:, None] == [category.id for category in classes]
+    heirs = np.array([[phrase in category.inherited for category in classes] for phrase in inherited])
+    heirs = heirs.reshape(len(inherited), len(classes))
+    shared = INHERITED_WEIGHT * heirs / np.maximum(heirs.sum(axis=1, keepdims=True), 1)
+    return np.vstack([owned, shared], dtype=np.float32)
+
+
+def _learnable(task: Task, taught: set[str]) -> tuple[Category, ...]:
+    # Against a single topic, Off-topic needs no teaching: it is whatever is unlike that topic.
+    if len(task.classes) == 2 and taught and OFF_TOPIC in task.class_ids:
+        return task.classes
+    if len(taught) < 2 and not any(map(sections_of, task.corpus.patents)):
+        raise CannotTrain(
+            task.node,
+            "the patents have no title, abstract or claims, so nothing links them to the keywords.",
+            "Import or fetch their texts, or label a few patents in each class: codes and citations link the rest.",
+        )
+    if len(taught) < 2:
+        raise CannotTrain(
+            task.node,
+            f"{len(taught)} of its {len(task.classes)} classes {'has' if taught else 'have'} examples, or a name or "
+            "keywords that match the patents, and Instant needs two.",
+            "Label a few patents in each class, or add keywords in the patents' own words and language.",
+        )
+    return tuple(sorted((c for c in task.classes if c.id in taught), key=lambda c: c.id == OFF_TOPIC))

@@ -1,0 +1,79 @@
+"""Finished models, kept under a digest of what they were trained on.
+
+An interrupted run resumes, and an ensemble finds its members, by looking here first.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..domain.arrays import Probabilities, digest_of
+from ..domain.progress import Progress, silent
+from ..storage.arrays import read_arrays, write_arrays
+from ..storage.folders import discard, whole_or_absent
+from ..storage.models import UNREADABLE
+from .contract import Method, Model, Task
+
+PROBABILITIES_FILE = "corpus-probabilities.safetensors"
+# Raise when a method's mathematics changes, so that new runs do not reuse the older models.
+EDITION = 3
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model, and its probabilities for every row of the corpus that it was trained on."""
+
+    key: str
+    model: Model
+    probabilities: Probabilities
+    reused: bool
+
+    @classmethod
+    def load(cls, method: Method[Any], folder: Path) -> "Fitted":
+        """Read one folder of a shelf."""
+        probabilities = read_arrays(folder / PROBABILITIES_FILE)["probabilities"]
+        return cls(folder.name, method.model.load(folder), probabilities, reused=True)
+
+
+@dataclass(frozen=True)
+class ModelStore:
+    """A folder of models. Without a folder nothing is kept."""
+
+    folder: Path | None = None
+
+    def fit(
+        self,
+        method: Method[Any],
+        settings: object,
+        task: Task,
+        progress: Progress = silent,
+        *,
+        any_routing: bool = False,
+    ) -> Fitted:
+        """Take a finished model from the shelf, or train it and put it there.
+
+        With `any_routing`, a model whose unlabelled patents were routed here by another run will do.
+        """
+        labels = [sorted(task.examples.items()), sorted(task.narrowed.items())]
+        taught = digest_of([EDITION, settings, task.corpus.digest, task.classes, labels, task.seed])
+        key = f"{method.name}-{taught}-{digest_of(task.unlabelled.tolist())[:8]}"
+        if self.folder:
+            others = sorted(self.folder.glob(f"{method.name}-{taught}-*")) if any_routing else []
+            for folder in (self.folder / key, *others):
+                try:
+                    if folder.is_dir():
+                        return Fitted.load(method, folder)
+                except UNREADABLE:
+                    discard(folder)
+
+        model = method.model.fit(replace(task, models_folder=self.folder), settings, progress)
+        fitted = Fitted(key, model, model.predict_proba(task.corpus, task.corpus.rows, progress), reused=False)
+        self.keep(fitted)
+        return fitted
+
+    def keep(self, fitted: Fitted) -> None:
+        """Put a model on the shelf, unless it is there."""
+        if self.folder and not (self.folder / fitted.key).is_dir():
+            with whole_or_absent(self.folder / fitted.key) as draft:
+                fitted.model.save(draft)
+                write_arrays(draft / PROBABILITIES_FILE, {"probabilities": fitted.probabilities})

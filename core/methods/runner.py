@@ -1,0 +1,203 @@
+"""Trains one run, flat or node by node."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from importlib import metadata
+
+import msgspec
+import numpy as np
+
+from .. import __version__
+from ..domain.arrays import Probabilities, Rows
+from ..domain.errors import GroveError, InputError
+from ..domain.labels import shuffle_key
+from ..domain.predictions import PathProbabilities, Predictions
+from ..domain.progress import Progress, Step, silent, within_part
+from ..domain.runs import NodeOutcome, Recipe, Run, RunSummary, Setup
+from ..domain.tree import OFF_TOPIC, OFF_TOPIC_NAME, ROOT, Tree
+from ..domain.wording import listed
+from ..features.corpus import Corpus
+from ..features.keywords import written_out
+from ..storage.database import now
+from ..storage.predicted_codes import AlreadySeen, Exposure
+from .contract import CannotTrain, Category, Task
+from .model_store import Fitted, ModelStore
+from .table import method_named
+
+Choices = dict[str, tuple[str, ...]]
+
+FOLDS = 5
+# With fewer reference labels than this, cross-validation on the examples says more.
+ENOUGH_REFERENCES = 20
+LIBRARIES = ("numpy", "onnxruntime", "scikit-learn", "torch", "transformers")
+
+
+def plan_choices(setup: Setup, recipe: Recipe) -> Choices:
+    """Each node at which a choice is made, before its descendants, with the nodes that it chooses among."""
+    tree = setup.tree
+    if not setup.families:
+        raise InputError("There are no patents to sort. Import some first.")
+    taught = tree.off_topic_keywords or any(label.node == OFF_TOPIC for label in setup.labelled("example").values())
+    if not tree.nodes:
+        raise InputError("There are no categories to sort into. Give a tree, or labels to make one from.")
+    # With a single class, the question is whether a patent belongs at all.
+    beside = (OFF_TOPIC,) if taught or len(tree.leaves()) == 1 else ()
+    if recipe.top_split_only:
+        return {ROOT: (*tree.children(), *beside)}
+    if recipe.mode == "flat":
+        return {ROOT: (*tree.leaves(), *beside)}
+    return {parent: tree.children(parent) for parent in tree.parents()} | {ROOT: (*tree.children(), *beside)}
+
+
+def build_task(corpus: Corpus, setup: Setup, recipe: Recipe, node: str, options: tuple[str, ...], routed: Rows) -> Task:
+    """The task at one node. `routed` are the rows that the models above sent here; no true label routes a row."""
+    tree, labels = setup.tree, setup.labelled("example")
+    examples, narrowed, placed_here = {}, {}, []
+    for row, label in labels.items():
+        lineage = tree.lineage(label.node)
+        if option := next((step for step in lineage if step in options), None):
+            examples[row] = option
+        elif node in (ROOT, *lineage):
+            placed_here.append(row)
+            if label.node != node:
+                narrowed[row] = tuple(option for option in options if label.node in tree.lineage(option))
+    unlabelled = np.union1d(np.setdiff1d(routed, list(labels)), placed_here).astype(np.intp)
+    classes = tuple(_category(corpus, tree, option, _inherited(tree, option, node)) for option in options)
+    task = Task(tree.path(node) or tree.name(node), classes, corpus, examples, unlabelled, recipe.seed, narrowed)
+    return (
+        task if recipe.examples_per_child is None else task.without_examples(_surplus(task, recipe.examples_per_child))
+    )
+
+
+def _category(corpus: Corpus, tree: Tree, node: str, inherited: Sequence[str] = ()) -> Category:
+    if node == OFF_TOPIC:
+        return Category(OFF_TOPIC, OFF_TOPIC_NAME, written_out(corpus, tree.off_topic_keywords))
+    return Category(
+        node,
+        tree.name(node),
+        written_out(corpus, tree.keywords(node)),
+        inherited=written_out(corpus, inherited),
+        note=tree[node].note,
+        leaves=tuple(_category(corpus, tree, leaf) for leaf in tree.leaves(node) if leaf != node),
+        distinct_name=tree.distinct_name(node),
+    )
+
+
+def _inherited(tree: Tree, option: str, node: str) -> tuple[str, ...]:
+    """The keywords of the parents that a choice at `node` skips, except any that was given to a category under them."""
+    skipped = [parent for parent in tree.lineage(option)[:-1] if parent not in tree.lineage(node)]
+    inherited = []
+    for parent in skipped:
+        given = {word.casefold() for child in tree.children(parent) for word in tree.keywords(child)}
+        inherited += [word for word in tree[parent].keywords if word.casefold() not in given]
+    return tuple(inherited)
+
+
+def _surplus(task: Task, per_class: int) -> list[int]:
+    seen: Counter[str] = Counter()
+    surplus = []
+    for row in sorted(task.examples, key=lambda row: shuffle_key(task.corpus.patents[row].id, task.seed)):
+        seen[task.examples[row]] += 1
+        if seen[task.examples[row]] > per_class:
+            surplus.append(row)
+    return surplus
+
+
+def with_exposure(setup: Setup, corpus: Corpus, settings: object) -> Setup:
+    """The setup, with the families that the settings' encoder has seen. Raises if one of those would score it."""
+    exposure = Exposure.of_encoder(settings)
+    seen = (patent.id for patent in corpus.patents if exposure.covers(patent))
+    setup = replace(setup, exposed=tuple(dict.fromkeys((*setup.exposed, *seen))))
+    require_unseen(setup, [*setup.labelled("reference"), *setup.labelled("audit")])
+    return setup
+
+
+def require_unseen(setup: Setup, scored_rows: Iterable[int]) -> None:
+    """Raise `AlreadySeen` if any of these families has taught a tagger that feeds the run."""
+    if seen := setup.exposed_rows.intersection(scored_rows):
+        raise AlreadySeen(
+            len(seen),
+            "On the Code tagger page, remove the predicted codes, or train a tagger that leaves the labelled "
+            "families out and use its codes or its language model instead.",
+        )
+
+
+def train(
+    corpus: Corpus, setup: Setup, recipe: Recipe, store: ModelStore | None = None, progress: Progress = silent
+) -> Run:
+    """Train, and predict every family. A node that cannot train keeps its patents; if the first cannot, this raises."""
+    began = time.perf_counter()
+    method = method_named(recipe.method)
+    settings = method.settings(recipe.preset, recipe.changes)
+    setup = with_exposure(setup, corpus, settings)
+    choices = plan_choices(setup, recipe)
+    to_train = [node for node, options in choices.items() if len(options) > 1]
+    paths, outcomes = PathProbabilities(setup.tree, len(corpus)), []
+    for node, options in choices.items():
+        if not paths.reached(node):
+            outcomes += [NodeOutcome(node, "not reached")] * (node in to_train)
+        elif node not in to_train:
+            paths.choose(node, options)
+        else:
+            task = build_task(corpus, setup, recipe, node, options, paths.routed(node))
+            report, node_began = within_part(progress, task.node, len(outcomes), len(to_train)), time.perf_counter()
+            outcome = NodeOutcome(node, "failed", len(task.examples), len(task.unlabelled))
+            try:
+                fitted = (store or ModelStore()).fit(method, settings, task, report)
+            except CannotTrain as error:
+                if not outcomes:
+                    raise
+                outcome = replace(outcome, problem=f"{error.problem} {error.remedy}")
+            else:
+                paths.choose(node, fitted.model.classes, fitted.probabilities)
+                outcome = _succeeded(outcome, task, fitted)
+            outcomes.append(replace(outcome, seconds=time.perf_counter() - node_began))
+
+    versions = {"patentgrove": __version__, **{name: metadata.version(name) for name in LIBRARIES}}
+    seconds, examples = time.perf_counter() - began, len(setup.labelled("example"))
+    summary = RunSummary(recipe, msgspec.to_builtins(settings), versions, now(), seconds, len(corpus), examples)
+    return Run(summary, setup, tuple(outcomes), paths.predictions())
+
+
+def with_cross_validation(run: Run, corpus: Corpus, progress: Progress = silent) -> Run:
+    """Add held-out predictions of the typical examples, where references are lacking and the method is quick."""
+    setup, recipe = run.setup, run.summary.recipe
+    method = method_named(recipe.method)
+    fair = {
+        row: label
+        for row, label in setup.labelled("example").items()
+        if label.typical and row not in setup.exposed_rows
+    }
+    slow = method.uses_torch(method.settings(recipe.preset, recipe.changes))
+    if slow or len(setup.labelled("reference")) >= ENOUGH_REFERENCES or len(fair) < 2 * FOLDS:
+        return run
+
+    # Dealt out class by class, so that each fold hides a fifth of every class.
+    rows = sorted(fair, key=lambda row: (fair[row].node, shuffle_key(fair[row].patent_id, recipe.seed)))
+    group_of = {patent_id: group for group in setup.groups for patent_id in group}
+    groups = list(dict.fromkeys(group_of[fair[row].patent_id] for row in rows))
+    held_out: dict[str, Probabilities] = defaultdict(lambda: np.zeros(len(rows), np.float32))
+    for fold in range(min(FOLDS, len(groups))):
+        progress(Step("Checking the examples against each other", fold, FOLDS))
+        hidden_ids = {patent_id for group in groups[fold::FOLDS] for patent_id in group}
+        places = [place for place, row in enumerate(rows) if fair[row].patent_id in hidden_ids]
+        hidden = [rows[place] for place in places]
+        rest = replace(setup, labels=tuple(label for label in setup.labels if label.patent_id not in hidden_ids))
+        try:
+            predictions = train(corpus, rest, recipe).predictions.take(hidden)
+        except GroveError:  # too few examples are left, so this fold counts as not sorted
+            predictions = Predictions(setup.tree, (ROOT,), np.ones((len(hidden), 1), np.float32))
+        for column, values in zip(predictions.columns, predictions.probabilities.T, strict=True):
+            held_out[column][places] = values
+    predictions = Predictions(setup.tree, tuple(held_out), np.column_stack(list(held_out.values())))
+    return replace(run, cross_validated=(tuple(rows), predictions))
+
+
+def _succeeded(outcome: NodeOutcome, task: Task, fitted: Fitted) -> NodeOutcome:
+    report = fitted.model.report
+    if missing := [f"“{category.name}”" for category in task.classes if category.id not in fitted.model.classes]:
+        warning = f"Nothing can be sorted into {listed(missing)}: this method had nothing to learn them from."
+        report = replace(report, warnings=(*report.warnings, warning))
+    return replace(outcome, status="reused" if fitted.reused else "trained", model_key=fitted.key, report=report)

@@ -1,1 +1,0 @@
-"""The patent record and what can be derived from it alone."""

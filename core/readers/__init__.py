@@ -1,0 +1,1 @@
+"""From files and web pages to patents, trees, labels and figures."""

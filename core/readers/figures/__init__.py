@@ -1,0 +1,1 @@
+"""Patent figures and their captions."""

@@ -1,0 +1,91 @@
+"""A file to read, the user's choices about how to read it, and the limits on its size."""
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from ..domain.dates import DateOrder
+from ..domain.errors import Cancelled, GroveError, InputError
+
+MEGABYTE = 1_000_000
+MAX_FILE_BYTES = 500 * MEGABYTE
+MAX_UNZIPPED_BYTES = 1_000 * MEGABYTE
+MAX_ROWS = 500_000
+MAX_CELLS = 50_000_000
+
+CategorySource = Literal["columns", "sheets", "ticks"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user has settled. Whatever is left empty is worked out from the file."""
+
+    country: str = ""
+    date_order: DateOrder | None = None
+    encoding: str = ""
+    sheets: tuple[str, ...] = ()
+    # Counted from 1, as a spreadsheet shows it; 0 says that there is no header.
+    header_row: int | None = None
+    # From a column's heading to a name in `layouts.FIELDS`, or to "" for a column to leave out.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    categories_from: CategorySource = "columns"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file on disk or an upload. `name` is what messages call it."""
+
+    name: str
+    data: bytes | Path = field(repr=False)
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @classmethod
+    def from_path(cls, path: Path | str, options: ReadOptions | None = None) -> "Source":
+        """A file on disk, which is opened only when it is read."""
+        return cls(Path(path).name, Path(path), options or ReadOptions())
+
+    def open(self) -> BinaryIO:
+        """The content as a stream, for the caller to close."""
+        if isinstance(self.data, bytes):
+            return io.BytesIO(self.data)
+        try:
+            return self.data.open("rb")
+        except OSError as error:
+            raise InputError(f"“{self.data}” cannot be opened: {error.strerror}.") from error
+
+    def head(self, size: int = 65_536) -> bytes:
+        """The first bytes, which tell the kind of file."""
+        with self.open() as stream:
+            return stream.read(size)
+
+    def size(self) -> int:
+        """The length in bytes."""
+        with self.open() as stream:
+            return stream.seek(0, io.SEEK_END)
+
+    def read(self) -> bytes:
+        """The whole content, unless it is past the limit for a table."""
+        if (size := self.size()) > MAX_FILE_BYTES:
+            raise InputError(
+                f"“{self.name}” is {size / MEGABYTE:,.0f} MB; the limit for a table is "
+                f"{MAX_FILE_BYTES // MEGABYTE:,} MB. Split it into smaller files."
+            )
+        with self.open() as stream:
+            return stream.read()
+
+
+@contextmanager
+def refusing_damage(message: str) -> Iterator[None]:
+    """Besides its own error, `zipfile` lets through those of seeking, decoding and each decompressor."""
+    try:
+        yield
+    except (GroveError, Cancelled, MemoryError):
+        raise
+    except BaseException as error:
+        # The workbook reader is written in Rust. Its panics are no `Exception`, and their class cannot be imported.
+        if isinstance(error, Exception) or type(error).__name__ == "PanicException":
+            raise InputError(message) from error
+        raise

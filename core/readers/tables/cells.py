@@ -1,0 +1,117 @@
+"""What one cell holds: text without markup, a list, or a count."""
+
+import html
+import re
+import unicodedata
+from typing import Any
+
+from ...domain.wording import shortened
+
+# What people and spreadsheets write for "nothing", in lower case.
+BLANKS = frozenset({"-", "--", "–", "—", "n/a", "#n/a", "#value!", "#ref!", "#name?", "#div/0!", "not available"})
+# These could be a title or a name, but never a code, a date, a count or a family.
+BLANK_VALUES = frozenset({"na", "nan", "nat", "none", "null", "unknown"})
+
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff]")
+_FORMULA_START = re.compile(r"'*\s*[=+\-@]")
+# Only the tags that patent databases use, and only when well formed, so that `a<b and c>d` stays.
+_ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
+_BLOCK_TAG = re.compile(
+    r"</?(?:p|br|div|li|ul|ol|dl|dt|dd|tr|td|table|tbody|img|h[1-6]|abstract|heading|claim|claim-text|chemistry|maths)"
+    + _ATTRIBUTES,
+    re.IGNORECASE,
+)
+_INLINE_TAG = re.compile(
+    r"</?(?:a|b|i|u|em|strong|span|font|sub|sup|sb|sp|small|smallcaps|mark|figref)" + _ATTRIBUTES, re.IGNORECASE
+)
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,10});")
+_LIST_SEPARATOR = re.compile(r"[;|\n；]")
+_QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_THOUSANDS = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+")
+
+CELL_LENGTH = 32_767
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+
+
+def tidy(cell: str) -> str:
+    """A cell without what nobody sees: padding, control characters and the two ways to store an accent."""
+    if not cell.isprintable():
+        cell = _INVISIBLE.sub("", cell).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return unicodedata.normalize("NFC", cell).strip()
+
+
+def guard(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + cell if _FORMULA_START.match(cell) else cell
+
+
+def unguard(cell: str) -> str:
+    """Undo `guard`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA_START.match(cell) else cell
+
+
+def without_markup(text: str) -> str:
+    """Text without HTML tags and entities. Paragraphs become lines."""
+    # Some databases escape their tags, and some escape them twice.
+    for _ in range(2 if "&" in text else 0):
+        text = tidy(_ENTITY.sub(_character, text))
+    if "<" in text:
+        text, paragraphs = _BLOCK_TAG.subn("\n", _INLINE_TAG.sub("", text))
+        if paragraphs:
+            text = "\n".join(filter(None, map(str.strip, text.split("\n"))))
+    return text.strip()
+
+
+def one_line(text: str) -> str:
+    """Text with single spaces and no line breaks."""
+    return " ".join(text.split())
+
+
+def split_list(cell: str, also: re.Pattern[str] | None = None) -> list[str]:
+    """The items of a cell. Semicolons, bars and line breaks always part them, and so does `also`."""
+    if cell.startswith(("['", '["', "[]")) and cell.endswith("]"):  # as pandas and BigQuery write lists
+        items = [single or double for single, double in _QUOTED_ITEM.findall(cell)]
+    else:
+        items = _LIST_SEPARATOR.split(also.sub(";", cell) if also else cell)
+    return [item for item in map(str.strip, items) if item]
+
+
+def whole_number(cell: str) -> int | None:
+    """A count, however its thousands are marked. None if the cell holds anything else."""
+    text = unicodedata.normalize("NFKC", cell)
+    try:
+        number = float(re.sub(r"\D", "", text) if _THOUSANDS.fullmatch(text) else text.replace(",", "."))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() and 0 <= number < 1e9 else None
+
+
+def _character(entity: re.Match[str]) -> str:
+    # `unescape` also expands the start of an unknown name, as in `&notes;`.
+    text = html.unescape(entity[0])
+    return text if len(text) <= 2 else entity[0]
+
+
+def printable(text: str) -> str:
+    """Text on one line, without the characters that XML forbids."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def clipped(text: str, most: int) -> str:
+    """Printable text, cut with an ellipsis if it is longer than `most`."""
+    return shortened(printable(text), most)
+
+
+def literal_sheet(workbook: Any, name: str | None = None) -> Any:
+    """Add a sheet on which `write` never takes a string for a formula or a link."""
+    sheet = workbook.add_worksheet(name)
+    sheet.add_write_handler(str, _write_literally)
+    return sheet
+
+
+def _write_literally(sheet: Any, row: int, column: int, text: str, style: Any = None) -> int:
+    # Excel counts an emoji as two characters.
+    cell = clipped(text, CELL_LENGTH if text.isascii() or max(text) <= "\uffff" else CELL_LENGTH // 2)
+    if cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would copy this into the file as raw XML
+        cell = cell[: CELL_LENGTH - 1] + " "
+    return int(sheet.write_string(row, column, cell, style) if cell else sheet.write_blank(row, column, None, style))

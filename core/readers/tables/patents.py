@@ -1,0 +1,164 @@
+"""Patents from a table, with every row accounted for."""
+
+import hashlib
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+
+from ...domain.errors import InputError
+from ...domain.families import in_database
+from ...domain.numbers import OFFICES, office
+from ...domain.patents import Patent, is_placeholder
+from ...domain.progress import Progress, Step, silent
+from ..reading import Reading, Rejection, join_rows, merge_readings
+from ..source import ReadOptions, Source
+from .categories import row_label
+from .identity import application_of, row_ids
+from .sheets import ENCODINGS
+from .table import Notices, Row, Table, chosen_tables, is_record, open_tables, quoted
+from .values import ValueReader
+
+TEXT_FIELDS = ("title", "abstract", "claims", "description")
+# Status and citation counts are left out: they change between one export and the next.
+_DETAILS = ("priority_date", "filing_date", "assignee", "inventors", "cpc", "ipc", "family_id")
+
+_FEWEST_TICK_COLUMNS = 3
+_ROWS_A_STEP = 2_000
+
+
+class ContentIds:
+    """Gives ids to one table's rows. Two rows share one only if they have more in common than a title."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._seen: Counter[str] = Counter()
+
+    @cached_property
+    def _reader(self) -> ValueReader:
+        # Without the user's settings, so that reading a file again with another date order gives the same ids.
+        return ValueReader(replace(self._table, options=ReadOptions()), Notices(self._table))
+
+    def of(self, row: Row) -> str:
+        """A digest of the row's text, followed by whatever tells it from other applications with that text."""
+        values = self._reader.values(row)
+        text_id = "row-" + _digest("\n".join(values.get(name, "") for name in (*TEXT_FIELDS, "publication_date")))
+        if application := application_of(self._table, row):
+            return f"{text_id}-{_digest(application)[:6]}"
+        if not all(is_placeholder(values.get(name, "")) for name in TEXT_FIELDS[1:]):
+            return text_id
+        title_id = f"{text_id}-{_digest(str([values.get(name) for name in _DETAILS]))[:6]}"
+        self._seen[title_id] += 1
+        return title_id if self._seen[title_id] == 1 else f"{title_id}-{self._seen[title_id]}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.casefold().encode()).hexdigest()[:12]
+
+
+def read_table_file(source: Source, progress: Progress = silent) -> Reading:
+    """The patents in a CSV file, a list of numbers, or the sheets of a workbook."""
+    progress(Step(f"Opening {source.name}"))
+    return read_tables(open_tables(source), source, progress)
+
+
+def read_tables(tables: list[Table], source: Source, progress: Progress = silent) -> Reading:
+    """The patents in a file's tables, once they are open."""
+    chosen = chosen_tables(tables, source)
+    usable = patent_tables(tables, source)
+    if not usable:
+        headings = quoted([heading for table in chosen for heading in table.headings])
+        raise InputError(
+            f"“{source.name}” has no column of publication numbers, titles or abstracts. Its columns are {headings}."
+        )
+    if not any(table.rows for table in usable):
+        raise InputError(f"“{source.name}” has a header but no rows under it.")
+    _check_options(usable, source)
+    notices = [
+        f"{table.name} was not read: {'it is hidden' if table.sheet.hidden else 'it is not a list of patents'}."
+        for table in (chosen if source.options.sheets else tables)
+        if not any(table is used for used in usable)
+    ]
+    return merge_readings([Reading([], notices=notices), *(_read_table(table, progress) for table in usable)])
+
+
+def patent_tables(tables: list[Table], source: Source) -> list[Table]:
+    """The tables that are read: those chosen, or else the workbook's main lists of patents."""
+    usable = [table for table in chosen_tables(tables, source) if table.holds_patents]
+    return [table for table in usable if source.options.sheets or not table.is_side_table] or usable
+
+
+def _check_options(tables: list[Table], source: Source) -> None:
+    options = source.options
+    if options.country and options.country.upper() not in OFFICES:
+        raise InputError(f"“{options.country}” is not the code of a patent office, such as US or EP.")
+    if missing := [heading for heading in options.columns if not any(heading in table.headings for table in tables)]:
+        raise InputError(f"“{source.name}” has no column {quoted(missing)}.")
+    if options.categories_from == "ticks" and not any("tick" in table.columns for table in tables):
+        raise InputError(f"“{source.name}” has no columns of ticks to take categories from.")
+    if options.categories_from == "sheets" and not tables[0].sheet.name:
+        raise InputError(f"“{source.name}” has no sheets to take categories from.")
+
+
+def _read_table(table: Table, progress: Progress) -> Reading:
+    notices = Notices(table)
+    reader, content_ids = ValueReader(table, notices), ContentIds(table)
+    patents: dict[str, list[Patent]] = {}
+    labels, rejections = [], []
+    for done, row in enumerate(table.rows):
+        if done % _ROWS_A_STEP == 0:
+            progress(Step(f"Reading {table.name}", done, len(table.rows)))
+        try:
+            patent = _read_row(table, row, reader, content_ids, notices)
+        except InputError as error:
+            rejections.append(Rejection(table.name, row.number, str(error)))
+            continue
+        same = patents.setdefault(patent.id, [])
+        if same and patent.title and same[0].title.casefold() not in {"", patent.title.casefold()}:
+            problem = "belongs to a number that an earlier row has with another title. The earlier text was kept."
+            notices.add(problem, row, *next(table.filled(row, "title")))
+        same.append(patent)
+        if label := row_label(table, row, patent.id, notices):
+            labels.append(label)
+    merged = len(table.rows) - len(rejections) - len(patents)
+    kept = [join_rows(rows) for rows in patents.values()]
+    return Reading(kept, labels, merged, rejections, _about_table(table) + notices.sentences())
+
+
+def _read_row(table: Table, row: Row, reader: ValueReader, content_ids: ContentIds, notices: Notices) -> Patent:
+    table.check_width(row)
+    if not is_record(table, row):
+        raise InputError("It repeats the header, or holds totals.")
+    ids = row_ids(table, row, notices)
+    values = reader.values(row)
+    if not ids and values.keys().isdisjoint(TEXT_FIELDS):
+        raise InputError("It has no publication number, title or abstract.")
+    if ids and not values and not office(ids[0]) and not _could_be_own_id(ids[0], row):
+        raise InputError(f"“{ids[0][:60]}” is not a publication number, and the row holds nothing else.")
+    if len(ids) > 1:
+        values["family_members"] = tuple(dict.fromkeys((*ids[1:], *values.get("family_members", ()))))
+    patent = Patent(ids[0] if ids else content_ids.of(row), **values)
+    return patent if "database_families" in table.columns else in_database(patent, table.family_numbering)
+
+
+def _could_be_own_id(text: str, row: Row) -> bool:
+    """Tells an id from a footnote under the table."""
+    return len(set(row.cells) - {""}) > 1 or " " not in text
+
+
+def _about_table(table: Table) -> list[str]:
+    notices = []
+    if (encoding := table.sheet.encoding) and not encoding.startswith("utf") and not table.options.encoding:
+        notices.append(
+            f"{table.name} was read as {ENCODINGS.get(encoding, encoding)}. "
+            "If names look garbled, choose another encoding."
+        )
+    left_out = [
+        h for i, (h, meaning) in enumerate(table.meanings.items()) if not meaning and table.rows and table.rows[0][i]
+    ]
+    if left_out and len(table.columns) == 1 and not table.tick_columns:
+        notices.append(f"{table.name}: only one column was understood. Say what the others hold: {quoted(left_out)}.")
+    if len(table.tick_columns) >= _FEWEST_TICK_COLUMNS and not table.has_categories and not table.layout.name:
+        notices.append(
+            f"{table.name} has {len(table.tick_columns)} columns of ticks. To use them, take the categories from ticks."
+        )
+    return notices

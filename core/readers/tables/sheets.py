@@ -1,0 +1,171 @@
+"""From a file's bytes to sheets of text cells."""
+
+import io
+import re
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+
+import chardet
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ...domain.errors import InputError
+from ..source import MAX_CELLS, MAX_ROWS, MAX_UNZIPPED_BYTES, MEGABYTE, Source, refusing_damage
+from .cells import tidy
+from .delimited import split_rows
+
+ENCODINGS = {
+    "utf_8": "Unicode (UTF-8)",
+    "utf_16": "Unicode (UTF-16)",
+    "cp1252": "Western European (Windows)",
+    "mac_roman": "Western European (Mac)",
+    "cp1250": "Central European (Windows)",
+    "cp1251": "Cyrillic (Windows)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (Windows)",
+}
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_TABLE_ENDINGS = (".csv", ".tsv", ".txt")
+_OTHER_FORMATS = {
+    "a PDF": rb"%PDF",
+    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8",
+    "a compressed archive other than zip": rb"\x1f\x8b|7z\xbc|Rar!",
+    "a web page or XML": rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:\?xml|!doctype|html|table)",
+    "JSON": rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"',
+}
+_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows of text. A text file is one sheet with an `encoding` and no `name`."""
+
+    name: str
+    rows: list[list[str]]
+    encoding: str = ""
+    hidden: bool = False
+
+
+def is_text(source: Source) -> bool:
+    """Whether the file is neither a workbook nor an archive."""
+    return not source.head(4).startswith((_ZIP, _OLD_EXCEL))
+
+
+def holds_zipped_tables(source: Source) -> bool:
+    """Whether the file is a zip archive with a CSV or TSV file in it."""
+    with source.open() as stream, suppress(Exception), zipfile.ZipFile(stream) as archive:  # reading reports damage
+        return any(name.lower().endswith((".csv", ".tsv")) for name in archive.namelist())
+    return False
+
+
+def read_text(source: Source) -> tuple[str, str]:
+    """A text file's content, and the encoding it was read in."""
+    data = source.read()
+    for kind, signature in _OTHER_FORMATS.items():
+        if re.match(signature, data[:200]):
+            raise InputError(f"“{source.name}” is {kind}, not a table. Save it as CSV or as an Excel workbook.")
+    chosen = source.options.encoding
+    encoding = chosen or _encoding_of(data)
+    try:
+        return data.decode(encoding).lstrip("\ufeff"), encoding
+    except LookupError as error:
+        raise InputError(f"“{chosen}” is not an encoding. Choose from {', '.join(ENCODINGS)}.") from error
+    except UnicodeError as error:
+        cause = (
+            f"is not in the encoding {ENCODINGS.get(chosen, chosen)}" if chosen else "is not text in a usual encoding"
+        )
+        raise InputError(f"“{source.name}” {cause}. Choose its encoding, or save it as “CSV UTF-8”.") from error
+
+
+def read_sheets(source: Source) -> list[Sheet]:
+    """Every sheet of a workbook, every table in a zip file, or the one table in a text file."""
+    if is_text(source):
+        text, encoding = read_text(source)
+        sheets = [Sheet("", split_rows(text, source.name), encoding)]
+    else:
+        with refusing_damage(
+            f"“{source.name}” cannot be opened: it is damaged, cut short or protected by a password. "
+            "Save or download it again."
+        ):
+            sheets = _packed_sheets(source)
+    if not any(any(row) for sheet in sheets for row in sheet.rows):
+        raise InputError(f"“{source.name}” is empty.")
+    return sheets
+
+
+def _encoding_of(data: bytes) -> str:
+    """One of `ENCODINGS`. Given more candidates, detection takes Western files with few accents for others."""
+    candidates = ["ascii", "utf_8_sig", *ENCODINGS]
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=candidates, compat_names=False)
+    name = (guess["encoding"] or "").replace("-", "_")
+    # ASCII is UTF-8 too. So is text with many control characters, which gets no name, or else decoding refuses it.
+    return name if name in ENCODINGS else "utf_8"
+
+
+def _packed_sheets(source: Source) -> list[Sheet]:
+    data = source.read()
+    if data.startswith(_ZIP):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_archive(archive, source.name)
+            if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+                return _zipped_tables(archive, source)
+    with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+        return [
+            Sheet(
+                tidy(entry.name),
+                _sheet_rows(workbook.get_sheet_by_name(entry.name), source.name),
+                hidden=entry.visible != SheetVisibleEnum.Visible,
+            )
+            for entry in workbook.sheets_metadata
+            if entry.typ == SheetTypeEnum.WorkSheet
+        ]
+
+
+def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
+    if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNZIPPED_BYTES:
+        raise InputError(
+            f"“{name}” unpacks to {size / MEGABYTE:,.0f} MB; the limit is {MAX_UNZIPPED_BYTES // MEGABYTE:,} MB."
+        )
+    # A sheet is held as a full rectangle, so one stray cell in the far corner would exhaust the memory.
+    for member in archive.namelist():
+        if member.startswith("xl/worksheets/"):
+            with archive.open(member) as part:
+                corner = _LAST_CELL.search(part.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+                if width * int(corner[2]) > MAX_CELLS:
+                    raise InputError(
+                        f"A sheet of “{name}” reaches to cell {(corner[1] + corner[2]).decode()}; the limit is "
+                        f"{MAX_CELLS:,} cells. Delete the unused rows and columns."
+                    )
+
+
+def _zipped_tables(archive: zipfile.ZipFile, source: Source) -> list[Sheet]:
+    names = [n for n in archive.namelist() if n.lower().endswith(_TABLE_ENDINGS) and not n.startswith("__MACOSX")]
+    if not names:
+        raise InputError(f"“{source.name}” is not a workbook and holds no CSV file.")
+    texts = ((name, *read_text(replace(source, name=name, data=archive.read(name)))) for name in names)
+    return [Sheet(name, split_rows(text, name), encoding) for name, text, encoding in texts]
+
+
+def _sheet_rows(sheet: CalamineSheet, name: str) -> list[list[str]]:
+    if sheet.height > MAX_ROWS:
+        raise InputError(f"“{name}” has {sheet.height:,} rows; the limit is {MAX_ROWS:,}. Split it into smaller files.")
+    rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if top < len(rows) and left < len(rows[top]):
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+    return rows
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return tidy(cell)
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+        return str(int(cell))
+    return cell.isoformat()[:10] if isinstance(cell, date) else str(cell)

@@ -1,0 +1,278 @@
+"""From a sheet to a table: where its header is, and what each column holds."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ...domain.errors import InputError
+from ...domain.numbers import looks_like_number, office, patent_id
+from ...domain.tree import SEPARATOR
+from ..source import ReadOptions, Source
+from .cells import one_line
+from .layouts import (
+    FIELDS,
+    HEADER_SEARCH_ROWS,
+    Columns,
+    Layout,
+    count_known_headings,
+    guess_columns,
+    heading_key,
+    recognise,
+)
+from .nesting import with_nested_levels
+from .sheets import Sheet, read_sheets
+
+TICKS = frozenset({"x", "×", "✓", "✔", "✔️", "√", "☑", "✅", "•", "●", "1", "true"})
+_NOT_TICKS = frozenset({"", "-", "0", "false"})
+_PATENT_FIELDS = ("number", "id", "title", "abstract", "claims", "description")
+_TOTAL = re.compile(r"(?:grand |sub)?(?:total|sum|summe|gesamt|summa|合计)s?:?", re.IGNORECASE)
+_SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row that is not empty. `number` counts from 1, as a spreadsheet shows it."""
+
+    number: int
+    cells: list[str]
+
+    def __getitem__(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows under a header, and the columns that hold each field. `header_row` is 0 if there is none."""
+
+    name: str
+    sheet: Sheet
+    header_row: int
+    headings: list[str]
+    rows: list[Row]
+    layout: Layout
+    columns: Columns
+    options: ReadOptions
+    # Columns of ticks, whether or not the user has chosen them as categories.
+    tick_columns: list[int]
+
+    @property
+    def holds_patents(self) -> bool:
+        """Whether some column gives a patent's number or text."""
+        # A tree's "description" is its scope note.
+        is_tree = "keywords" in self.columns and self.columns.keys().isdisjoint(_PATENT_FIELDS[:-1])
+        return not is_tree and any(name in self.columns for name in _PATENT_FIELDS)
+
+    @property
+    def is_side_table(self) -> bool:
+        """Whether it stands under another, wider table, as a few examples on a summary sheet do."""
+        widths = [len(set(cells) - {""}) for cells in self.sheet.rows[: self.header_row]]
+        return sum(width > widths[-1] for width in widths) > 2
+
+    @property
+    def has_categories(self) -> bool:
+        """Whether the rows are given categories, by a column or by the sheet's name."""
+        by_column = any(name in self.columns for name in ("category", "level", "tick"))
+        return by_column or self.options.categories_from == "sheets"
+
+    @cached_property
+    def family_numbering(self) -> str:
+        """The database whose family ids it holds. Tables of no known layout share one if they share their headings."""
+        headings = "\n".join(sorted(map(heading_key, self.headings)))
+        unknown = f"Table {hashlib.sha256(headings.encode()).hexdigest()[:8]}"
+        return self.layout.family_numbering or self.layout.name or unknown
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        """For each heading, the field that its column gives, or "" if it is left out."""
+        fields = {index: name for name in reversed(FIELDS) for index in self.columns.get(name, ())}
+        return {heading: fields.get(index, "") for index, heading in enumerate(self.headings)}
+
+    def filled(self, row: Row, name: str) -> Iterator[tuple[int, str]]:
+        """The columns of a field that are filled in this row, best first, each with its cell."""
+        return ((index, cell) for index in self.columns.get(name, ()) if (cell := row[index]))
+
+    def cell(self, row: Row, name: str) -> str:
+        """The best filled cell of a field."""
+        return next((cell for _, cell in self.filled(row, name)), "")
+
+    def check_width(self, row: Row) -> None:
+        """Refuse a row whose cells have slipped to the right."""
+        if any(row.cells[len(self.headings) :]):
+            raise InputError(
+                f"Row {row.number} has {len(row.cells)} cells under {len(self.headings)} headings. "
+                "A value that holds the separator needs quotation marks."
+            )
+
+
+def is_record(table: Table, row: Row) -> bool:
+    """False for a repeat of the header and for a row of totals."""
+    if table.header_row and row.cells == table.sheet.rows[table.header_row - 1]:
+        return False
+    first, *others = filter(None, row.cells)
+    return not (_TOTAL.fullmatch(first) and not any(re.search(r"[^\W\d]{2}", cell) for cell in others))
+
+
+def open_tables(source: Source) -> list[Table]:
+    """One table for each sheet that is not empty."""
+    return tables_of(read_sheets(source), source)
+
+
+def tables_of(sheets: Sequence[Sheet], source: Source) -> list[Table]:
+    """`open_tables` for sheets that have been read."""
+    return [table_of(sheet, source) for sheet in sheets if any(map(any, sheet.rows))]
+
+
+def chosen_tables(tables: Sequence[Table], source: Source) -> list[Table]:
+    """The sheets that the user named; otherwise those that are not hidden."""
+    names = [table.sheet.name for table in tables]
+    wanted = [name.strip() for name in source.options.sheets]
+    if not wanted or names == [""]:
+        return [table for table in tables if not table.sheet.hidden]
+    if missing := [name for name in wanted if name not in names]:
+        raise InputError(f"“{source.name}” has no sheet “{missing[0]}”. Its sheets are {quoted(names)}.")
+    return [table for table in tables if table.sheet.name in wanted]
+
+
+def table_of(sheet: Sheet, source: Source) -> Table:
+    """Find a sheet's header and guess its columns, except where the user has said otherwise."""
+    options = source.options
+    header_row = _find_header(sheet.rows) if options.header_row is None else options.header_row
+    rows = [Row(number, cells) for number, cells in enumerate(sheet.rows[header_row:], header_row + 1) if any(cells)]
+    if not header_row and all(looks_like_number(cell) for row in rows for cell in row.cells if cell):
+        rows = [Row(row.number, [cell]) for row in rows for cell in row.cells if cell]
+    written = sheet.rows[header_row - 1] if 0 < header_row <= len(sheet.rows) else []
+    headings = [one_line(cell) for cell in written] or [""] * max((len(row.cells) for row in rows), default=0)
+    layout = recognise(headings)
+    columns = guess_columns(headings, layout)
+    used = {index for indexes in columns.values() for index in indexes}
+    free = [index for index in range(len(headings)) if index not in used]
+    if "number" not in columns and "id" not in columns and not layout.name:
+        columns |= _columns_by_content(rows[:_SAMPLE_ROWS], free, bare=not used)
+    if len(columns) == 1 and ("number" in columns or "id" in columns):
+        columns |= _category_beside_numbers(rows[:_SAMPLE_ROWS], [i for i in free if [i] not in columns.values()])
+    if header_row and not columns.keys().isdisjoint(_PATENT_FIELDS[:-1]):
+        columns = with_nested_levels(columns, headings, [row.cells for row in rows], is_tree=False)
+    ticks = [index for index in free if header_row and _holds_ticks(rows, index)]
+    for index, path in _stacked_headings(sheet.rows[:header_row], ticks).items():
+        headings[index] = path
+    if options.categories_from == "ticks":
+        columns["tick"] = ticks
+    name = f"{source.name}, sheet “{sheet.name}”" if sheet.name else source.name
+    table = Table(name, sheet, header_row, _distinct(headings), rows, layout, columns, options, ticks)
+    return replace(table, columns=_corrected(table))
+
+
+def quoted(names: Sequence[str], limit: int = 8) -> str:
+    """Names for a message."""
+    return ", ".join(f"“{name[:60]}”" for name in names[:limit]) + (" and more" if len(names) > limit else "")
+
+
+def _find_header(rows: list[list[str]]) -> int:
+    top = rows[:HEADER_SEARCH_ROWS]
+    known = [count_known_headings(row) for row in top]
+    numbered = [any(office(patent_id(cell)) for cell in row if len(cell) < 100) for row in top]
+    widths = [len(set(row) - {""}) for row in top]
+    best = max(range(len(top)), key=lambda index: (known[index], widths[index]))
+    if known[best] > 1 or (known[best] and not any(numbered[:best])):
+        return best + 1
+    first_full = next(index for index, width in enumerate(widths) if width * 2 > max(widths) or not any(widths))
+    return 0 if any(map(looks_like_number, top[first_full])) else first_full + 1
+
+
+def _columns_by_content(rows: list[Row], free: list[int], *, bare: bool) -> Columns:
+    """Where no heading says so, publication numbers and category paths give themselves away."""
+    columns: Columns = {}
+    for index in free:
+        cells = [row[index] for row in rows if row[index]]
+        numbers = sum(looks_like_number(cell) if bare else bool(office(patent_id(cell[:100]))) for cell in cells)
+        if numbers * 2 >= len(rows) > 0:
+            columns.setdefault("number", [index])
+        elif sum(SEPARATOR in cell for cell in cells) * 2 > len(cells) and bare:
+            columns.setdefault("category", [index])
+    return columns
+
+
+def _category_beside_numbers(rows: list[Row], free: list[int]) -> Columns:
+    """A sheet of numbers and one other column, in which a few words repeat, is a sheet of categories."""
+    filled = {index: cells for index in free if (cells := [row[index] for row in rows if row[index]])}
+    if len(filled) != 1:
+        return {}
+    ((index, cells),) = filled.items()
+    worded = all(re.search(r"[^\W\d]{2}", cell) for cell in cells)
+    return {"category": [index]} if worded and len(set(cells)) * 2 <= len(cells) else {}
+
+
+def _holds_ticks(rows: list[Row], column: int) -> bool:
+    marks = (row[column].casefold() for row in rows)
+    return all(mark in TICKS or mark in _NOT_TICKS for mark in marks) and any(
+        row[column].casefold() in TICKS for row in rows
+    )
+
+
+def _stacked_headings(header_rows: list[list[str]], columns: list[int]) -> dict[int, str]:
+    """A tick column's category is its heading under the group headings that stand above it."""
+    paths: dict[int, list[str]] = {}
+    for column in columns:
+        upwards = [one_line(Row(0, cells)[column]) for cells in reversed(header_rows)]
+        stack = re.split(r"\n\n+", "\n".join(upwards).strip())[0].split("\n")
+        paths[column] = list(dict.fromkeys(reversed(stack)))
+    # A heading over all of them, such as "Technology clusters", is no category.
+    while paths and len({path[0] for path in paths.values()}) == 1 and min(map(len, paths.values())) > 1:
+        paths = {column: path[1:] for column, path in paths.items()}
+    return {column: SEPARATOR.join(path) for column, path in paths.items()}
+
+
+def _distinct(headings: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, heading in enumerate(headings, 1):
+        name = heading or f"Column {number}"
+        names[f"{name} (column {number})" if name in names else name] = None
+    return list(names)
+
+
+def _corrected(table: Table) -> Columns:
+    """The guessed columns, with the user's corrections in front."""
+    corrections = {
+        index: table.options.columns[heading]
+        for index, heading in enumerate(table.headings)
+        if table.options.columns.get(heading, table.meanings[heading]) != table.meanings[heading]
+    }
+    if unknown := [name for name in corrections.values() if name and name not in FIELDS]:
+        raise InputError(f"A column cannot be read as “{unknown[0]}”. Choose from {', '.join(FIELDS)}.")
+    columns = {name: [i for i in indexes if i not in corrections] for name, indexes in table.columns.items()}
+    for index, name in reversed(corrections.items()):
+        columns[name] = [index, *columns.get(name, ())]
+    for name in {"level", "tick"} & set(corrections.values()):
+        columns[name].sort()
+    return {name: indexes for name, indexes in columns.items() if name and indexes}
+
+
+class Notices:
+    """Counts each problem in each column, and remembers its first case."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._counts: Counter[tuple[str, int | None]] = Counter()
+        self._first: dict[tuple[str, int | None], tuple[str, int]] = {}
+
+    def add(self, problem: str, row: Row, column: int | None, value: str) -> None:
+        """Note a value. `problem` continues the sentence that names it: "is not a date, and was left out."."""
+        self._counts[problem, column] += 1
+        self._first.setdefault((problem, column), (value, row.number))
+
+    def sentences(self) -> list[str]:
+        """The notices, in the order in which the problems first came up."""
+        sentences = []
+        for (problem, column), (value, row) in self._first.items():
+            shown = " ".join(value.split())
+            shown = shown if len(shown) <= 60 else shown[:59] + "…"
+            others = self._counts[problem, column] - 1
+            place = f"row {row}" if column is None else f"row {row}, column “{self._table.headings[column]}”"
+            sentences.append(
+                f"{self._table.name}: “{shown}” ({place}) {problem}"
+                + (f" The same goes for {others:,} more." if others else "")
+            )
+        return sentences

@@ -1,0 +1,160 @@
+"""A patent's fields from the cells of one row."""
+
+import re
+from collections.abc import Callable
+from typing import Any, get_args
+
+from ...domain.codes import normalise_code
+from ...domain.dates import DateOrder, evident_orders, is_ambiguous, iso_date
+from ...domain.errors import InputError
+from ...domain.numbers import patent_id, publication_id
+from ...domain.patents import DATA_FIELDS, Origin
+from .cells import BLANK_VALUES, BLANKS, one_line, split_list, whole_number, without_markup
+from .identity import NUMBER_SEPARATOR
+from .table import Notices, Row, Table
+
+AMBIGUOUS_DATE = "could have the day or the month first, so only its year was kept. Choose the date order."
+
+_DATE_FIELDS = ("priority_date", "filing_date", "publication_date")
+_GATHERED_FIELDS = frozenset({"cpc", "ipc", "citations"})
+_WORDED_FIELDS = frozenset({"title", "assignee", "inventors", "assignee_country", "family_countries", "status"})
+_CODE_REMARK = re.compile(r"\([^()]*\)|\[[\d.]+\]")
+_CODE_SEPARATOR = re.compile(r",|\s(?=[A-HY]\d\d[A-Z])")
+_COUNTRY_SEPARATOR = re.compile(r"(?<=\b[A-Z]{2})[, ]+(?=[A-Z]{2}\b)")
+# Espacenet puts a wide space before the country, which files saved again in a spreadsheet show garbled.
+_COUNTRY_AFTER_NAME = re.compile(r"(?:‰Ûâ|â€‚)?\[([A-Z]{2})\]")
+
+
+class ValueReader:
+    """Reads the rows of one table, and notes what it cannot use."""
+
+    def __init__(self, table: Table, notices: Notices) -> None:
+        self._table = table
+        self._notices = notices
+        self._name_separator = re.compile(pattern) if (pattern := table.layout.name_separator) else None
+        self._date_orders = self._settle_date_orders()
+        readers: dict[str, Callable[[Row, int, str], Any]] = {
+            "title": lambda row, column, cell: one_line(without_markup(cell)),
+            "status": lambda row, column, cell: one_line(cell),
+            "family_id": lambda row, column, cell: _family_id(cell),
+            "family_keys": lambda row, column, cell: min(split_list(cell), default=""),
+            **dict.fromkeys(("figure_links", "database_families"), lambda row, column, cell: tuple(split_list(cell))),
+            "origins": lambda row, column, cell: _origins(cell),
+            "priority_date": lambda *cell: min(self._dates(*cell), default=""),
+            **dict.fromkeys(_DATE_FIELDS[1:], lambda *cell: next(iter(self._dates(*cell)), "")),
+            **dict.fromkeys(("abstract", "description", "claims"), lambda row, column, cell: without_markup(cell)),
+            **dict.fromkeys(("assignee_country", "family_countries"), lambda row, column, cell: _countries(cell)),
+            **dict.fromkeys(("family_members", "citations"), self._numbers),
+            **dict.fromkeys(("cpc", "ipc"), self._codes),
+            **dict.fromkeys(("assignee", "inventors"), self._names),
+            **dict.fromkeys(("family_size", "times_cited"), self._count),
+        }
+        self._readers = {name: reader for name, reader in readers.items() if name in table.columns}
+
+    def values(self, row: Row) -> dict[str, Any]:
+        """The fields of `Patent` that the row fills."""
+        values: dict[str, Any] = {}
+        for name, read in self._readers.items():
+            for column, cell in self._cells(row, name):
+                if (value := read(row, column, cell)) in ("", (), None):
+                    continue
+                if name not in _GATHERED_FIELDS:
+                    values[name] = value
+                    break
+                if name in values and name != "citations":  # a further column may only repeat the upper levels
+                    value = tuple(code for code in value if "/" in code)
+                values[name] = tuple(dict.fromkeys(values.get(name, ()) + value))
+        if key := values.pop("family_keys", ""):
+            values.setdefault("family_id", key)
+        cell_of = self._table.cell
+        if person := f"{cell_of(row, 'assignee_given_name')} {cell_of(row, 'assignee_surname')}".strip():
+            values.setdefault("assignee", (person,))
+        if countries := _COUNTRY_AFTER_NAME.findall(cell_of(row, "assignee")):
+            values.setdefault("assignee_country", tuple(dict.fromkeys(countries)))
+        return values
+
+    def _cells(self, row: Row, name: str) -> list[tuple[int, str]]:
+        layout = self._table.layout
+        cells = []
+        for column, cell in self._table.filled(row, name):
+            word = cell[:20].casefold()
+            if word in BLANKS or cell in layout.blanks or (word in BLANK_VALUES and name not in _WORDED_FIELDS):
+                continue
+            if name in layout.keep:
+                cell = ";".join(re.findall(layout.keep[name], cell))
+            cells.append((column, re.sub(layout.remove[name], "", cell) if name in layout.remove else cell))
+        return cells
+
+    def _settle_date_orders(self) -> dict[int, DateOrder | None]:
+        """A column follows the order that its own dates prove, or else the one that the table's dates prove."""
+        written: dict[int, set[str]] = {}
+        for name in _DATE_FIELDS:
+            for row in self._table.rows if name in self._table.columns else ():
+                for column, cell in self._cells(row, name):
+                    written.setdefault(column, set()).add(cell)
+        proven = {column: evident_orders(split_list(";".join(cells))) for column, cells in written.items()}
+        anywhere = set().union(*proven.values())
+        return {
+            column: self._table.options.date_order or (min(orders) if len(orders := own or anywhere) == 1 else None)
+            for column, own in proven.items()
+        }
+
+    def _dates(self, row: Row, column: int, cell: str) -> list[str]:
+        dates = []
+        order = self._date_orders[column]
+        for written in split_list(cell):
+            if not (date := iso_date(written, order)):
+                self._notices.add("is not a date, and was left out.", row, column, written)
+                continue
+            if len(date) == 4 and is_ambiguous(written):
+                self._notices.add(AMBIGUOUS_DATE, row, column, written)
+            dates.append(date)
+        return dates
+
+    def _codes(self, row: Row, column: int, cell: str) -> tuple[str, ...]:
+        codes = []
+        listed = cell.startswith("[")
+        for written in split_list(cell if listed else _CODE_REMARK.sub("", cell), _CODE_SEPARATOR):
+            if code := normalise_code(written):
+                codes.append(code)
+            else:
+                self._notices.add("is not a CPC or IPC code, and was left out.", row, column, written)
+        return tuple(codes)
+
+    def _names(self, row: Row, column: int, cell: str) -> tuple[str, ...]:
+        names = split_list(_COUNTRY_AFTER_NAME.sub("", without_markup(cell)), self._name_separator)
+        return tuple(dict.fromkeys(map(one_line, names)))
+
+    def _numbers(self, row: Row, column: int, cell: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(self._number, split_list(cell, NUMBER_SEPARATOR))))
+
+    def _number(self, written: str) -> str:
+        try:
+            return (
+                publication_id(written, self._table.options.country)
+                if self._table.options.country
+                else patent_id(written)
+            )
+        except InputError:
+            return written
+
+    def _count(self, row: Row, column: int, cell: str) -> int | None:
+        if (count := whole_number(cell)) is None:
+            self._notices.add("is not a whole number, and was left out.", row, column, cell)
+        return count
+
+
+def _family_id(cell: str) -> str:
+    # Espacenet pads family numbers to nine digits. Spreadsheets and Google Patents do not.
+    number = re.fullmatch(r"0+(\d{6,8})|(\d+)\.0", cell)
+    return number[1] or number[2] if number else "" if cell in {"0", "-1"} else one_line(cell)
+
+
+def _countries(cell: str) -> tuple[str, ...]:
+    names = split_list(cell, _COUNTRY_SEPARATOR)
+    return tuple(dict.fromkeys(name.upper() if len(name) == 2 else name for name in names))
+
+
+def _origins(cell: str) -> dict[str, str]:
+    pairs = (entry.partition(": ") for entry in split_list(cell))
+    return {name: origin for name, _, origin in pairs if name in DATA_FIELDS and origin in get_args(Origin)}

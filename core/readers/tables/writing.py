@@ -1,0 +1,50 @@
+"""The CSV files that we write."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from ...domain.labels import WrittenLabel
+from ...domain.patents import DATA_FIELDS, Patent
+from ...domain.tree import SEPARATOR
+from .cells import guard
+
+LIST_SEPARATOR = "; "
+
+
+def table_csv(frame: pd.DataFrame, *, for_excel: bool = False) -> bytes:
+    """A frame as UTF-8 CSV in which no text runs as a formula. Excel sees UTF-8 only by a byte-order mark."""
+    safe = frame.rename(columns=_guarded)
+    for position, dtype in enumerate(safe.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            safe.isetitem(position, pd.array([_guarded(cell) for cell in safe.iloc[:, position]], dtype=object))
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig" if for_excel else "utf-8", "replace")
+
+
+def patents_csv(patents: Iterable[Patent], labels: Iterable[WrittenLabel] = ()) -> bytes:
+    """Patents, and their labels if there are any, in the form that `read_patents` gives back unchanged."""
+    return table_csv(patents_table(patents, labels))
+
+
+def patents_table(patents: Iterable[Patent], labels: Iterable[WrittenLabel] = ()) -> pd.DataFrame:
+    """The cells of `patents_csv`, all as text."""
+    patents = list(patents)
+    columns = {name: [_cell(getattr(patent, name)) for patent in patents] for name in ("id", *DATA_FIELDS)}
+    if any(patent.origins for patent in patents):
+        columns["origins"] = [_cell(tuple(map(": ".join, patent.origins.items()))) for patent in patents]
+    if first_labels := {label.patent_id: label for label in reversed(list(labels))}:
+        found = [first_labels.get(patent.id) for patent in patents]
+        columns["category"] = [SEPARATOR.join(label.category) if label else "" for label in found]
+        columns["second_category"] = [SEPARATOR.join(label.second_category) if label else "" for label in found]
+        columns["role"] = [(label.role or "") if label else "" for label in found]
+    return pd.DataFrame(columns, dtype=object)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, tuple):
+        return LIST_SEPARATOR.join(value)
+    return "" if value is None else str(value)
+
+
+def _guarded(cell: object) -> object:
+    return guard(cell) if isinstance(cell, str) else cell

@@ -1,0 +1,109 @@
+"""APS, the text format of 1976 to 2001: sections of lines that start with a three-letter key."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ...domain.patents import Patent, distinct
+from .values import IMAGE_MARK, cited_id, class_codes, earliest, grant_id, iso_date
+
+_DESCRIPTION_SECTIONS = ("GOVT", "PARN", "BSUM", "DRWD", "DETD")
+_KIND_OF_SERIES = {"": "A", "D": "S", "RE": "E", "PP": "P", "H": "H"}
+# From this day grants have the kind B1 or B2, and APS does not say which.
+_END_OF_KIND_A = "2001-01-02"
+_COUNTRIES_BEFORE_1978 = {"DT": "DE", "EN": "GB", "JA": "JP", "OE": "AT", "SF": "FI", "SW": "SE", "UK": "GB"}
+
+_FIELD_START = re.compile(r"\n(?=\S)")
+_PICTURE = re.compile(r"##[A-Z]{3}\d+##")
+# A space ends an index. Inside a formula it is no part of the text.
+_INDEX = re.compile(r"\.su[bp]\.(\w*)(?: (?=[A-Z](?![a-z]{2})|[)\]]|\.su[bp]\.))?")
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon"
+_LETTERS = {
+    name: unicodedata.lookup("GREEK SMALL LETTER " + name.replace("lambda", "lamda"))
+    for name in f"{_GREEK} phi chi psi omega".split()
+}
+_SYMBOLS = {
+    **_LETTERS,
+    **{name.upper(): letter.upper() for name, letter in _LETTERS.items()},
+    **{"degree": "°", "times": "×", "div": "÷", "+-": "±", "ltoreq": "≤", "gtoreq": "≥", "ANG": "Å", "RTM": "®"},
+    **{"dbd": "=", "tbd": "≡", "fwdarw": "→", "rarw": "←", "about": "~", "sym": "⊕", "crclbar": "⊖"},
+}
+_SYMBOL = re.compile(rf"\.({'|'.join(map(re.escape, _SYMBOLS))})\.")
+
+
+@dataclass(frozen=True)
+class _Section:
+    fields: list[tuple[str, str]]
+
+    def all(self, key: str) -> list[str]:
+        return [value for name, value in self.fields if name == key]
+
+    def __getitem__(self, key: str) -> str:
+        return next(iter(self.all(key)), "")
+
+    @property
+    def country(self) -> str:
+        """`JPX` is Japan and `GB2` England. A US address has a state instead."""
+        code = self["CNT"][:2]
+        return _COUNTRIES_BEFORE_1978.get(code, code) or ("US" if self["STA"] else "")
+
+
+def parse_aps(record: bytes) -> Patent:
+    """The patent in one record, from its `PATN` line up to the next."""
+    sections = _sections(record.decode("latin-1"))
+    head = next(iter(sections["PATN"]), _Section([]))
+    granted = iso_date(head["ISD"])
+    return Patent(
+        id=_own_id(head["WKU"], granted),
+        title=_readable(head["TTL"]),
+        abstract=_text(sections["ABST"]).replace("\n", " "),
+        description=_text([section for name in _DESCRIPTION_SECTIONS for section in sections[name]]),
+        claims=_text(sections["CLMS"] + sections["DCLM"]),
+        ipc=class_codes(code for section in sections["CLAS"] for code in section.all("ICL")),
+        assignee=distinct(_name(section["NAM"]) for section in sections["ASSG"]),
+        assignee_country=distinct(section.country for section in sections["ASSG"]),
+        inventors=distinct(_name(section["NAM"]) for section in sections["INVT"]),
+        priority_date=earliest(section["APD"] for section in (head, *sections["PRIR"], *sections["RLAP"])),
+        filing_date=iso_date(head["APD"]),
+        publication_date=granted,
+        citations=distinct(cited_id(cited["PNO"], cited.country) for cited in sections["UREF"] + sections["FREF"]),
+    )
+
+
+def _sections(record: str) -> dict[str, list[_Section]]:
+    """Keys such as `ISD` and `NAM` recur with other meanings, so each stays with its section."""
+    sections: dict[str, list[_Section]] = defaultdict(list)
+    fields: list[tuple[str, str]] = []
+    for field in _FIELD_START.split(record.replace("\r", "\n")):
+        key, value = field[:4].strip(), field[4:].strip()
+        if len(key) == 4 and key.isalpha() and not value:
+            fields = []
+            sections[key].append(_Section(fields))
+        else:
+            fields.append((key, value))
+    return sections
+
+
+def _own_id(wku: str, granted: str) -> str:
+    number = wku[:8]  # the ninth character is a check digit
+    series = number.rstrip("0123456789")
+    return grant_id(number, "" if not series and granted >= _END_OF_KIND_A else _KIND_OF_SERIES.get(series, ""))
+
+
+def _name(written: str) -> str:
+    """People are written `Daniels; Everette E.`."""
+    surname, _, given = _readable(written).partition(";")
+    return f"{given.replace(';', '')} {surname}".strip()
+
+
+def _text(sections: list[_Section]) -> str:
+    # A claim's paragraph repeats its `NUM`, and `STM` is only "What is claimed is".
+    paragraphs = (value for section in sections for key, value in section.fields if key not in {"NUM", "STM"})
+    return "\n".join(map(_readable, filter(None, paragraphs)))
+
+
+def _readable(written: str) -> str:
+    """Spells out the format's stand-ins: `H.sub.2 O at 4.degree.` is `H2O at 4°`."""
+    text = _SYMBOL.sub(lambda symbol: _SYMBOLS[symbol[1]], " ".join(written.split()))
+    return _PICTURE.sub(IMAGE_MARK, _INDEX.sub(lambda index: index[1], text))

@@ -1,0 +1,141 @@
+"""What-ifs: comparing two runs, going back to an earlier one, and deleting those that nobody has kept."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..domain.errors import InputError
+from ..domain.labels import UNSURE, Families, Label
+from ..domain.runs import Run
+from ..domain.tree import Tree
+from ..domain.tree_edits import placed
+from ..jobs import queue
+from ..storage.audits import AUDITS, drawn_patent_ids
+from ..storage.database import transaction
+from ..storage.folders import discard
+from ..storage.history import TREE, History
+from ..storage.past_labels import nearest_place
+from ..storage.project import Project
+from ..storage.publishing import published_audits
+from ..storage.runs import RECIPE, list_runs, load_run, published_run
+from ..storage.trees import replace_tree
+
+
+@dataclass(frozen=True)
+class Restoration:
+    """The labels that a project has once a run's set-up is restored, and how they differ from today's."""
+
+    labels: dict[str, Label]
+    replaced: list[str]
+    examples_back: int
+    examples_dropped: int
+    examples_audited: int  # the run's examples that stay out, because their families have since been audited
+    made_inexact: int  # labels in categories that the run's tree lacks
+
+
+def preview_restoration(project: Project, run: Run, families: Families, *, examples: bool = True) -> Restoration:
+    """What `restore_run` would do."""
+    with transaction(project.file) as connection:
+        return _restoration(History(connection), run, families, examples)
+
+
+def restore_run(project: Project, run_id: int, families: Families, *, examples: bool = True) -> None:
+    """Bring back a run's tree, recipe and, if wanted, examples, as one step that can be undone.
+
+    References and audit answers stay, and no family in an audit becomes an example. `families` are today's.
+    """
+    run = load_run(project, run_id)
+    with project.change(f"Restore the set-up of run {run_id}") as change:
+        restoration = _restoration(change, run, families, examples)
+        change.unlabel(restoration.replaced)  # these are other answers, not today's carried over
+        replace_tree(change, run.setup.tree, restoration.labels)
+        change.write(RECIPE, run.summary.recipe)
+
+
+def _restoration(history: History, run: Run, families: Families, examples: bool) -> Restoration:
+    present, carried, tree = history.labels(), _carried(history, run), run.setup.tree
+    audited = drawn_patent_ids(history.read(AUDITS)) | {id_ for id_, label in present.items() if label.role == "audit"}
+    audited |= {member for family in families if not audited.isdisjoint(family) for member in family}
+    then = {label.patent_id: label for label in run.setup.labels if label.role != "audit"}
+    taught = {id_: label for id_, label in then.items() if _teaches(label)} if examples else {}
+    back = {id_: label for id_, label in taught.items() if id_ not in audited and carried.get(id_) != label}
+    newer = [id_ for id_, label in carried.items() if examples and _teaches(label) and id_ not in taught]
+
+    labels = carried | back
+    for patent_id in newer:
+        del labels[patent_id]
+    labels |= {id_: then[id_] for id_ in newer if id_ in then}
+    inexact = sum(
+        label.node != present[id_].node != UNSURE and (label.node == UNSURE or bool(tree.children(label.node)))
+        for id_, label in labels.items()
+        if label == carried.get(id_) and label != then.get(id_)
+    )
+    barred = sum(id_ in audited and carried.get(id_) != label for id_, label in taught.items())
+    replaced = [id_ for id_, label in labels.items() if carried.get(id_, label) != label]
+    return Restoration(labels, replaced, len(back), len(newer), barred, inexact)
+
+
+def _teaches(label: Label) -> bool:
+    return label.role == "example" and label.node != UNSURE
+
+
+def _carried(history: History, run: Run) -> dict[str, Label]:
+    """Today's labels in the run's tree."""
+    today, then = history.read(TREE), {label.patent_id: label for label in run.setup.labels}
+    return {id_: _carry(trail, then.get(id_), today, run.setup.tree) for id_, trail in history.label_trails().items()}
+
+
+def _carry(trail: Sequence[Label], then: Label | None, today: Tree, tree: Tree) -> Label:
+    """The form that the run knew, else the earliest with a place in its tree, else the nearest place to the latest."""
+    if then and then in trail:
+        return then
+    latest = trail[-1]
+    agreeing = [then] if then and today.place_of(then.node) == latest.node else []
+    form = next((form for form in (*trail, *agreeing) if tree.place_of(form.node)), latest)
+    second = form.second_node and nearest_place(form.second_node, today, tree)
+    return placed(latest, nearest_place(form.node, today, tree), None if second == UNSURE else second)
+
+
+def deletable_runs(project: Project) -> list[int]:
+    """The runs that are neither named nor published, and from which no audit was drawn, newest first."""
+    audits = *project.read(AUDITS), *published_audits(project)
+    kept = {published_run(project), *(audit.run_id for audit in audits)}
+    return [entry.id for entry in list_runs(project) if not entry.name and entry.id not in kept]
+
+
+def delete_runs(project: Project, run_ids: Collection[int]) -> int:
+    """Delete runs for good. Returns the bytes of the models that went with them."""
+    if queue.is_busy(project.id):
+        raise InputError("Wait until this project's background work has ended: it may be using these runs' models.")
+    with project.writing() as connection:  # holds off other tabs, which might be naming or publishing one of them
+        if kept := sorted(set(run_ids).difference(deletable_runs(project))):
+            raise InputError(f"Run {kept[0]} is named, published, audited or already gone, so nothing was deleted.")
+        unused = _used_only_by(project, run_ids)
+        connection.executemany("DELETE FROM runs WHERE id = ?", [[run_id] for run_id in run_ids])
+    freed = sum(file.stat().st_size for folder in unused for file in folder.rglob("*") if file.is_file())
+    for folder in unused:
+        discard(folder)
+    return freed
+
+
+def _used_only_by(project: Project, run_ids: Collection[int]) -> list[Path]:
+    folders = {folder.name: folder for folder in project.models_folder.glob("*") if folder.is_dir()}
+    others = [entry.id for entry in list_runs(project) if entry.id not in run_ids]
+    released = _with_their_parts(_models_of(project, run_ids), folders)
+    # A model that no run names belongs to an experiment, or to a training that can still be resumed.
+    needed = _with_their_parts(_models_of(project, others) | (folders.keys() - released), folders)
+    return [folders[name] for name in released - needed]
+
+
+def _models_of(project: Project, run_ids: Iterable[int]) -> set[str]:
+    return {outcome.model_key for run_id in run_ids for outcome in load_run(project, run_id).outcomes}
+
+
+def _with_their_parts(names: set[str], folders: dict[str, Path]) -> set[str]:
+    """Models keep shared parts in sibling folders, which their manifests name."""
+    found: set[str] = set()
+    while names := (names & folders.keys()) - found:
+        found |= names
+        manifests = b"".join(file.read_bytes() for name in names for file in folders[name].glob("*.json"))
+        names = {name for name in folders if f'"{name}"'.encode() in manifests}
+    return found

@@ -1,0 +1,228 @@
+"""Adding what was read from files to a project."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from ..domain.errors import InputError
+from ..domain.families import group_families
+from ..domain.labels import UNSURE, Label, Unmatched, WrittenLabel, match_labels, respelt, second_beside
+from ..domain.numbers import office, spellings_of
+from ..domain.patents import Patent
+from ..domain.tree import Tree
+from ..readers.reading import Reading
+from ..readers.uspto.weekly import GrantReader, reading_order
+from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
+from ..storage.cleaning import FAMILY_RULE
+from ..storage.database import transaction
+from ..storage.history import TREE, Change, History
+from ..storage.project import Additions, Project, merge_patents
+from ..storage.trees import WAITING_LABELS
+
+_TAKE_CATEGORIES = "Take labels from the imported categories"
+_IN_AUDIT = "It is in an audit, so it can be judged only on the Quality page."
+
+BATCH_SIZE = 200
+_SUFFIXES = (".zip", ".xml", ".txt", ".sgm", ".sgml")
+
+
+def under_held_ids(project: Project, patents: Sequence[Patent]) -> list[Patent]:
+    """The patents, with the project's id for each that it holds. A held patent keeps its id, and so its label."""
+    held_as = spellings_of(set(project.patent_ids()), (patent.id for patent in patents))
+    return [
+        replace(patent, id=held) if (held := held_as.get(patent.id)) and _is_same(project, held, patent) else patent
+        for patent in patents
+    ]
+
+
+def _is_same(project: Project, held: str, patent: Patent) -> bool:
+    """Digits without a country may be a user's own id or another office's number, which the title gives away."""
+    if office(held) == office(patent.id) or not patent.title:
+        return True
+    with transaction(project.file) as connection:
+        (title,) = connection.execute(
+            "SELECT json_extract(record, '$.title') FROM patents WHERE id = ?", [held]
+        ).fetchone()
+    return not title or bool(title.casefold() == patent.title.casefold())
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    """What an import changed. `corrected` counts those of the `labelled` patents that had another label before."""
+
+    patents: Additions
+    labelled: int
+    unmatched: list[Unmatched]
+    made_tree: bool
+    corrected: int = 0
+
+
+def add_reading(project: Project, reading: Reading) -> ImportSummary:
+    """Add patents and their categories. A project with no tree takes the categories as one.
+
+    A changed category corrects one that came with patents. It never brings back one that has since been replaced, nor
+    overrules a label that was given by hand or in a labels file: those are among the unmatched.
+    """
+    patents = under_held_ids(project, reading.patents)
+    if not reading.labels:
+        return ImportSummary(project.add_patents(patents), 0, [], made_tree=False)
+    held_as = {read.id: held.id for read, held in zip(reading.patents, patents, strict=True)}
+    written = [replace(label, patent_id=held_as.get(label.patent_id, label.patent_id)) for label in reading.labels]
+    references = _reference_families(project, patents)
+    with project.change(_TAKE_CATEGORIES) as change:
+        additions = merge_patents(change.connection, patents)
+        made_tree, present = not change.read(TREE).nodes, change.labels()
+        labels, unmatched = _matched(change, written, set(held_as.values()), references)
+        tree, past = change.read(TREE), _past_labels(change)
+        entries, taken = {entry.patent_id: entry for entry in reversed(written)}, []
+        for label in labels:
+            old = present.get(label.patent_id)
+            if old and _agrees(label, old, tree):
+                continue
+            if old and not _corrects(label, old, past[label.patent_id], tree):
+                unmatched.append(Unmatched(entries[label.patent_id], _why_it_stays(old, tree)))
+            else:
+                taken.append(label)
+        change.label(taken)
+        _keep_waiting(change, unmatched, set(held_as.values()))
+    return ImportSummary(additions, len(taken), unmatched, made_tree, sum(new.patent_id in present for new in taken))
+
+
+def add_labels(project: Project, written: Sequence[WrittenLabel]) -> tuple[int, list[Unmatched]]:
+    """Apply a labels file over the present labels. Returns how many were used, and those that were not."""
+    patent_ids, references = set(project.patent_ids()), _reference_families(project)
+    with project.change("Import labels") as change:
+        labels, unmatched = _matched(change, written, patent_ids, references)
+        change.label(labels)
+        _keep_waiting(change, unmatched, patent_ids)
+    return len(labels), unmatched
+
+
+def tree_from_labels(written: Sequence[WrittenLabel]) -> Tree:
+    """The tree that the categories spell out, in alphabetical order. A lone name that ends a path is that node."""
+    paths = sorted({path for label in written for path in (label.category, label.second_category) if path})
+    no_new_nodes = {UNSURE, *(path[-1].casefold() for path in paths if len(path) > 1)}
+    return Tree.from_paths(path for path in paths if len(path) > 1 or path[0].casefold() not in no_new_nodes)
+
+
+def _matched(
+    change: Change, written: Sequence[WrittenLabel], patent_ids: set[str], references: set[str]
+) -> tuple[list[Label], list[Unmatched]]:
+    """The labels that a file would leave its patents with, and the entries that cannot be used."""
+    if not change.read(TREE).nodes:
+        change.write(TREE, tree_from_labels(written))
+    tree, present, audited = change.read(TREE), change.labels(), drawn_patent_ids(change.read(AUDITS))
+    written = respelt(written, patent_ids)
+    free = [
+        replace(entry, role="reference") if entry.role is None and entry.patent_id in references else entry
+        for entry in written
+        if entry.patent_id not in audited
+    ]
+    labels, unmatched = match_labels(free, tree, patent_ids)
+    labels.sort(key=attrgetter("patent_id"))  # where a family's labels disagree, the rows' order must not decide
+    barred = [Unmatched(entry, _IN_AUDIT) for entry in written if entry.patent_id in audited]
+    return [_over(present.get(new.patent_id), new, tree) for new in labels], unmatched + barred
+
+
+def _reference_families(project: Project, added: Sequence[Patent] = ()) -> set[str]:
+    """The patents of the families that are held back to score on. A label that states no role leaves them so."""
+    roles = {patent_id: label.role for patent_id, label in project.labels().items()}
+    if not (references := {patent_id for patent_id, role in roles.items() if role == "reference"}):
+        return references
+    families = group_families([*project.patents(), *added], project.read(FAMILY_RULE))
+    return {patent_id for patent_id in with_relatives(references, families) if roles.get(patent_id) != "example"}
+
+
+def _over(old: Label | None, new: Label, tree: Tree) -> Label:
+    """A label keeps how its patent was first chosen, and any second class unless it names another."""
+    if not old:
+        return new
+    second = new.second_node or second_beside(tree, new.node, old.second_node)
+    return replace(new, second_node=second, chosen_by=old.chosen_by)
+
+
+def _agrees(new: Label, old: Label, tree: Tree) -> bool:
+    """Whether a label says nothing that an older one does not. A parent says less than its child."""
+    place = tree.place_of(old.node)
+    has_place = new.node == old.node or bool(place and new.node in tree.lineage(place))
+    return has_place and new.role == old.role and new.second_node in (None, old.second_node)
+
+
+def _corrects(new: Label, old: Label, past: Sequence[tuple[Label, bool]], tree: Tree) -> bool:
+    """Whether a patent's label is still the category that came with it, and a file gives one that it has never had."""
+    imported = [label.node for label, came_with_patent in past if came_with_patent]
+    is_untouched = bool(imported) and old.node in (imported[-1], tree.place_of(imported[-1]))
+    return is_untouched and not any(_agrees(new, label, tree) for label, _ in past)
+
+
+def _why_it_stays(label: Label, tree: Tree) -> str:
+    place = "unsure" if label.node == UNSURE else f"{label.role} of “{tree.path(label.node)}”"
+    return f"The project has it as {place}. To overrule that, import the file under Labels."
+
+
+def _past_labels(history: History) -> Mapping[str, list[tuple[Label, bool]]]:
+    """Every label that each patent has had, oldest first, and whether it was taken from the patents' own table."""
+    past, decode = defaultdict(list), msgspec.json.Decoder(Label).decode
+    for patent_id, label, summary in history.connection.execute(
+        "SELECT patent_id, label, summary FROM labels JOIN changes ON change = id"
+        " WHERE NOT undone AND label IS NOT NULL ORDER BY labels.rowid"
+    ):
+        past[patent_id].append((decode(label), summary == _TAKE_CATEGORIES))
+    return past
+
+
+def _keep_waiting(change: Change, unmatched: Iterable[Unmatched], patent_ids: set[str]) -> None:
+    """Only a patent of the project that has no label, and is in no audit, can wait for one."""
+    earlier, closed = change.read(WAITING_LABELS), change.labels().keys() | drawn_patent_ids(change.read(AUDITS))
+    latest = {label.patent_id: label for label in earlier}
+    latest |= {entry.label.patent_id: entry.label for entry in unmatched if entry.label.patent_id in patent_ids}
+    if (waiting := tuple(label for label in latest.values() if label.patent_id not in closed)) != earlier:
+        change.write(WAITING_LABELS, waiting)
+
+
+@dataclass
+class GrantImport:
+    """What came of an import: the reader's counts, the patents new to the project, and why any file failed."""
+
+    reader: GrantReader
+    new: int = 0
+    failures: list[str] = field(default_factory=list)
+
+
+def files_at(written: str) -> list[Path]:
+    """The file at a path that a user typed or pasted, or the likely weekly files in a folder."""
+    path = Path(written.strip().strip("\"'"))
+    try:
+        path = path.expanduser()
+        files = [file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES] if path.is_dir() else [path]
+        files = sorted(file for file in files if file.is_file())
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"{path} cannot be opened on this computer.") from error
+    if not files:
+        raise InputError(f"There is no weekly file at {path}. Give the full path of a file, or of a folder of them.")
+    return files
+
+
+def add_grants(
+    project: Project, files: Iterable[Path | IO[bytes]], reader: GrantReader, *, descriptions: bool
+) -> GrantImport:
+    """Add what the reader keeps. A file that fails does not stop the others, and what was read before it stays."""
+    outcome = GrantImport(reader)
+
+    def patents() -> Iterator[Patent]:
+        for file in sorted(files, key=lambda file: reading_order(file.name)):
+            try:
+                yield from reader.file(file) if isinstance(file, Path) else reader.patents(file.name, file)
+            except InputError as error:
+                outcome.failures.append(str(error))
+
+    kept = (patent if descriptions else replace(patent, description="") for patent in patents())
+    while batch := list(islice(kept, BATCH_SIZE)):
+        outcome.new += len(project.add_patents(under_held_ids(project, batch)).new)
+    return outcome

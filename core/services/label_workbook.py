@@ -1,0 +1,331 @@
+"""Labels out to Excel for a colleague, and back without losing what was labelled here meanwhile.
+
+Hidden columns remember what each row said, when it left, and which node each category was. `returned` reads them.
+"""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any
+
+import xlsxwriter
+
+from ..analysis.labelling.state import LabellingState
+from ..domain.errors import InputError
+from ..domain.labels import UNSURE, Choice, Label, nodes_named, second_beside
+from ..domain.predictions import Predictions
+from ..domain.tree import OFF_TOPIC, CategoryPath, Tree, fold, split_path
+from ..domain.wording import counted
+from ..readers.source import Source
+from ..readers.tables.categories import written_path
+from ..readers.tables.cells import guard, tidy, unguard, whole_number
+from ..readers.tables.identity import row_ids
+from ..readers.tables.table import Notices, Row, Table, chosen_tables, is_record, open_tables, quoted
+from ..storage.decisions import Decision, label_in_words, place_in_words, record
+from ..storage.project import Project
+
+SENT, SENT_SECOND, PICKED, SENT_AFTER = "Sent as", "Second sent as", "Picked by", "Sent after change"
+NODE_KEY = "Category key"  # not “Id”, which would make the list of categories a sheet of patents
+# Heading and width. A column with no width is hidden.
+COLUMNS = {
+    "Id": 18,
+    "Title": 36,
+    "Abstract": 80,
+    "Category": 38,
+    "Second category": 30,
+    "The model suggests": 38,
+    "Owner": 26,
+    "Year": 7,
+    "Role": 0,
+    SENT: 0,
+    SENT_SECOND: 0,
+    PICKED: 0,
+    SENT_AFTER: 0,
+}
+LONGEST_CELL = 32_000
+_ROW_HEIGHT = 105
+
+# A first class and a second. Without a first, there is no label.
+Place = tuple[str | None, str | None]
+
+
+def labels_workbook(
+    labelling: LabellingState, predictions: Predictions, to_label: Sequence[int], *, labelled: bool = True
+) -> bytes:
+    """A workbook of the families `to_label`, then those that have a label. Audited families stay out."""
+    wanted = dict.fromkeys([*to_label, *(labelling.labels if labelled else ())])
+    rows = [row for row in wanted if row not in labelling.audited]
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = _sheet(book, "Labels", COLUMNS, [_cells(labelling, predictions, row) for row in rows])
+        sheet.set_default_row(_ROW_HEIGHT)
+        sheet.freeze_panes(1, 2)
+        sheet.autofilter(0, 0, len(rows), len(COLUMNS) - 1)
+        categories = _categories(labelling.tree)
+        _sheet(book, "Categories", {"Category": 60, "Scope note": 60, "Keywords": 60, NODE_KEY: 0}, categories)
+        for heading, choices in (("Category", len(categories)), ("Second category", len(labelling.tree.nodes))):
+            column = list(COLUMNS).index(heading)
+            drop_down = {"validate": "list", "source": f"=Categories!$A$2:$A${choices + 1}"}
+            drop_down["error_type"] = "warning"  # other spellings are understood too, so Excel must let them through
+            sheet.data_validation(1, column, max(1, len(rows)), column, drop_down)
+    return file.getvalue()
+
+
+def hidden_cell(table: Table, row: Row, heading: str) -> str | None:
+    """A cell of a hidden column, as it came back. None if the table lacks that column."""
+    return next((row[at] for at, written in enumerate(table.headings) if fold(written) == fold(heading)), None)
+
+
+def _cells(labelling: LabellingState, predictions: Predictions, row: int) -> list[str | int]:
+    tree, patent, label = labelling.tree, labelling.patent(row), labelling.labels.get(row)
+    # Guarded, because a choice from a drop-down is entered as if it were typed.
+    first = guard(place_in_words(tree, label.node)) if label else ""
+    second = guard(tree.path(label.second_node)) if label and label.second_node else ""
+    guesses = [] if label and label.role != "example" else predictions.ranked(row)
+    return [
+        patent.id,
+        patent.title,
+        patent.abstract or patent.claims,
+        first,
+        second,
+        "\n".join(f"{probability:.0%}  {tree.path(node)}" for node, probability in guesses),
+        "; ".join(patent.assignee),
+        patent.year or "",
+        label.role if label else "",
+        first,
+        second,
+        label.chosen_by if label else "queue",
+        labelling.last_change,
+    ]
+
+
+def _categories(tree: Tree) -> list[list[str]]:
+    return [
+        *([guard(tree.path(node)), tree[node].note, "; ".join(tree[node].keywords), node] for node in tree.walk()),
+        [tree.path(OFF_TOPIC), "Outside this landscape.", "; ".join(tree.off_topic_keywords), ""],
+        [place_in_words(tree, UNSURE), "Cannot be told from this text.", "", ""],
+    ]
+
+
+def _sheet(book: Any, name: str, columns: dict[str, int], rows: Sequence[Sequence[str | int]]) -> Any:
+    sheet, heading = book.add_worksheet(name), book.add_format({"bold": True, "bottom": 1, "bg_color": "#f2f5f4"})
+    body = book.add_format({"text_wrap": True, "valign": "top"})
+    for column, (title, width) in enumerate(columns.items()):
+        sheet.set_column(column, column, width or None, body, {"hidden": not width})
+        sheet.write_string(0, column, title, heading)
+    sheet.set_row(0, 20)
+    for number, cells in enumerate(rows, 1):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, int):
+                sheet.write_number(number, column, cell, body)
+            elif cell:
+                sheet.write_string(number, column, tidy(cell)[:LONGEST_CELL], body)
+    return sheet
+
+
+class SentCategories:
+    """Reads a cell in the words of the workbook's own list of categories, and failing that in today's."""
+
+    def __init__(self, tree: Tree, tables: Iterable[Table]) -> None:
+        listed = {
+            unguard(table.cell(row, "category")): key
+            for table in tables
+            for row in table.rows
+            if (key := hidden_cell(table, row, NODE_KEY))
+        }
+        self._tree, self._sent_tree = tree, Tree.from_paths(map(split_path, listed))
+        self._sent = {fold(path): node for path, key in listed.items() if (node := tree.place_of(key))}
+        in_words = partial(place_in_words, tree)
+        self._today = {fold(tidy(in_words(node))): node for node in (UNSURE, OFF_TOPIC, *tree.walk())}
+
+    def node(self, cell: str) -> str | None:
+        """The one node that a cell names, or None if it is empty."""
+        if len(nodes := self.nodes(cell)) > 1:
+            raise InputError(f"“{cell}” names two categories, where there is room for one.")
+        return next(iter(nodes), None)
+
+    def nodes(self, cell: str) -> list[str]:
+        """The nodes that a cell names: none, one, or a first and a second. An unknown name is an `InputError`."""
+        words, path = fold(unguard(cell)), written_path(unguard(cell))
+        if node := self._sent.get(words) or self._typed(path) or self._today.get(words):
+            return [node]
+        return nodes_named(self._tree, path) if path else []
+
+    def _typed(self, path: CategoryPath) -> str | None:
+        """People also type the end of a path."""
+        matches = self._sent_tree.matches(path)
+        return self._sent.get(fold(self._sent_tree.path(matches[0]))) if len(matches) == 1 else None
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A row that could not be used."""
+
+    row: int
+    patent: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """A family that was answered one way here and another way in the workbook."""
+
+    patent: str
+    mine: str
+    theirs: str
+    kept: Label | None
+    answer: Decision
+
+
+@dataclass
+class Returned:
+    """What a returned file changes, and what it does not."""
+
+    decisions: list[Decision] = field(default_factory=list)
+    unchanged: int = 0
+    disagreements: list[Disagreement] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+
+
+def read_returned(project: Project, labelling: LabellingState, source: Source) -> Returned:
+    """The edits in a returned workbook. Any other table of ids and categories counts as sent without labels."""
+    sheets = open_tables(source)
+    tables = chosen_tables(sheets, source)
+    usable = [table for table in tables if "category" in table.columns and {"id", "number"} & set(table.columns)]
+    if not usable:
+        raise InputError(
+            f"“{source.name}” needs the columns “Id” and “Category”. "
+            f"Its columns are {quoted([heading for table in tables for heading in table.headings])}."
+        )
+    returned, reader = Returned(), _Reader(project, labelling, SentCategories(labelling.tree, sheets))
+    for table, row in _records(usable):
+        try:
+            outcome = reader.edit(table, row)
+        except InputError as error:
+            returned.refused.append(Refusal(row.number, table.cell(row, "number") or table.cell(row, "id"), str(error)))
+            continue
+        if isinstance(outcome, Decision):
+            returned.decisions.append(outcome)
+        elif outcome:
+            returned.disagreements.append(outcome)
+        else:
+            returned.unchanged += 1
+    return returned
+
+
+def take_back(project: Project, labelling: LabellingState, source: Source) -> Returned:
+    """Store the edits in a returned file, except the disagreements, as one step that can be undone."""
+    returned = read_returned(project, labelling, source)
+    record(project, returned.decisions, f"Take labels from {source.name}")
+    return returned
+
+
+def unsettled(labelling: LabellingState, disagreements: Iterable[Disagreement]) -> list[Disagreement]:
+    """Those whose label here is still the one that was kept."""
+    rows = ((labelling.row_of(disagreement.patent), disagreement) for disagreement in disagreements)
+    return [
+        disagreement for row, disagreement in rows if row is not None and labelling.labels.get(row) == disagreement.kept
+    ]
+
+
+def take_theirs(project: Project, disagreements: Sequence[Disagreement]) -> None:
+    """Settle disagreements the colleague's way, as one step that can be undone."""
+    summary = f"Take the colleague’s answer for {counted(len(disagreements), 'family', 'families')}"
+    record(project, [disagreement.answer for disagreement in disagreements], summary)
+
+
+class _Reader:
+    """Turns rows into decisions, and remembers them so that two rows cannot disagree about a family."""
+
+    def __init__(self, project: Project, labelling: LabellingState, categories: SentCategories) -> None:
+        self._desk, self._categories = labelling, categories
+        self._given_after = cache(project.labels_given_after)
+        self._answers: dict[int, Place] = {}
+
+    def edit(self, table: Table, row: Row) -> Decision | Disagreement | None:
+        cells = table.cell(row, "category"), table.cell(row, "second_category")
+        edits = {
+            position: cell
+            for position, (cell, heading) in enumerate(zip(cells, (SENT, SENT_SECOND), strict=True))
+            if fold(cell) != fold(_hidden(table, row, heading))
+        }
+        if not edits:
+            return None
+        family = self._family(table, row)
+        label, sent = self._desk.labels.get(family), self._sent(table, row)
+        present = _place(label)
+        answer = self._edited(present, edits)
+        if self._is_repeat(family, answer) or answer == present:
+            return None
+        chosen_by: Choice = "queue" if _hidden(table, row, PICKED) == "queue" else "import"
+        if not self._changed_here(table, row, family, sent, answer):
+            return self._desk.decision(family, answer[0], chosen_by, answer[1])
+        # Theirs is the row as they saw it, unless that makes no label by itself.
+        was_sent = hidden_cell(table, row, SENT) is not None
+        theirs = self._edited(sent, edits) if was_sent and sent and (sent[0] or 0 in edits) else answer
+        tree = self._desk.tree
+        decision = self._desk.decision(family, theirs[0], chosen_by, theirs[1])
+        return Disagreement(decision.family[0], _in_words(tree, present), _in_words(tree, theirs), label, decision)
+
+    def _edited(self, place: Place, edits: dict[int, str]) -> Place:
+        first, second = place
+        if 0 in edits:
+            named = self._categories.nodes(edits[0])
+            first, second = next(iter(named), None), next(iter(named[1:]), second)
+        if 1 in edits:
+            second = self._categories.node(edits[1])
+        if first is None and second and 0 not in edits:
+            raise InputError("It has a second category but no first.")
+        return first, first and second_beside(self._desk.tree, first, second)
+
+    def _is_repeat(self, family: int, answer: Place) -> bool:
+        repeated = family in self._answers
+        if self._answers.setdefault(family, answer) != answer:
+            raise InputError("An earlier row gives its family another category.")
+        return repeated
+
+    def _sent(self, table: Table, row: Row) -> Place | None:
+        """The label that the row left with, in today's tree. None if that cannot be told, as after a deletion."""
+        try:
+            first, second = (self._categories.node(_hidden(table, row, heading)) for heading in (SENT, SENT_SECOND))
+        except InputError:
+            return None
+        return first, None if second == first else second  # a merge can make the two one
+
+    def _changed_here(self, table: Table, row: Row, family: int, sent: Place | None, answer: Place) -> bool:
+        present = _place(self._desk.labels.get(family))
+        if (left := whole_number(_hidden(table, row, SENT_AFTER))) is None:
+            return present != sent
+        given = self._given_after(left)
+        since = {_place(label) for member in self._desk.prepared.families[family] for label in given.get(member, ())}
+        if sent is None:
+            return bool(since)
+        # An answer that was taken once and then corrected back looks as if nothing had happened.
+        return present != sent or answer in since
+
+    def _family(self, table: Table, row: Row) -> int:
+        table.check_width(row)
+        spellings = [unguard(table.cell(row, "id")), *row_ids(table, row, Notices(table))]
+        family = next((found for found in map(self._desk.row_of, spellings) if found is not None), None)
+        if family is None:
+            raise InputError("No patent has this number." if any(spellings) else "It has no patent number.")
+        if family in self._desk.audited:
+            raise InputError("It is in an audit, so it can be judged only on the Quality page.")
+        return family
+
+
+def _place(label: Label | None) -> Place:
+    return (label.node, label.second_node) if label else (None, None)
+
+
+def _in_words(tree: Tree, place: Place) -> str:
+    return label_in_words(tree, Label("", place[0], second_node=place[1])) if place[0] else "No label"
+
+
+def _records(tables: Sequence[Table]) -> Iterator[tuple[Table, Row]]:
+    return ((table, row) for table in tables for row in table.rows if is_record(table, row))
+
+
+def _hidden(table: Table, row: Row, heading: str) -> str:
+    return hidden_cell(table, row, heading) or ""

@@ -1,0 +1,105 @@
+"""Projects that show the product at work before the user has brought any data."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from ..analysis.timeline import latest_date
+from ..domain.brief import Brief
+from ..domain.owner_proposals import survey_owners
+from ..domain.progress import Progress, Step, silent
+from ..domain.runs import Recipe
+from ..features.corpus import PreparedCorpus
+from ..readers.files import read_patents
+from ..readers.reading import Reading
+from ..readers.samples import nuclear
+from ..readers.samples.nuclear import FOLDER
+from ..readers.source import Source
+from ..readers.tables.trees import read_tree
+from ..storage.cleaning import OWNER_MERGES, merge_owners
+from ..storage.folders import one_at_a_time
+from ..storage.history import TREE
+from ..storage.library import create_project, list_projects, unused_name
+from ..storage.project import Project
+from ..storage.runs import list_runs
+from .importing import add_reading
+from .train import hold_out_references, train_project
+
+EXAMPLES_PER_CLASS = 10
+
+FICTIONAL = Brief(
+    client="Norvalle Carbon AB",
+    competitors=(
+        "Hanbyeol Microdevices Co., Ltd.",
+        "Jinlu Nanocarbon Co., Ltd.",
+        "Lanxu Energy Materials Co., Ltd.",
+        "Mizuhane Chemical K.K.",
+        "Quenby Semiconductor Inc.",
+    ),
+    database="Fictional patents, model-written and model-labelled",
+    fictional=True,
+    sample="graphene",
+)
+
+
+def open_fictional_sample(recipe: Recipe | None = None, progress: Progress = silent) -> Project:
+    """The built-in sample, trained on ten examples a leaf and scored on the rest. It is made on first use."""
+    return _open_sample(
+        "Graphene (fictional sample)", FICTIONAL, FOLDER / "graphene-tree.csv", _read_graphene, recipe, progress
+    )
+
+
+def open_real_sample(recipe: Recipe | None = None, progress: Progress = silent) -> Project:
+    """The nuclear sample, made in the same way. Its patents are downloaded on first use."""
+    brief = Brief(
+        query="US applications in CPC class G21, labelled by rule from their codes",
+        database="PatentsView",
+        data_date=nuclear.DATA_DATE,
+        withheld_codes=nuclear.withheld_codes(),
+        credit=nuclear.CREDIT,
+        sample="nuclear",
+    )
+    return _open_sample(
+        "Nuclear technology (real sample)", brief, nuclear.TREE_FILE, nuclear.read_sample, recipe, progress
+    )
+
+
+def find_sample(sample: str) -> Project | None:
+    """The project that was made from a sample, if there is one."""
+    return next((project for project in list_projects() if project.brief.sample == sample), None)
+
+
+@one_at_a_time("opening-a-sample")
+def _open_sample(
+    name: str,
+    brief: Brief,
+    tree_file: Path,
+    read: Callable[[Progress], Reading],
+    recipe: Recipe | None,
+    progress: Progress,
+) -> Project:
+    project = find_sample(brief.sample)
+    if project and list_runs(project):
+        return project
+    reading = read(progress)  # first, so that a failed download leaves no empty project
+    progress(Step("Loading the sample"))
+    brief = replace(brief, data_date=brief.data_date or latest_date(reading.patents))
+    project = project or create_project(unused_name(name), brief)
+    with project.change("Load the sample's tree") as change:
+        change.write(TREE, read_tree(Source.from_path(tree_file)))
+    add_reading(project, reading)
+    _merge_spellings(project)
+    prepared = PreparedCorpus.of_project(project)
+    hold_out_references(project, prepared, EXAMPLES_PER_CLASS)
+    train_project(project, recipe or Recipe(), progress, prepared)
+    return project
+
+
+def _merge_spellings(project: Project) -> None:
+    survey = survey_owners([[patent] for patent in project.patents()])
+    if safe := [proposal.names for proposal in survey.proposals(project.read(OWNER_MERGES)) if proposal.is_safe]:
+        merge_owners(project, safe)
+
+
+def _read_graphene(progress: Progress) -> Reading:
+    return read_patents([Source.from_path(FOLDER / "graphene-patents.csv")], progress=progress)

@@ -1,0 +1,138 @@
+"""Who may use a dashboard that other computers can reach.
+
+One TOML file holds Streamlit's `[auth]` section and our `[access]`. No message repeats a secret from it.
+"""
+
+import ipaddress
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import SplitResult, urlsplit
+
+import msgspec
+
+from ..domain.errors import InputError
+
+VARIABLE = "PATENTGROVE_SIGN_IN"
+CALLBACK = "/oauth2callback"
+
+_ADDRESS = re.compile(r"[^@\s*,;<>]+@[^@\s*,;<>]+")
+_PROXY_HEADERS = {"forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"}
+_Filled = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class Provider(msgspec.Struct, frozen=True):
+    """What Streamlit needs for OpenID Connect."""
+
+    redirect_uri: str
+    cookie_secret: Annotated[str, msgspec.Meta(min_length=32)]  # whoever guesses it can be anyone
+    client_id: _Filled
+    client_secret: _Filled
+    server_metadata_url: str
+
+
+class Access(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The allow-list."""
+
+    allow: tuple[str, ...]
+    # For a provider that only issues its own addresses, and so does not say whether they are verified.
+    trust_provider_addresses: bool = False
+
+
+@dataclass(frozen=True)
+class SignIn:
+    """A checked sign-in file."""
+
+    auth: Provider
+    access: Access
+
+    @property
+    def site(self) -> SplitResult:
+        """The address that people open."""
+        return urlsplit(self.auth.redirect_uri.removesuffix(CALLBACK))
+
+    @property
+    def allowed(self) -> frozenset[bytes]:
+        """The listed addresses, as they are compared."""
+        return frozenset(_comparable(address.strip()) for address in self.access.allow)
+
+    def refusal(self, claims: Mapping[str, object]) -> str:
+        """Why a person whom the provider has signed in may not enter, or nothing if they may."""
+        address = claims.get("email")
+        if not address or not isinstance(address, str):
+            return "Your account gave no e-mail address, so it cannot be looked up."
+        verified = claims.get("email_verified", self.access.trust_provider_addresses)
+        if verified is not True and verified != "true":
+            return f"Your account does not confirm that {address} is verified as yours."
+        if _comparable(address) not in self.allowed:
+            return f"{address} is not on this dashboard’s list. Ask the person who runs it."
+        return ""
+
+    def admits_all_of(self, earlier: "SignIn") -> bool:
+        """Whether everyone who got in under an earlier file still would."""
+        stricter = earlier.access.trust_provider_addresses and not self.access.trust_provider_addresses
+        return self.auth == earlier.auth and self.allowed >= earlier.allowed and not stricter
+
+
+def sign_in_file() -> Path | None:
+    """The file that this process's dashboard was started with."""
+    return Path(os.environ[VARIABLE]) if VARIABLE in os.environ else None
+
+
+def read_sign_in(file: Path) -> SignIn:
+    """Read a sign-in file, or say what is wrong with it."""
+    try:
+        sign_in = msgspec.convert(tomllib.loads(file.read_text("utf-8")), SignIn)
+    except OSError as error:
+        raise InputError(f"{file.name} cannot be read: {error.strerror}.") from error
+    except (UnicodeError, tomllib.TOMLDecodeError) as error:
+        place = re.search(r"at line \d+", str(error))
+        raise InputError(
+            f"{file.name} is not valid TOML{f' {place[0]}' if place else ''}. "
+            "It must be saved as UTF-8 without a byte order mark, with values in straight quotes."
+        ) from None
+    except msgspec.ValidationError as error:
+        raise InputError(f"{file.name} cannot be used: {error}.") from error
+
+    if not sign_in.auth.redirect_uri.endswith(CALLBACK):
+        raise InputError(f"redirect_uri in {file.name} must be the dashboard’s address followed by {CALLBACK}.")
+    for name in ("redirect_uri", "server_metadata_url"):
+        if not _is_private(getattr(sign_in.auth, name)):
+            raise InputError(f"{name} in {file.name} must be an https:// address. Plain http is for localhost only.")
+    if not sign_in.access.allow:
+        raise InputError(f"The list “allow” in {file.name} is empty, so nobody could sign in.")
+    if wrong := [entry for entry in sign_in.access.allow if not _ADDRESS.fullmatch(entry.strip())]:
+        raise InputError(f"“{wrong[0]}” in {file.name} is not one e-mail address. List each person in full.")
+    return sign_in
+
+
+def is_loopback(host: str | None) -> bool:
+    """Whether only this computer can reach an address. To Streamlit, none at all means every interface."""
+    try:
+        return (host or "").lower() == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def is_exposed(host: str | None, request_headers: Iterable[str]) -> bool:
+    """Whether a request may have come from another computer, directly or through a proxy that says so."""
+    return not is_loopback(host) or any(name.lower() in _PROXY_HEADERS for name in request_headers)
+
+
+def _is_private(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return bool(parts.hostname) and (
+        parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
+    )
+
+
+def _comparable(address: str) -> bytes:
+    """Only A to Z lose their case. `str.lower` would turn the Kelvin sign in a stranger's address into a k."""
+    return address.encode(errors="surrogatepass").lower()

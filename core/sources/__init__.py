@@ -1,1 +1,0 @@
-"""Readers and writers of the files and services that patents come from."""

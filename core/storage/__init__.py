@@ -1,0 +1,1 @@
+"""The project file, its history, runs, models and migrations."""

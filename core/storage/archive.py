@@ -1,0 +1,157 @@
+"""A whole project as one file, which opens on another machine. It is a ZIP of the project's folder."""
+
+import re
+import shutil
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+import msgspec
+
+from ..domain.errors import GroveError, InputError
+from ..domain.wording import counted
+from .archive_checks import check_soundness
+from .database import snapshot
+from .folders import home_folder, scratch_beside, whole_or_absent
+from .library import MAX_NAME_LENGTH, naming, new_folder, unused_name
+from .models import damaged_models
+from .project import FILE_NAME, Project
+from .schema import FORMAT_VERSION, check_version
+
+SUFFIX = ".grove"
+MAX_BYTES = 20 * 10**9
+MAX_FILES = 100_000
+# Patent text packs to about a quarter. Past the allowance, a file that swells this many times is a ZIP bomb.
+MAX_SWELLING = 30
+SWELLING_ALLOWANCE = 50 * 10**6
+
+_HEADER_FILE = "patentgrove.json"
+_NAME = r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\b)\w[\w-]{0,119}"  # Windows takes those names for devices
+_MODEL_FILE = re.compile(
+    rf"models/(?!draft-){_NAME}/{_NAME}(\.[\w-]{{1,20}}){{0,3}}\.(json|safetensors|txt|model|spm)",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class _Header:
+    format: int
+    files: int = 0  # a damaged ZIP directory can hide members without any error
+
+
+def export_project(project: Project, out: IO[bytes]) -> None:
+    """Write a project, with its history, runs, audits and models, to an empty file. Damaged models are left out."""
+    damaged = damaged_models(project.models_folder)
+    with scratch_beside(home_folder() / FILE_NAME) as trial:
+        files = {FILE_NAME: snapshot(project.file, trial)}
+        # Listed after the snapshot, because a model is shelved before the run that names it is stored.
+        models = {file.relative_to(project.folder).as_posix(): file for file in project.models_folder.glob("*/*")}
+        files |= {
+            name: file
+            for name, file in sorted(models.items())
+            if _MODEL_FILE.fullmatch(name) and file.parent not in damaged
+        }
+        size = sum(file.stat().st_size for file in files.values())
+        _check_limits(len(files) + 1, size)
+        _pack(files, out, ZIP_DEFLATED)
+        if _swells(size, out.tell()):  # so repetitive that the other machine would refuse it
+            out.seek(0)
+            _pack(files, out, ZIP_STORED)
+
+
+def export_warning(project: Project) -> str:
+    """What `export_project` would leave out, in a sentence; empty if nothing."""
+    if not (damaged := len(damaged_models(project.models_folder))):
+        return ""
+    return (
+        f"An export leaves out {counted(damaged, 'damaged model')}. Patents, labels and every run's results are whole. "
+        "Training again replaces a model."
+    )
+
+
+def import_project(file: IO[bytes], name: str = "") -> Project:
+    """Add an exported project to this machine's, under a name that is free. Nothing is left of one that is refused."""
+    folder = new_folder()
+    with naming(), whole_or_absent(folder) as draft:
+        _unpack(file, draft)
+        project = Project(draft)
+        check_soundness(project)
+        wanted = " ".join((name.strip() or project.name).split()) or "Opened project"
+        free = unused_name(wanted)
+        project.set_meta("name", free if len(free) <= MAX_NAME_LENGTH else unused_name(wanted[:100].rstrip()))
+        project.set_brief(replace(project.brief, sample=""))
+    return Project(folder)
+
+
+def _pack(files: dict[str, Path], out: IO[bytes], compression: int) -> None:
+    with ZipFile(out, "w", compression, compresslevel=1, strict_timestamps=False) as archive:
+        archive.writestr(_HEADER_FILE, msgspec.json.encode(_Header(FORMAT_VERSION, len(files))))
+        for name, file in files.items():
+            archive.write(file, name, ZIP_STORED if file.suffix == ".safetensors" else compression)
+
+
+def _unpack(file: IO[bytes], folder: Path) -> None:
+    packed = file.seek(0, 2)
+    try:
+        with ZipFile(file) as archive:
+            members = archive.infolist()
+            header = _read_header(archive)
+            check_version(header.format)
+            _check_names([member.filename for member in members], header.files)
+            _check_size(members, packed, shutil.disk_usage(folder).free)
+            for member in members:  # zipfile stops at a member's declared size, and checks its checksum
+                if member.filename != _HEADER_FILE:
+                    archive.extract(member, folder)
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError) as error:
+        raise InputError(
+            "This file is damaged, or is not a Patent Grove project. Ask for it to be exported and sent again."
+        ) from error
+    except OSError as error:
+        raise GroveError(f"The project could not be unpacked ({error.strerror}). Nothing was changed.") from error
+
+
+def _read_header(archive: ZipFile) -> _Header:
+    # Python unpacks the other compressions without a bound. The lowest flag marks a password.
+    ours = all(m.compress_type in (ZIP_STORED, ZIP_DEFLATED) and not m.flag_bits & 1 for m in archive.infolist())
+    if not ours or _HEADER_FILE not in archive.namelist():
+        raise InputError("This file is not a Patent Grove project. Choose one that “Export” made.")
+    with archive.open(_HEADER_FILE) as header:
+        return msgspec.json.decode(header.read(10_000), type=_Header)
+
+
+def _check_names(names: list[str], files: int) -> None:
+    for name in names:
+        if name not in (_HEADER_FILE, FILE_NAME) and not _MODEL_FILE.fullmatch(name):
+            raise InputError(f"This file holds “{name[:80]}”, which is no part of a project, so it was not opened.")
+    if FILE_NAME not in names or not len({name.casefold() for name in names}) == len(names) == files + 1:
+        raise BadZipFile("a member is missing or repeated")
+
+
+def _check_size(members: list[ZipInfo], packed: int, free: int) -> None:
+    size = sum(member.file_size for member in members)
+    _check_limits(len(members), size)
+    if _swells(size, packed):
+        raise InputError(
+            f"This file would unpack to {_megabytes(size)}, over {MAX_SWELLING} times its size. "
+            "No exported project does, so it was not opened."
+        )
+    if size > free:
+        raise InputError(f"This project needs {_megabytes(size)}, and the disk has {_megabytes(free)} free.")
+
+
+def _check_limits(files: int, size: int) -> None:
+    if files > MAX_FILES or size > MAX_BYTES:
+        raise InputError(
+            f"This project has {files:,} files and {_megabytes(size)}. A project file holds at most {MAX_FILES:,} "
+            f"files and {_megabytes(MAX_BYTES)}. Deleting old runs makes a project smaller."
+        )
+
+
+def _swells(size: int, packed: int) -> bool:
+    return size > max(SWELLING_ALLOWANCE, MAX_SWELLING * packed)
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 10**6:,.0f} MB"

@@ -1,0 +1,108 @@
+"""SQLite transactions, as the project store and the job queue use them."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from safetensors import SafetensorError
+
+from ..domain.errors import GroveError
+
+BUSY_SECONDS = 60
+
+Access = Literal["read", "write", "create"]
+
+_REMEDIES = {
+    sqlite3.SQLITE_FULL: " Make room on the disk, and try again.",
+    sqlite3.SQLITE_IOERR: " Check that the disk has room, and try again.",
+    sqlite3.SQLITE_BUSY: " Another tab or command is busy with it. Try again when that has finished.",
+    sqlite3.SQLITE_CANTOPEN: " It may have been deleted.",
+}
+_CIRCUMSTANCES = {*_REMEDIES, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_PROTOCOL}
+_DAMAGE = {0, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+
+_joined: ContextVar[tuple[Path, sqlite3.Connection] | None] = ContextVar("joined", default=None)
+
+
+class StorageError(GroveError):
+    """The disk refused, or a file is damaged. The transaction was rolled back."""
+
+
+@contextmanager
+def transaction(file: Path, access: Access = "read") -> Iterator[sqlite3.Connection]:
+    """One all-or-nothing transaction on its own connection, so that any thread or process may call it.
+
+    Decode stored values inside it: this is where one that does not decode becomes a message.
+    """
+    if (joined := _joined.get()) and joined[0] == file:
+        yield joined[1]
+        return
+    address = f"{file.as_uri()}?mode={'rwc' if access == 'create' else 'rw'}"
+    try:
+        with closing(sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+            connection.row_factory = sqlite3.Row
+            # Writers take the lock before they read, so that two of them cannot overwrite each other.
+            connection.execute("BEGIN" if access == "read" else "BEGIN IMMEDIATE")
+            yield connection
+            connection.execute("COMMIT")
+    except (sqlite3.DatabaseError, msgspec.DecodeError, SafetensorError) as error:
+        if _code(error) in _DAMAGE:
+            raise StorageError(
+                f"{_title(file)} is damaged: some of what it holds cannot be read. Nothing was changed. "
+                "Restore it from a backup or an exported file."
+            ) from error
+        action = "read" if access == "read" else "save to"
+        remedy = _REMEDIES.get(_code(error), "")
+        raise StorageError(f"Could not {action} {file.name} ({error}). Nothing was changed.{remedy}") from error
+
+
+@contextmanager
+def joined_transaction(file: Path, *, keep: bool = True) -> Iterator[None]:
+    """Make this thread's transactions on a file one write transaction. Without `keep`, it is rolled back."""
+    with transaction(file, "write") as connection:
+        connection.execute("SAVEPOINT joined")
+        token = _joined.set((file, connection))
+        try:
+            yield
+        finally:
+            _joined.reset(token)
+        if not keep:
+            connection.execute("ROLLBACK TO joined")
+
+
+def snapshot(file: Path, copy: Path) -> Path:
+    """Copy one moment of a database, without the free pages in which deleted rows linger."""
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True, timeout=BUSY_SECONDS)) as source:
+            source.execute("VACUUM INTO ?", [str(copy)])
+    except sqlite3.DatabaseError as error:
+        raise StorageError(f"Could not copy {file.name} ({error}).{_REMEDIES.get(_code(error), '')}") from error
+    return copy
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether a failure lies in a file's contents, rather than in the disk or in other processes."""
+    return not isinstance(error, OSError | StorageError) and _code(error) not in _CIRCUMSTANCES
+
+
+def now() -> str:
+    """The present moment, as it is stored."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _title(file: Path) -> str:
+    """A project's name, as long as that can be read, or else the file's."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as peek:
+        for (name,) in peek.execute("SELECT json_extract(value, '$') FROM meta WHERE key = 'name'"):
+            return f"The project “{name}”"
+    return str(file)
+
+
+def _code(error: Exception) -> int:
+    """SQLite's primary result code, or 0 for an error from elsewhere."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

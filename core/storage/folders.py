@@ -1,0 +1,163 @@
+"""Where Patent Grove keeps things, and how it writes them whole or not at all."""
+
+import os
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import platformdirs
+from filelock import FileLock
+
+from ..domain.errors import GroveError
+from .database import StorageError
+
+SOURCE_ROOT = Path(__file__).resolve().parents[2]
+DRAFT = "draft-"
+# No write takes this long, so an older draft has been abandoned.
+DRAFT_SECONDS = 24 * 3600
+
+# safetensors and tokenizers report a failed write only in the words of their own exceptions.
+_RUST_OS_ERROR = re.compile(r"([^:]{1,200}) \(os error \d+\)")
+
+
+def search_path() -> str:
+    """The `PYTHONPATH` under which another process finds `core` and `ui`, also where they are nested in a wheel."""
+    return os.pathsep.join(filter(None, [str(SOURCE_ROOT), os.environ.get("PYTHONPATH")]))
+
+
+def home_folder() -> Path:
+    """The folder of projects and jobs: everything that cannot be made again."""
+    return _private(os.environ.get("PATENTGROVE_HOME") or platformdirs.user_data_path("PatentGrove", False))
+
+
+def cache_folder(purpose: str) -> Path:
+    """A folder for things that can be computed or fetched again, and so are safe to delete."""
+    in_checkout = (SOURCE_ROOT / "run.py").is_file()
+    usual = SOURCE_ROOT / "cache" if in_checkout else platformdirs.user_cache_path("PatentGrove", False)
+    return _private(Path(os.environ.get("PATENTGROVE_CACHE") or usual) / purpose)
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """An unused name next to `path`. Whatever has that name afterwards is removed."""
+    clear_old_drafts(path.parent)
+    draft = path.with_name(f"{DRAFT}{uuid.uuid4().hex}")
+    try:
+        yield draft
+    finally:
+        _remove(draft)
+
+
+@contextmanager
+def whole_or_absent(folder: Path) -> Iterator[Path]:
+    """Give a sibling folder to write in, and rename it to `folder` once the writing has succeeded."""
+    with disk_faults(folder), scratch_beside(folder) as draft:
+        folder.parent.mkdir(exist_ok=True)  # and no higher, which would bring a deleted project's folder back
+        draft.mkdir()
+        yield draft
+        for file in filter(Path.is_file, draft.rglob("*")):
+            _flush(file)
+        try:
+            draft.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # otherwise another process has finished the same work first
+                raise
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[IO[bytes]]:
+    """Give a sibling file to write, and put it in the place of `file` once the writing has succeeded."""
+    if file.exists() and not file.is_file():  # a device or a pipe, such as /dev/stdout
+        with disk_faults(file), file.open("wb") as stream:
+            yield stream
+        return
+    file = file.resolve()  # a link stays a link
+    with disk_faults(file), scratch_beside(file) as draft:
+        with draft.open("wb") as stream:
+            yield stream
+        _flush(draft)
+        with suppress(OSError):  # there may be no earlier file, and some network drives have no modes
+            shutil.copymode(file, draft)
+        draft.replace(file)
+
+
+def write_whole(file: Path, content: bytes) -> None:
+    """Write a file, or else leave it as it was."""
+    with replacing(file) as stream:
+        stream.write(content)
+
+
+def discard(folder: Path) -> None:
+    """Delete a folder in such a way that nobody ever finds half of it."""
+    with disk_faults(folder), scratch_beside(folder) as draft, suppress(FileNotFoundError):
+        folder.rename(draft)
+
+
+def clear_old_drafts(folder: Path) -> None:
+    """Remove what killed processes have left in a folder."""
+    with suppress(OSError):
+        for draft in folder.glob(DRAFT + 32 * "[0-9a-f]"):
+            if time.time() - draft.stat().st_mtime > DRAFT_SECONDS:
+                _remove(draft)
+
+
+@contextmanager
+def one_at_a_time(activity: str) -> Iterator[None]:
+    """Make other tabs and processes wait, for work that no single transaction covers. A killed holder lets go."""
+    file = home_folder() / f"{activity}.lock"
+    lock = FileLock(file)
+    with disk_faults(file):
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def disk_faults(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write into a message."""
+    try:
+        yield
+    except GroveError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError):
+            reason = error.strerror or str(error)
+        elif quoted := _RUST_OS_ERROR.search(str(error)):
+            reason = quoted[1].strip()
+        else:
+            raise
+        raise StorageError(
+            f"Could not save to {path} ({reason}). Check that the disk has room and that no other program has the "
+            "file open. What was saved before is kept."
+        ) from error
+
+
+def file_name(title: str, suffix: str) -> str:
+    """A name for a download that every system accepts."""
+    return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "project") + suffix
+
+
+def _flush(file: Path) -> None:
+    """Without this, a rename can reach the disk before the contents, and a power cut would leave half a file."""
+    with file.open("r+b" if os.name == "nt" else "rb") as stream:  # Windows flushes only what is open for writing
+        os.fsync(stream.fileno())
+
+
+def _private(folder: str | Path) -> Path:
+    path = Path(folder).resolve()
+    with disk_faults(path):
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()

@@ -1,0 +1,106 @@
+"""Labels in the terms of an earlier tree. Tree edits move labels, so an older run cannot be scored on today's."""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import replace
+
+import msgspec
+
+from ..domain.labels import UNSURE, Label, second_beside
+from ..domain.tree import ROOT, Tree
+from .database import transaction
+from .history import TREE, History
+from .project import Project
+
+
+def shape_of(tree: Tree) -> set[tuple[str, str]]:
+    """What a tree's labels depend on: its nodes and their parents, but not names or keywords."""
+    return {(node.id, node.parent) for node in tree.nodes}
+
+
+def labels_under(
+    project: Project, tree: Tree, if_undone: Iterable[Label] = (), *, corrected: bool = True
+) -> dict[str, Label]:
+    """The labels as they stood when another tree was last in force, with what people have decided since.
+
+    No edit of the tree changes them. A later label is lifted to the deepest node of `tree` that surely holds it, and
+    left out if there is none. `if_undone` stands in for the past of a tree whose edit was undone. Unless `corrected`,
+    a patent that had a label keeps it.
+    """
+    with transaction(project.file) as connection:
+        history = History(connection)
+        if shape_of(tree) == shape_of(history.read(TREE)):
+            return history.labels()
+        trees, end, undone = _tree_history(connection, tree)
+        held = history.labels(before=end)
+        found = dict(held)
+        if undone:
+            read = (_read_in(tree, label, trees[max(at for at in trees if at < end)]) for label in held.values())
+            found = {label.patent_id: label for label in (*filter(None, read), *if_undone)}
+        past = dict(found)
+        for change, patent_id, stored in connection.execute(
+            "SELECT change, patent_id, label FROM labels JOIN changes ON change = id"
+            " WHERE NOT undone AND change >= ? ORDER BY labels.rowid",
+            [end],
+        ):
+            before = held.pop(patent_id, None)
+            if stored:
+                held[patent_id] = msgspec.json.decode(stored, type=Label)
+            if change in trees and before:  # carried, or set aside, by an edit of the tree
+                continue
+            if not stored:
+                found.pop(patent_id, None)
+                continue
+            given_in = trees[max(at for at in trees if at <= change)]
+            if label := _after_decision(tree, found.get(patent_id), before, held[patent_id], given_in):
+                found[patent_id] = label
+    return found if corrected else found | past
+
+
+def nearest_place(node: str, source: Tree, tree: Tree) -> str:
+    """The deepest node of `tree` that surely holds a node of `source`, or else `UNSURE`."""
+    if place := tree.place_of(node):
+        return place
+    node = source.place_of(node) or ROOT
+    if parts := [place for former, heir in source.heirs.items() if heir == node and (place := tree.place_of(former))]:
+        common = [step for step in tree.lineage(parts[0]) if all(step in tree.lineage(part) for part in parts)]
+        return common[-1] if common else UNSURE
+    return nearest_place(source[node].parent, source, tree) if node in source else UNSURE
+
+
+def _tree_history(connection: sqlite3.Connection, tree: Tree) -> tuple[dict[int, Tree], int, bool]:
+    """The trees by the change that wrote each, the change that ended this one's time, and whether an undo did."""
+    rows = connection.execute(
+        "SELECT change, undone, body FROM documents JOIN changes ON change = id WHERE kind = ?"
+        " ORDER BY documents.rowid",
+        [TREE.kind],
+    )
+    versions = [(change, undone, msgspec.json.decode(body, type=Tree)) for change, undone, body in rows]
+    trees = {0: Tree()} | {change: version for change, undone, version in versions if not undone}
+    alike = [change for change, _, version in versions if shape_of(version) == shape_of(tree)]
+    if kept := [change for change in alike if change in trees]:
+        return trees, min(change for change in trees if change > kept[-1]), False
+    return trees, max(alike, default=1), True
+
+
+def _read_in(tree: Tree, label: Label, source: Tree) -> Label | None:
+    node = nearest_place(label.node, source, tree)
+    if node == UNSURE != label.node:
+        return None
+    second = label.second_node and nearest_place(label.second_node, source, tree)
+    return replace(label, node=node, second_node=second_beside(tree, node, second))
+
+
+def _after_decision(tree: Tree, past: Label | None, before: Label | None, label: Label, source: Tree) -> Label | None:
+    """A patent's `past` label in `tree`, once a person has replaced `before` by `label`, both in `source`.
+
+    To confirm or refine a label corrects nothing, so that never makes it less exact.
+    """
+    read = _read_in(tree, label, source)
+    if not past or not before:
+        return read
+    refined = label.node in source and before.node in source.lineage(label.node)
+    coarser = not read or (past.node in tree and read.node in tree.lineage(past.node)[:-1])
+    if (refined and coarser) or (before.node, before.second_node) == (label.node, label.second_node):
+        return replace(label, node=past.node, second_node=past.second_node)
+    return read

@@ -1,0 +1,250 @@
+"""One project: a folder with a SQLite file and its runs' models. Every change is saved as it is made."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import Any, TypeVar
+
+import msgspec
+
+from ..domain.brief import Brief
+from ..domain.errors import InputError, refuse_stale
+from ..domain.labels import Label
+from ..domain.patents import Origin, Patent
+from ..domain.tree import Tree
+from .database import joined_transaction, transaction
+from .history import TREE, Change, Document, History, Subject, as_json
+from .schema import check_format
+
+T = TypeVar("T")
+FILE_NAME = "project.sqlite"
+PUBLISHED_RUN = "published_run"
+# With a patent's id, the key of its record as it was when a run was published. Only those changed since have one.
+AS_PUBLISHED = "published_patent:"
+
+TAGGER_PREFIX = "tagger-"
+
+
+@dataclass(frozen=True)
+class Additions:
+    """What adding patents did: the ids that are new, and the known ones that gained a value."""
+
+    new: list[str]
+    filled: list[str]
+
+
+@dataclass(frozen=True)
+class Project:
+    """A handle on a project folder. It holds no state, so every read sees other tabs' and processes' changes."""
+
+    folder: Path
+    read_only: bool = False
+
+    @property
+    def id(self) -> str:
+        """Stays the same when the project is renamed."""
+        return self.folder.name
+
+    @property
+    def file(self) -> Path:
+        """The SQLite file."""
+        return self.folder / FILE_NAME
+
+    @property
+    def models_folder(self) -> Path:
+        """Where trained models are kept."""
+        return self.folder / "models"
+
+    @property
+    def name(self) -> str:
+        """The name that users see."""
+        return self.meta("name", str, "")
+
+    @property
+    def brief(self) -> Brief:
+        """What the project is about."""
+        return self.meta("brief", Brief, Brief())
+
+    def set_brief(self, brief: Brief) -> None:
+        """Replace the brief."""
+        self.set_meta("brief", brief)
+
+    def amend_brief(self, shown: Brief, typed: Brief) -> None:
+        """Save the fields that a user has changed in a form, and leave the others as they are now."""
+        changed = {name: value for name, value in vars(typed).items() if value != getattr(shown, name)}
+        with self.writing() as connection:
+            present = get_meta(connection, "brief", Brief, Brief())
+            for name, value in changed.items():
+                refuse_stale(name.replace("_", " "), getattr(shown, name), value, getattr(present, name))
+            put_meta(connection, "brief", replace(present, **changed))
+
+    @property
+    def revision(self) -> str:
+        """Differs after any change: a key for caches."""
+        return self.meta("revision", str, "")
+
+    @property
+    def patents_revision(self) -> str:
+        """Differs after a change to the patents."""
+        return self.meta("patents_revision", str, "")
+
+    def patents(self) -> list[Patent]:
+        """Every patent, in the order of arrival."""
+        decode = msgspec.json.Decoder(Patent).decode
+        with transaction(self.file) as connection:
+            return [decode(record) for (record,) in connection.execute("SELECT record FROM patents ORDER BY rowid")]
+
+    def patent_ids(self) -> list[str]:
+        """Every patent's id, without the cost of reading the texts."""
+        with transaction(self.file) as connection:
+            return [patent_id for (patent_id,) in connection.execute("SELECT id FROM patents")]
+
+    def add_patents(self, patents: Iterable[Patent], origin: Origin = "user") -> Additions:
+        """Add new patents and fill the gaps of known ones. What the user supplied is never overwritten."""
+        with self.writing() as connection:
+            return merge_patents(connection, patents, origin)
+
+    def tree(self) -> Tree:
+        """The present tree."""
+        return self.read(TREE)
+
+    def labels(self) -> dict[str, Label]:
+        """The present labels, by patent id, oldest first."""
+        with transaction(self.file) as connection:
+            return History(connection).labels()
+
+    def labels_given_after(self, change: int) -> dict[str, list[Label | None]]:
+        """By patent, the labels that people have given or taken away after a change."""
+        with transaction(self.file) as connection:
+            return History(connection).labels_given_after(change)
+
+    def read(self, document: Document[T]) -> T:
+        """A document's present version."""
+        with transaction(self.file) as connection:
+            return History(connection).read(document)
+
+    @contextmanager
+    def change(self, summary: str) -> Iterator[Change]:
+        """Read and write labels and documents as one step that can be undone. `summary` is shown beside Undo."""
+        with self.writing() as connection:
+            yield Change(connection, summary)
+
+    def last_change(self, subject: Subject | None = None) -> tuple[int, str] | None:
+        """The number and summary of the change that is next to be undone: of all, or on the way back in a subject."""
+        with transaction(self.file) as connection:
+            return History(connection).last_change(subject)
+
+    def subject_of(self, change: int) -> Subject | None:
+        """What a change is about."""
+        with transaction(self.file) as connection:
+            return History(connection).subject_of(change)
+
+    def undo(self, change: int) -> bool:
+        """Take back a change, unless a later one may rest on it."""
+        with self._revising() as connection:
+            return History(connection).undo(change)
+
+    def last_undone(self, subject: Subject | None = None) -> tuple[int, str] | None:
+        """The number and summary of the change that is next to be redone."""
+        with transaction(self.file) as connection:
+            return History(connection).last_undone(subject)
+
+    def redo(self, change: int) -> bool:
+        """Bring back the change that was undone last, unless anything has been saved since."""
+        with self._revising() as connection:
+            return History(connection).redo(change)
+
+    def meta(self, key: str, kind: type[T], default: T) -> T:
+        """A value that is kept outside the history."""
+        with transaction(self.file) as connection:
+            return get_meta(connection, key, kind, default)
+
+    def set_meta(self, key: str, value: object) -> None:
+        """Store a value outside the history."""
+        with self.writing() as connection:
+            put_meta(connection, key, value)
+
+    def all_or_nothing(self) -> AbstractContextManager[None]:
+        """Make several calls one transaction. Other writers wait for it, so keep training out of it."""
+        return joined_transaction(self.file)
+
+    def on_trial(self) -> AbstractContextManager[None]:
+        """Like `all_or_nothing`, but nothing is kept: for reading what some changes would make of the project."""
+        return joined_transaction(self.file, keep=False)
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A write transaction that moves the project to a new revision."""
+        with self._revising() as connection:
+            # Even a write outside the history ends Redo: an undone audit, say, needs a run that may now be deleted.
+            History(connection).end_redo()
+            yield connection
+
+    @contextmanager
+    def _revising(self) -> Iterator[sqlite3.Connection]:
+        if self.read_only:
+            raise InputError("This is a presentation, so nothing can be changed.")
+        with transaction(self.file, "write") as connection:
+            check_format(connection)  # a newer version may have taken the project over since it was opened
+            yield connection
+            put_meta(connection, "revision", uuid.uuid4().hex)
+
+
+def get_meta(connection: sqlite3.Connection, key: str, kind: type[T], default: T) -> T:
+    """`Project.meta` within a transaction."""
+    row = connection.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
+    return msgspec.json.decode(row["value"], type=kind) if row else default
+
+
+def put_meta(connection: sqlite3.Connection, key: str, value: object) -> None:
+    """`Project.set_meta` within a transaction."""
+    connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, as_json(value)])
+
+
+def replace_patent(connection: sqlite3.Connection, record: Patent) -> None:
+    """Change a known patent. A published landscape keeps the record that it was published with."""
+    if get_meta(connection, PUBLISHED_RUN, int, 0):
+        keep = "INSERT OR IGNORE INTO meta SELECT ? || id, record FROM patents WHERE id = ?"
+        connection.execute(keep, [AS_PUBLISHED, record.id])
+    connection.execute("UPDATE patents SET record = ? WHERE id = ?", [as_json(record), record.id])
+
+
+def merge_patents(connection: sqlite3.Connection, patents: Iterable[Patent], origin: Origin = "user") -> Additions:
+    """`Project.add_patents` within a transaction."""
+    additions = Additions([], [])
+    for patent in patents:
+        row = connection.execute("SELECT record FROM patents WHERE id = ?", [patent.id]).fetchone()
+        if row is None:
+            record = patent if origin == "user" else Patent(patent.id).filled_from(patent, origin)
+            connection.execute("INSERT INTO patents VALUES (?, ?)", [patent.id, as_json(record)])
+            additions.new.append(patent.id)
+            continue
+        known = msgspec.json.decode(row["record"], type=Patent)
+        if (record := known.filled_from(patent, origin)) != known:
+            replace_patent(connection, record)
+            additions.filled.append(patent.id)
+    if additions.new or additions.filled:
+        put_meta(connection, "patents_revision", uuid.uuid4().hex)
+    return additions
+
+
+def tagger_behind(encoder: object) -> str | None:
+    """The name of the tagger whose folder this is, in whichever project on whichever computer."""
+    path = PureWindowsPath(str(encoder))  # which splits on either slash
+    return path.name if path.parent.name == "models" and path.name.startswith(TAGGER_PREFIX) else None
+
+
+def relocated(settings: Mapping[str, Any], project: Project) -> dict[str, Any]:
+    """Settings whose encoder, if it is one of this project's taggers, is named where the project now lies."""
+    name = tagger_behind(settings.get("encoder"))
+    if name and (folder := project.models_folder / name).is_dir():
+        return {**settings, "encoder": str(folder)}
+    return dict(settings)
+
+
+def encoder_in_words(encoder: str) -> str:
+    """An encoder's name, without the path of a tagger's folder, which means nothing to a reader."""
+    return "BERT tuned by a code tagger" if tagger_behind(encoder) else encoder

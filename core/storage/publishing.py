@@ -1,0 +1,171 @@
+"""Publishing a run freezes all that a viewer sees, whatever is changed or trained afterwards."""
+
+import uuid
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from ..domain.brief import Brief
+from ..domain.labels import Label
+from ..domain.owners import OwnerMerges
+from ..domain.patents import Patent
+from ..domain.runs import Run
+from .audits import AUDITS, Audit, audited_patent_ids
+from .cleaning import OWNER_MERGES
+from .database import transaction
+from .past_labels import labels_under
+from .project import AS_PUBLISHED, PUBLISHED_RUN, Project, put_meta
+from .runs import load_run, published_run
+
+CONTEXT = "published_context"
+_PUBLICATION = "publication"
+
+
+@dataclass(frozen=True)
+class ManualOverrides:
+    """What people have decided since a run was trained. It changes what the run shows, and no score."""
+
+    labels: tuple[Label, ...] = ()  # those that the run lacks, or has otherwise
+    unlabelled: frozenset[str] = frozenset()
+    owner_merges: OwnerMerges | None = None  # None stands for the run's own
+    least_confidence: float = 0.0
+
+    @classmethod
+    def since(cls, run: Run, project: Project) -> "ManualOverrides":
+        """As the project stands now."""
+        own, present = set(run.setup.labels), labels_under(project, run.setup.tree, run.setup.labels)
+        merges = project.read(OWNER_MERGES)
+        return cls(
+            tuple(label for label in present.values() if label not in own),
+            frozenset(label.patent_id for label in own).difference(present),
+            None if merges == run.setup.owner_merges else merges,
+            least_confidence(project),
+        )
+
+    def labels_over(self, run: Run) -> list[Label]:
+        """The run's labels, brought up to date."""
+        replaced = self.unlabelled.union(label.patent_id for label in self.labels)
+        return [*(label for label in run.setup.labels if label.patent_id not in replaced), *self.labels]
+
+
+@dataclass(frozen=True)
+class AuditSnapshot:
+    """A project's audits and their answers, at one moment."""
+
+    audits: tuple[Audit, ...] = ()
+    answers: tuple[Label, ...] = ()
+
+    @classmethod
+    def of(cls, project: Project) -> "AuditSnapshot":
+        """As the project stands now."""
+        return cls(project.read(AUDITS), tuple(label for label in project.labels().values() if label.role == "audit"))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a landscape takes from its project, besides the run, the hand work and the audits."""
+
+    brief: Brief
+    patents: int  # how many the project held, in the order of arrival
+    reserved: frozenset[str]  # the patents that audits keep out of the review queue
+    # Only for a run that was published without a context: the audits that it then followed, and their labels.
+    later_audit: tuple[AuditSnapshot, tuple[Label, ...]] | None = None
+
+    @classmethod
+    def of(cls, project: Project) -> "Context":
+        """As the project stands now."""
+        return cls(project.brief, len(project.patent_ids()), audited_patent_ids(project))
+
+
+def publish_run(project: Project, run_id: int | None) -> None:
+    """Choose the run that the project shows, and freeze it as it reads now. With None, the project shows the newest."""
+    with project.all_or_nothing(), project.writing() as connection:
+        work = ManualOverrides.since(load_run(project, run_id), project) if run_id else ManualOverrides()
+        put_meta(connection, PUBLISHED_RUN, run_id or 0)
+        put_meta(connection, "published_work", work)
+        put_meta(connection, "published_checks", AuditSnapshot.of(project) if run_id else AuditSnapshot())
+        put_meta(connection, CONTEXT, Context.of(project))
+        put_meta(connection, _PUBLICATION, uuid.uuid4().hex)
+        connection.execute("DELETE FROM meta WHERE key GLOB ?", [f"{AS_PUBLISHED}*"])
+
+
+def publication(project: Project) -> str:
+    """Differs after every `publish_run`."""
+    return project.meta(_PUBLICATION, str, "")
+
+
+def published_context(project: Project) -> Context:
+    """The context that was published with the run. Where none was stored, the published run follows the project's."""
+    with transaction(project.file) as connection:
+        if row := connection.execute("SELECT value FROM meta WHERE key = ?", [CONTEXT]).fetchone():
+            return msgspec.json.decode(row["value"], type=Context)
+    context, checks, run_id = Context.of(project), AuditSnapshot.of(project), published_run(project)
+    if not run_id or not checks.audits:
+        return context
+    labels = labels_under(project, load_run(project, run_id).setup.tree, corrected=False)
+    return replace(context, later_audit=(checks, tuple(labels.values())))
+
+
+def freeze_context(project: Project) -> None:
+    """Store the context of a run that was published without one, so that it goes on showing what it shows now."""
+    with transaction(project.file) as connection:
+        stored = connection.execute("SELECT 1 FROM meta WHERE key = ?", [CONTEXT]).fetchone()
+    if not stored and published_run(project):
+        with project.all_or_nothing(), transaction(project.file, "write") as connection:
+            put_meta(connection, CONTEXT, published_context(project))
+
+
+def published_overrides(project: Project) -> ManualOverrides:
+    """The hand work that was published with the run."""
+    return project.meta("published_work", ManualOverrides, ManualOverrides())
+
+
+def published_snapshot(project: Project) -> AuditSnapshot:
+    """The audits that were published with the run."""
+    return project.meta("published_checks", AuditSnapshot, AuditSnapshot())
+
+
+def published_audits(project: Project) -> tuple[Audit, ...]:
+    """Every audit that may score the published run."""
+    later = published_context(project).later_audit
+    return *published_snapshot(project).audits, *(later[0].audits if later else ())
+
+
+def patents_as_published(project: Project) -> dict[str, Patent]:
+    """The patents that have changed since the run was published, as they were then."""
+    with transaction(project.file) as connection:
+        rows = connection.execute("SELECT value FROM meta WHERE key GLOB ?", [f"{AS_PUBLISHED}*"]).fetchall()
+        decode = msgspec.json.Decoder(Patent).decode
+        return {patent.id: patent for patent in (decode(record) for (record,) in rows)}
+
+
+def unpublished_changes(project: Project, run: Run) -> list[str]:
+    """What publishing the published run again would change."""
+    then, now = published_overrides(project), ManualOverrides.since(run, project)
+    relabelled = {label.patent_id for label in set(then.labels) ^ set(now.labels)} | (then.unlabelled ^ now.unlabelled)
+    answered = {label.patent_id for label in (*then.labels, *now.labels, *run.setup.labels) if label.role == "audit"}
+    with transaction(project.file) as connection:
+        filled = connection.execute("SELECT 1 FROM meta WHERE key GLOB ? LIMIT 1", [f"{AS_PUBLISHED}*"]).fetchone()
+    audits, audits_then = project.read(AUDITS), published_snapshot(project).audits
+    changed = {
+        "the labels": relabelled - answered,
+        "the audit" if audits_then else "the first audit": audits != audits_then,
+        "the audit's answers": audits == audits_then and relabelled & answered,
+        "the owners": then.owner_merges != now.owner_merges,
+        "the patents' details": filled,
+        # A copy of a sample is no longer that sample, which no viewer sees.
+        "the project's details": replace(published_context(project).brief, sample="")
+        != replace(project.brief, sample=""),
+        "where the model stops at a parent": then.least_confidence != now.least_confidence,
+    }
+    return [what for what, differs in changed.items() if differs]
+
+
+def least_confidence(project: Project) -> float:
+    """How sure the model must be of a class, or else stop at its parent."""
+    return project.meta("least_confidence", float, 0.0)
+
+
+def set_least_confidence(project: Project, confidence: float) -> None:
+    """Change `least_confidence`. Scores are not affected."""
+    project.set_meta("least_confidence", confidence)

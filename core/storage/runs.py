@@ -1,0 +1,126 @@
+"""A project's runs, and its choice of how to train next. A stored run never changes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+
+from ..domain.errors import InputError
+from ..domain.predictions import Predictions
+from ..domain.runs import NodeOutcome, Recipe, Run, RunEntry, RunSummary, Setup
+from .database import transaction
+from .history import Document, as_json
+from .project import PUBLISHED_RUN, Project, relocated, tagger_behind
+
+MAX_NAME_LENGTH = 80
+
+RECIPE = Document("recipe", Recipe, Recipe())
+
+
+@dataclass(frozen=True)
+class _Record:
+    setup: Setup
+    outcomes: tuple[NodeOutcome, ...]
+    columns: tuple[str, ...]
+    review_plan: tuple[int, ...] = ()
+    cross_validated_rows: tuple[int, ...] = ()
+    cross_validated_columns: tuple[str, ...] = ()
+
+
+def save_run(project: Project, run: Run) -> int:
+    """Store a run and return its number."""
+    arrays = {"probabilities": np.ascontiguousarray(run.predictions.probabilities)}
+    record = _Record(run.setup, run.outcomes, run.predictions.columns, run.review_plan)
+    if run.cross_validated:
+        rows, predictions = run.cross_validated
+        arrays["cross_validated"] = np.ascontiguousarray(predictions.probabilities)
+        record = replace(record, cross_validated_rows=rows, cross_validated_columns=predictions.columns)
+    with project.writing() as connection:
+        values = as_json(run.summary), as_json(record), safetensors.numpy.save(arrays)
+        inserted = connection.execute(
+            "INSERT INTO runs (summary, record, arrays) VALUES (?, ?, ?) RETURNING id", values
+        )
+        return int(inserted.fetchall()[0]["id"])
+
+
+def load_run(project: Project, run_id: int) -> Run:
+    """Read a stored run."""
+    with transaction(project.file) as connection:
+        row = connection.execute("SELECT * FROM runs WHERE id = ?", [run_id]).fetchone()
+        if row is None:
+            raise InputError(f"This project has no run {run_id}.")
+        record, arrays = msgspec.json.decode(row["record"], type=_Record), safetensors.numpy.load(row["arrays"])
+        summary = _summary(row["summary"], project)
+    tree, cross_validated = record.setup.tree, None
+    if record.cross_validated_rows:
+        held_out = Predictions(tree, record.cross_validated_columns, arrays["cross_validated"])
+        cross_validated = record.cross_validated_rows, held_out
+    predictions = Predictions(tree, record.columns, arrays["probabilities"])
+    return Run(summary, record.setup, record.outcomes, predictions, cross_validated, record.review_plan)
+
+
+def list_runs(project: Project) -> list[RunEntry]:
+    """The project's runs, newest first."""
+    with transaction(project.file) as connection:
+        rows = connection.execute("SELECT id, name, summary FROM runs ORDER BY id DESC").fetchall()
+        return [RunEntry(row["id"], row["name"], _summary(row["summary"], project)) for row in rows]
+
+
+def published_run(project: Project) -> int | None:
+    """The number of the run that the project shows as its landscape, if one was chosen."""
+    return project.meta(PUBLISHED_RUN, int, 0) or None
+
+
+def shown_run(project: Project) -> int | None:
+    """The published run, or else the newest."""
+    return published_run(project) or next((entry.id for entry in list_runs(project)), None)
+
+
+def _summary(stored: str, project: Project) -> RunSummary:
+    summary = msgspec.json.decode(stored, type=RunSummary)
+    return replace(summary, recipe=_recipe_in(project, summary.recipe), settings=relocated(summary.settings, project))
+
+
+def _recipe_in(project: Project, recipe: Recipe) -> Recipe:
+    return replace(recipe, changes=relocated(recipe.changes, project))
+
+
+def name_run(project: Project, run_id: int, name: str) -> None:
+    """Name a run, which keeps it from being deleted. An empty name lets it go again."""
+    name = " ".join(name.split())
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"A run's name can have at most {MAX_NAME_LENGTH} characters.")
+    with project.writing() as connection:
+        if not connection.execute("UPDATE runs SET name = ? WHERE id = ?", [name, run_id]).rowcount:
+            raise InputError(f"This project has no run {run_id}.")
+
+
+def chosen_recipe(project: Project) -> Recipe:
+    """How the project will be trained next."""
+    return _recipe_in(project, project.read(RECIPE))
+
+
+def choose_recipe(project: Project, recipe: Recipe) -> None:
+    """Say how the project will be trained next."""
+    if recipe != chosen_recipe(project):
+        with project.change("Change the method or its settings") as change:
+            change.write(RECIPE, recipe)
+
+
+def adjust_recipe(project: Project, **choices: Any) -> None:
+    """Change some choices of the recipe as it is now. Another method or preset starts from its own settings.
+
+    A tagger's encoder outlasts a change of effort, except to the thesis's, which prescribes its own.
+    """
+    if all(getattr(chosen_recipe(project), name) == value for name, value in choices.items()):
+        return
+    with project.change("Change the method or its settings") as change:
+        old = change.read(RECIPE)
+        new = replace(old, **choices)
+        if (new.method, new.preset) != (old.method, old.preset):
+            encoder = old.changes.get("encoder")
+            stays = tagger_behind(encoder) and new.method == old.method and new.preset != "thesis"
+            new = replace(new, changes={"encoder": encoder} if stays else {})
+        change.write(RECIPE, new)

@@ -1,1 +1,0 @@
-"""Runs and experiments: from a project's patents, tree and labels to probabilities."""

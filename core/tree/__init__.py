@@ -1,1 +1,0 @@
-"""The technology tree, its edits, and the labels that place patents in it."""

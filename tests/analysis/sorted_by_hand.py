@@ -1,0 +1,53 @@
+"""Landscapes whose every family is placed by hand, so that counts can be worked out on paper."""
+
+import numpy as np
+
+from core.analysis.landscape import Landscape
+from core.domain.brief import Brief
+from core.domain.patents import Patent
+from core.domain.predictions import Predictions
+from core.domain.runs import Recipe, Run, RunSummary, Setup
+from core.domain.tree import OFF_TOPIC, ROOT
+from core.storage.history import TREE
+from core.storage.library import create_project
+from core.storage.runs import save_run
+from tests.orchard import TREE_OF_TOOLS
+
+BRIEF = Brief(client="MEDLAR", competitors=("Pomona", "Quince", "Nobody Ltd"), data_date="2024-09-01")
+
+
+def families(count, node, owner="", year=None, confidence=0.9, **fields):
+    fields = {"assignee": (owner,) if owner else (), "priority_date": f"{year}-05-01" if year else "", **fields}
+    return [(node, confidence, fields)] * count
+
+
+# Growth compares 2020-2022 with 2017-2019. 2023 is incomplete.
+FIELD = [
+    *families(4, "water", "Medlar AB", 2012, assignee_country=("SE",), family_countries=("SE", "EP", "WO")),
+    *families(16, "water", "Medlar AB", 2018, assignee_country=("Sweden",), family_countries=("US",)),
+    *families(4, "water", "Pomona", 2021, assignee_country=("US",), family_countries=("US",)),
+    *families(2, "pick", "Pomona", 2017, assignee_country=("US",), confidence=0.7),
+    *families(18, "pick", "Pomona", 2022, assignee_country=("US",), family_countries=("US", "CN")),
+    *families(5, "pick", "Quince", 2023, confidence=0.6),
+    *families(1, "store", assignee=("Quince", "Pomona")),
+    *families(3, OFF_TOPIC, "Pomona", 2021),
+]
+
+
+def sorted_by_hand(rows=FIELD, brief=BRIEF, tree=TREE_OF_TOOLS, **options):
+    patents = {f"XX{1000 + n}A1": Patent(f"XX{1000 + n}A1", f"Tool {n}", **row[2]) for n, row in enumerate(rows)}
+    columns = (*tree.walk(), OFF_TOPIC, *[ROOT] * any(node == ROOT for node, _, _ in rows))
+    chances = [[sure if c == node else (1 - sure) / (len(columns) - 1) for c in columns] for node, sure, _ in rows]
+    summary = RunSummary(Recipe(), {}, {}, "2024-09-01T00:00:00", 0, len(rows), 0)
+    setup = Setup(tree, (), tuple((id_,) for id_ in patents))
+    run = Run(summary, setup, (), Predictions(tree, columns, np.array(chances, np.float32)))
+    return Landscape(run, patents, brief=brief, **options)
+
+
+def project_by_hand(rows=FIELD, name="Tools", tree=TREE_OF_TOOLS):
+    landscape, project = sorted_by_hand(rows, tree=tree), create_project(name, BRIEF)
+    project.add_patents(list(landscape.patents.values()))
+    with project.change("Set up") as change:
+        change.write(TREE, landscape.tree)
+    save_run(project, landscape.run)
+    return project

@@ -1,0 +1,297 @@
+import numpy as np
+import pytest
+
+from core.analysis.breakdown import break_down
+from core.analysis.competitors import Players, count_matrix, key_patents, players_of, sparse_cells, standings
+from core.analysis.findings import findings
+from core.analysis.landscape import Landscape, sorted_list
+from core.analysis.trends import Entrant, Growth, filings_by_year, growth_by_node, new_entrants
+from core.analysis.view import LandscapeView
+from core.charts.colourings import growth_colouring, share_colouring
+from core.charts.map import map_chart
+from core.charts.style import GREY, branch_colours, name_axis
+from core.charts.trends import filings_chart, size_growth_chart
+from core.domain.brief import Brief
+from core.domain.filters import Filters
+from core.domain.labels import Label
+from core.domain.owners import OwnerMerges
+from core.domain.patents import Patent
+from core.domain.tree import OFF_TOPIC, ROOT, Tree
+from tests.analysis.sorted_by_hand import FIELD, families, sorted_by_hand
+from tests.orchard import TREE_OF_TOOLS
+
+
+@pytest.fixture(scope="module")
+def field():
+    return sorted_by_hand()
+
+
+@pytest.mark.parametrize(
+    ("filters", "count", "undated"),
+    [
+        (Filters(), 50, 1),
+        (Filters("harvest"), 26, 1),
+        (Filters("store"), 1, 1),
+        (Filters(years=(2018, 2021)), 20, 0),
+        (Filters(years=(1990, 1991)), 0, 0),
+        (Filters(owners=("Pomona", "Quince")), 30, 1),
+        (Filters(origins=("SE",)), 20, 0),
+        (Filters(countries=("EP", "CN")), 22, 0),
+        (Filters(confidence=0.7), 45, 1),
+        (Filters("harvest", (2020, 2023), ("Pomona",), ("US",), ("CN",), 0.8), 18, 0),
+        (Filters(owners=("Nobody",), countries=("US",)), 0, 0),
+    ],
+)
+def test_every_view_agrees_on_the_filtered_count(field, filters, count, undated):
+    part = field.filtered(filters)
+    breakdown = break_down(part)
+    assert part.counts[ROOT] == len(part.under(ROOT)) == sum(breakdown.counts.values()) == count
+    assert filings_by_year(breakdown, part.timeline).to_numpy().sum() == count - undated
+    assert count_matrix(breakdown, "owners", ["Pomona"]).to_numpy().sum() == part.tally("owners").get("Pomona", 0)
+    assert (sorted_list(part)["category"] != "Off-topic").sum() == count
+    assert part.whole.counts[ROOT] == 50
+
+
+def test_a_persons_label_passes_any_confidence():
+    landscape = sorted_by_hand(families(2, "pick", confidence=0.5), labels=[Label("XX1001A1", "water")])
+    assert list(landscape.filtered(Filters(confidence=0.95)).families.index) == [1]
+
+
+def test_filters_are_put_into_words():
+    words = Filters("pick", (2019, 2021), ("A", "B"), ("SE",), ("EP",), 0.8).words(TREE_OF_TOOLS)
+    assert " | ".join(words) == (
+        "Harvest > Picking | 2019–2021 | owned by A or B | owner from Sweden | filed in European (EP)"
+        " | confidence 80% or more"
+    )
+
+
+@pytest.mark.parametrize(
+    ("date", "data_date", "last_complete"),
+    [
+        ("priority_date", "2024-06-30", 2022),
+        ("priority_date", "2024-05-31", 2021),
+        ("filing_date", "", 2020),  # the latest date in the data stands in
+        ("publication_date", "2024-05-31", 2023),  # no lag
+        ("publication_date", "2023-12-28", 2023),
+    ],
+)
+def test_a_year_is_complete_18_months_after_its_end(date, data_date, last_complete):
+    rows = [row for year in (2010, 2023) for row in families(1, "pick", **{date: f"{year}-02-01"})]
+    timeline = sorted_by_hand(rows, Brief(data_date=data_date)).timeline
+    assert (timeline.recent[-1], timeline.basis) == (last_complete, date.replace("_date", " year"))
+
+
+@pytest.mark.parametrize(
+    ("stated", "shown"),
+    [("", "2023-05-01"), ("2024-09-01", "2024-09-01"), ("2026-09-01", "2023-05-01"), ("2021-01-01", "2023-05-01")],
+)
+def test_a_stated_date_holds_only_for_the_export_that_the_run_sorted(field, stated, shown):
+    patents = {**field.patents, "XX9A1": Patent("XX9A1", publication_date="2026-08-01")}
+    landscape = Landscape(field.run, patents, brief=Brief(data_date=stated))
+    assert (landscape.timeline.data_date, landscape.date_is_stated) == (shown, shown == stated)
+
+
+def test_incomplete_years_are_shaded_and_kept_out_of_growth(field):
+    growth = growth_by_node(field, field.timeline)
+    assert (growth["pick"], growth["growing"], growth[ROOT]) == (Growth(2, 18), Growth(16, 4), Growth(18, 22))
+    breakdown = break_down(field)
+    (band,) = filings_chart(breakdown, filings_by_year(breakdown, field.timeline), field.timeline).layout.shapes
+    assert (band.x0, band.x1) == (2022.5, 2023.5)
+    assert field.filtered(Filters(years=(2019, 2023))).timeline.comparison == "2021–2022 against 2019–2020"
+    assert not field.filtered(Filters(years=(2022, 2023))).timeline.recent
+
+
+def test_a_filter_does_not_make_an_old_owner_new(field):
+    assert new_entrants(field, field.timeline) == [Entrant("Quince", 2023, 6)]
+    part = field.filtered(Filters(years=(2018, 2022)))
+    assert new_entrants(part, part.timeline) == []
+    part = field.filtered(Filters("growing"))
+    assert new_entrants(part, part.timeline) == [Entrant("Pomona", 2021, 4)]
+
+
+def test_the_briefs_names_are_matched_through_merges_and_spelling(field):
+    assert players_of(field) == Players("Medlar AB", ("Pomona", "Quince"), ("Nobody Ltd",))
+    grouped = sorted_by_hand(owner_merges=OwnerMerges().with_group("Pome Group", ["Medlar AB", "Quince"]))
+    assert players_of(grouped) == Players("Pome Group", ("Pomona",), ("Nobody Ltd",))
+    assert players_of(sorted_by_hand(brief=Brief())).peers == ("Pomona", "Medlar AB", "Quince")
+
+
+def test_a_chosen_client_is_not_its_own_peer(field):
+    assert players_of(field, "Pomona") == Players("Pomona", ("Quince",), ("Nobody Ltd",))
+    rows = [family for size, owner in enumerate("GFEDCBA", 1) for family in families(size, "pick", owner)]
+    assert players_of(sorted_by_hand(rows, Brief()), "B").peers == tuple("ACDEF")
+
+
+def test_strengths_gaps_and_sparse_cells(field):
+    breakdown = break_down(field)
+    verdicts = {s.category: s.verdict for s in standings(breakdown, "Medlar AB", ["Pomona", "Quince"])}
+    assert verdicts == {"water": "strength", "prune": "", "pick": "gap", "store": ""}
+    (cell,) = sparse_cells(breakdown, count_matrix(breakdown, "owners", list(field.tally("owners"))))
+    assert (cell.row, cell.category, cell.families, cell.expected) == ("Medlar AB", "pick", 0, 20 * 25 / 50)
+
+
+def test_findings_say_what_the_counts_show(field):
+    assert [finding.sentence for finding in findings(LandscapeView(field)).values()] == [
+        "Picking is the largest category, with 50% of 50 families.",
+        "Picking grows fastest: 18 families in 2020–2022, up from 2 in 2017–2019.",
+        "Pomona owns the most: 25 families, or 50%.",
+        "Medlar AB leads its peers in Irrigation: 20 families against 4 for the nearest.",
+        "Medlar AB has its widest gap in Picking: 0 families against 20 for Pomona.",
+        "The number of new families shows no clear change: 22 in 2020–2022 against 18 in 2017–2019.",
+        "Quince is a new entrant, with 6 families since 2023.",
+        "United States is the largest origin, with 55% of the families whose origin is known.",
+        "The countries with the most families filed are United States (38) and China (18).",
+    ]
+
+
+def test_findings_are_left_out_where_counts_are_thin_or_a_filter_made_them(field):
+    assert findings(LandscapeView(field.filtered(Filters(owners=("Quince",))))) == {}
+    assert (
+        not {"leader", "strength", "gap"}
+        & findings(LandscapeView(field.filtered(Filters(owners=("Medlar AB",))))).keys()
+    )
+
+
+def test_a_rising_leaf_is_found_in_a_level_that_is_flat():
+    rows = [*families(20, "pick", year=2017), *families(20, "store", year=2022)]
+    found = findings(LandscapeView(sorted_by_hand(rows), depth=1))
+    assert "growth" not in found
+    assert found["niche"].sentence.startswith("Within Harvest, Cold storage grows fastest")
+
+
+@pytest.mark.parametrize(
+    ("recent", "said"),
+    [(21, "Cold storage goes against the decline: 21 families in 2020–2022, up from 12 in 2017–2019."), (15, None)],
+)
+def test_a_modest_rise_is_a_finding_when_the_field_clearly_falls_behind_it(recent, said):
+    # With 21, 12.6 of its 33 are expected in the recent years, give or take 2.4. With 15, 9.3 of 27, give or take 2.1.
+    counts = {("pick", 2017): 58, ("pick", 2022): 22, ("store", 2017): 12, ("store", 2022): recent}
+    rows = [row for (node, year), n in counts.items() for row in families(n, node, year=year)]
+    found = findings(LandscapeView(sorted_by_hand(rows)))
+    assert ("niche" in found and found["niche"].sentence) == (said or False)
+
+
+def test_citations_are_set_against_the_familys_year(field):
+    cited = [(2010, 20), (2010, 18), (2022, 5), (2022, 0), (2022, 1)]
+    rows = [row for year, times in cited for row in families(1, "pick", year=year, times_cited=times)]
+    top = key_patents(sorted_by_hand(rows))
+    assert (list(top.index[:2]), list(top["cited_for_age"][:2])) == ([2, 0], [6 / 3, 21 / 20])
+    assert list(key_patents(field)["offices"][:5]) == [3, 3, 3, 3, 2]
+    assert key_patents(sorted_by_hand(families(3, "pick"))).empty
+
+
+@pytest.mark.parametrize(
+    ("node", "verdicts", "leads"), [("water", ["gap", "strength"], 2), ("growing", ["strength"], 1)]
+)
+def test_what_stops_at_a_parent_is_no_gap_strength_or_lead(node, verdicts, leads):
+    breakdown = break_down(sorted_by_hand(families(20, node, "Them") + families(20, "pick", "Us")))
+    assert [standing.verdict for standing in standings(breakdown, "Us", ["Them"]) if standing.verdict] == verdicts
+    assert len(sparse_cells(breakdown, count_matrix(breakdown, "owners", ["Us", "Them"]))) == leads
+
+
+def test_what_stops_at_a_parent_has_no_bubble_of_growth():
+    rows = [row for node in ("growing", "pick") for year in range(2014, 2024) for row in families(3, node, year=year)]
+    landscape = sorted_by_hand(rows)
+    breakdown, timeline = break_down(landscape), landscape.timeline
+    (bubbles,) = size_growth_chart(breakdown, LandscapeView(landscape).growth, timeline).data
+    assert [list(point) for point in bubbles.customdata] == [["pick"]]
+
+
+def test_a_parent_beside_its_only_child_has_a_colour_of_its_own():
+    tree = Tree.from_paths([("A", "Only"), ("B", "Only")])
+    landscape = sorted_by_hand([row for node in tree.walk() for row in families(1, node, year=2020)], tree=tree)
+    breakdown, timeline = break_down(landscape), landscape.timeline
+    chart = filings_chart(breakdown, filings_by_year(breakdown, timeline), timeline)
+    assert len({bars.marker.color for bars in chart.data}) == 4
+
+
+def test_a_breakdown_keeps_families_placed_in_a_parent_and_tells_names_apart():
+    tree = Tree.from_paths([("A", "Other"), ("B", "Other")])
+    breakdown = break_down(sorted_by_hand(families(2, tree.find(("A",))), tree=tree))
+    assert dict(zip(breakdown.names.values(), breakdown.counts.values(), strict=True)) == {
+        "A (general)": 2,
+        "Other (A)": 0,
+        "Other (B)": 0,
+    }
+
+
+def test_growth_and_share_colour_only_what_has_enough_families(field):
+    growth = growth_colouring(field, field.timeline).values
+    assert (growth["water"], "store" in growth) == (-2, False)
+    share = share_colouring(field, "Pomona").values
+    assert (share["pick"], share[ROOT], "store" in share) == (0.8, 0.5, False)
+
+
+def test_nearly_white_wedges_get_an_outline_that_shows(field):
+    share = share_colouring(field, "Medlar AB")
+    assert (share.edge("pick"), share.edge("water")) == (GREY, "#ffffff")
+
+
+def test_branches_keep_distinct_colours_under_any_filter(field):
+    colours = branch_colours(TREE_OF_TOOLS)
+    assert len(set(colours.values())) == len(colours)
+    part = break_down(field.filtered(Filters("harvest")))
+    (bars,) = filings_chart(part, filings_by_year(part, field.timeline), field.timeline).data
+    assert bars.marker.color == colours["pick"]
+
+
+def test_long_names_wrap_and_stay_text():
+    names = ["<b>Korea</b> Advanced Institute of Science and Technology", "超" * 40]
+    assert name_axis(names)["ticktext"] == [
+        "&lt;b&gt;Korea&lt;/b&gt; Advanced Institute of<br>Science and Technology",
+        "超" * 34 + "<br>" + "超" * 6,
+    ]
+
+
+def test_a_few_strays_from_a_newer_export_do_not_make_years_complete():
+    rows = [*FIELD, *families(1, "pick", year=2027), *families(30, OFF_TOPIC, year=2027)]
+    stated, unstated = (sorted_by_hand(rows, Brief(data_date=date)).timeline for date in ("2024-09-01", ""))
+    assert (stated.last_complete, unstated.last_complete) == (2022, 2020)
+    assert stated.note.endswith("the data ends on 2024-09-01.")
+    assert unstated.note.endswith("few patents are newer than 2023-05-01.")
+
+
+def test_no_finding_speaks_of_what_was_left_at_a_parent():
+    rows = [*FIELD, *families(60, "growing", "Quince", 2018), *families(40, "harvest", "Medlar AB", 2022)]
+    found = findings(LandscapeView(sorted_by_hand(rows), depth=2))
+    assert (found["growth"].node, "size" in found) == ("pick", False)
+    assert {"growing", "harvest"}.isdisjoint(finding.node for finding in found.values())
+
+
+def test_nothing_goes_against_a_decline_that_is_not_clear():
+    # The field falls from 186 to 150, under two standard errors. Cold storage gains in share all the same.
+    counts = {("pick", 2017): 156, ("pick", 2022): 100, ("store", 2017): 30, ("store", 2022): 50}
+    rows = [row for (node, year), n in counts.items() for row in families(n, node, year=year)]
+    found = findings(LandscapeView(sorted_by_hand(rows)))
+    assert Growth(30, 50).outpaces(Growth(186, 150))
+    assert "no clear change" in found["trend"].sentence
+    assert "niche" not in found
+
+
+def test_the_bar_for_a_clear_change_rises_with_the_number_of_categories():
+    # 24 more of 100 is 2.4 standard errors. One test takes 2, and thirty take 3.17.
+    growth = Growth(38, 62)
+    assert (growth.clear, growth.clear_among(30), Growth(34, 66).clear_among(30)) == (True, False, True)
+
+
+def test_the_gap_in_the_finding_is_the_first_in_the_list():
+    rows = [
+        *families(14, "pick", "A"),
+        *families(14, "pick", "B"),
+        *families(20, "store", "A"),
+        *families(5, "water", "Us"),
+    ]
+    view = LandscapeView(sorted_by_hand(rows), "Us", ("A", "B"))
+    assert [gap.words for gap in view.gaps] == ["0 against 20 for A", "0 against 14 for A"]
+    assert findings(view)["gap"].node == "store"
+
+
+def test_an_owner_with_older_unsorted_families_is_not_new():
+    assert LandscapeView(sorted_by_hand([*FIELD, *families(1, ROOT, "Quince", 2012)])).entrants == []
+
+
+def test_the_map_has_a_legend_and_leaves_out_the_off_topic():
+    landscape = sorted_by_hand([*FIELD, *families(2, ROOT)])
+    figure = map_chart(LandscapeView(landscape, depth=1).breakdown, np.zeros((55, 2), np.float32))
+    assert {dots.name: len(dots.x) for dots in figure.data} == {"Harvest": 26, "Growing": 24, "Not sorted": 2}
+    assert figure.layout.showlegend

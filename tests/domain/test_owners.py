@@ -1,0 +1,152 @@
+import csv
+from pathlib import Path
+
+import core.sources
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.domain.errors import InputError
+from core.domain.owner_proposals import Reason, survey_owners
+from core.domain.owners import OwnerMerges
+from core.domain.patents import Patent
+
+NONE = OwnerMerges()
+
+
+def survey(*names):
+    return survey_owners([[Patent(str(number), assignee=(name,))] for number, name in enumerate(names)])
+
+
+def proposed(*names, merges=NONE):
+    return [(proposal.names, proposal.reason) for proposal in survey(*names).proposals(merges)]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Acme Devices Co., Ltd.", "Acme Devices Company Limited", "ACME DEVICES CO LTD"),
+        ("Mizu Chemical K.K.", "KABUSHIKI KAISHA MIZU CHEM"),
+        ("Nörd-Stål AB", "NORD STAL AKTIEBOLAG"),
+        ("The Wex Institute of Technology", "WEX INST TECHNOLOGY [US]"),
+        ("Brook & Vale, Inc.", "BROOK AND VALE INC (2015-03-02)"),
+        ("Orris Instruments", "ORRIS INSTRUMENTS B.V."),
+        ("山川電機", "山川電機株式会社", "㈱山川電機"),
+        ("金路纳米有限公司", "金路纳米股份有限公司"),
+        ("(주)한별전자", "한별전자 주식회사"),
+        ("Acme Inc", "ＡＣＭＥ　ＩＮＣ．"),
+    ],
+)
+def test_spellings_of_one_name_are_a_safe_merge_into_the_tidiest(names):
+    [(found, reason)] = proposed(*reversed(names))
+    assert (found[0], set(found), reason) == (names[0], set(names), Reason.SAME_NAME)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Krohne GmbH", "Krone GmbH"),
+        ("Krohne Messtechnik GmbH", "Krone Messtechnik GmbH"),
+        ("Shanxi University", "Shaanxi University"),
+        ("Acme Electric Co.", "Acme Electronics Co."),
+        ("Acme Ltd", "Acme Devices Ltd"),
+        ("北京大学", "南京大学"),
+        ("ハンダ株式会社", "パンダ株式会社"),
+        ("株式会社", "有限公司"),
+        ("AB Ltd", "SA Ltd"),
+    ],
+)
+def test_similar_but_different_names_are_not_proposed(one, other):
+    assert proposed(*[one] * 10, other) == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "reason"),
+    [
+        ("Merck KGaA", "Merck & Co., Inc.", Reason.LEGAL_FORM),
+        ("Wex University", "UNIV WEX", Reason.WORD_ORDER),
+        ("Quenby Semiconductor Inc.", "Quenby Semicondcutor Inc.", Reason.MISSPELT),
+        ("Quenby Corporation", "Quenby Corporaton", Reason.MISSPELT),
+    ],
+)
+def test_doubtful_merges_are_marked_so(one, other, reason):
+    [proposal] = survey(*[one] * 4, other).proposals(NONE)
+    assert (proposal.names, proposal.reason, proposal.families, proposal.is_safe) == ((one, other), reason, 5, False)
+
+
+@pytest.mark.parametrize(
+    ("owners", "expected"),
+    [
+        ([("山川電機株式会社",), ("Yamakawa Electric",)], [("Yamakawa Electric", "山川電機株式会社")]),
+        ([("Mueller Pumpen",), ("Müller Pumpen",)], [("Mueller Pumpen", "Müller Pumpen")]),
+        ([("Krohne", "Krone"), ("Krone",)], []),
+        ([("Seller Ltd",), ("Purchasing Inc",)], []),
+    ],
+)
+def test_a_shared_family_is_evidence_except_between_co_applicants(owners, expected):
+    family = [Patent(str(number), assignee=names) for number, names in enumerate(owners)]
+    assert [proposal.names for proposal in survey_owners([family]).proposals(NONE)] == expected
+
+
+def test_the_samples_many_lookalikes_merge_only_with_their_own_spellings():
+    with (Path(core.sources.__file__).parent / "samples" / "graphene-patents.csv").open(encoding="utf-8") as file:
+        names = [row["assignee"] for row in csv.DictReader(file)]
+    found = survey(*names)
+    merges = NONE.with_merges(proposal.names for proposal in found.proposals(NONE))
+    assert all(merges.merged(name).split()[0].lower() == name.split()[0].lower() for name in names)
+    assert len(found.counts(merges)) == len({tuple(name.lower().split()[:2]) for name in names})
+    assert found.proposals(merges) == []
+
+
+def test_a_later_spelling_is_proposed_for_the_name_already_accepted():
+    merges = NONE.with_merges([("ACME INC", "Acme, Inc")])
+    [(names, _)] = proposed("ACME INC", "Acme, Inc", "Acme Inc.", "Acme Inc.", merges=merges)
+    assert names == ("ACME INC", "Acme Inc.")
+
+
+def test_a_rejected_merge_stays_away_until_it_is_reconsidered():
+    names = ("Acme Inc.", "ACME INC")
+    rejected = NONE.with_rejections([names])
+    assert proposed(*names, "ACME INC", merges=rejected) == []
+    assert proposed(*names, merges=rejected.without_rejections([names])) == [(names, Reason.SAME_NAME)]
+
+
+def test_merges_chain_and_split():
+    merges = NONE.with_merges([("b", "c")]).with_merges([("a", "b")])
+    assert [merges.merged(name) for name in "abcd"] == list("aaad")
+    assert merges.without_merges(["a"]) == NONE
+
+
+def test_a_group_takes_in_spellings_and_other_groups_and_lets_go():
+    merges = NONE.with_group("Lab", ["Lab", "SPIN-OFF"]).with_merges([("Spin-off", "SPIN-OFF")])
+    merges = merges.with_group(" Holding ", ["Lab"])
+    assert {merges.merged(name) for name in ("Lab", "Spin-off", "SPIN-OFF")} == {"Holding"}
+    assert merges.without_subsidiaries(["Spin-off"]).merged("SPIN-OFF") == "Spin-off"
+
+
+def test_an_unnamed_group_is_called_after_a_group_among_its_members():
+    merges = NONE.with_group("Holding", ["Lab"])
+    assert [merges.usual_name(owners) for owners in (["Shop", "Holding"], ["Shop", "Mill"], [])] == [
+        "Holding",
+        "Shop",
+        "",
+    ]
+
+
+@pytest.mark.parametrize(("name", "owners"), [(" ", ["a"]), ("a", []), ("a", ["a"])])
+def test_a_group_needs_a_name_and_a_subsidiary(name, owners):
+    with pytest.raises(InputError):
+        NONE.with_group(name, owners)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.tuples(st.booleans(), st.permutations("abcdef")), max_size=8))
+def test_any_edits_leave_each_name_one_step_from_its_owner(edits):
+    merges = NONE
+    for is_merge, (one, other, *_) in edits:
+        if is_merge:
+            merges = merges.with_merges([(one, other)])
+        elif merges.merged(one) != merges.merged(other):
+            merges = merges.with_group(one, [other])
+        assert merges.merged(one) == merges.merged(other)
+    assert all(merges.merged(merges.merged(name)) == merges.merged(name) for name in "abcdef")

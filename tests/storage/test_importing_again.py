@@ -1,0 +1,109 @@
+import io
+
+import pytest
+
+from core.domain.labels import Label, label_of_each_family
+from core.domain.patents import Patent
+from core.readers.files import read_patents
+from core.readers.source import Source
+from core.readers.tables.labels import read_labels
+from core.readers.uspto.grant_filter import GrantFilter
+from core.readers.uspto.weekly import GrantReader
+from core.services.importing import add_grants, add_labels, add_reading
+from core.storage.library import create_project
+from core.storage.trees import waiting_labels
+from tests.readers.tables.spreadsheets import read, source
+from tests.readers.uspto.grants import ice
+
+
+@pytest.fixture
+def project():
+    return create_project("Rods")
+
+
+def label_by_hand(project, *labels):
+    with project.change("Label") as change:
+        change.label(labels)
+
+
+def places(project):
+    return {id_: (project.tree().path(label.node), label.role) for id_, label in project.labels().items()}
+
+
+@pytest.mark.parametrize("countries", [("", "US"), ("US", "")])
+@pytest.mark.parametrize("heading", ["patent", "id"])
+def test_choosing_a_country_adds_no_patent(project, heading, countries):
+    text = f'{heading},title,category\n"7,292,636",Rod,Fuel\nRE43360,Cask,Waste\n2019/0081352 A1,Pin,Fuel\n'
+    first, again = (add_reading(project, read(text, country=country)) for country in countries)
+    assert (len(first.patents.new), again.patents.new, again.unmatched, len(project.labels())) == (3, [], [], 3)
+
+
+def test_digits_are_not_taken_for_another_patent(project):
+    project.add_patents([Patent("7292636", "Rod"), Patent("1000001")])
+    later = read("patent,title\nUS7292636B2,Kettle\nEP1000001A1,Lid\nUS1000001A,Cask\n")
+    assert len(add_reading(project, later).patents.new) == 3
+
+
+def test_rows_without_numbers_are_not_doubled(project):
+    text = "title,abstract,published\nRod,,01/02/2004\nRod,,01/02/2004\nRod,A rod.,01/02/2004\n"
+    assert len(add_reading(project, read(text)).patents.new) == 3
+    assert add_reading(project, read(text, date_order="day-first")).patents.new == []
+    assert add_reading(project, read("title,abstract,published,application no\nRod,A rod.,2004,7\n")).patents.new == []
+
+
+@pytest.mark.parametrize("held", ["US7000001", "7,000,001", "US7000001B2"])
+def test_a_weekly_file_fills_a_patent_that_is_held(project, held):
+    project.add_patents([Patent(held)])
+    file = io.BytesIO(ice("07000001").encode())
+    file.name = "ipg.xml"
+    assert add_grants(project, [file], GrantReader(GrantFilter()), descriptions=False).new == 0
+    assert [(patent.id, bool(patent.abstract)) for patent in project.patents()] == [(held, True)]
+
+
+def test_labels_that_state_no_role_leave_references_alone(project):
+    add_reading(project, read("id,family,category,role\na,1,Fuel,reference\nb,1,,\nc,2,Waste,reference\nd,3,,\n"))
+    add_labels(project, read_labels(source("id,category,role\na,Waste,\nb,Waste,\nc,Waste,example\nd,Fuel,\n")))
+    assert [role for _, role in places(project).values()] == ["reference", "reference", "example", "example"]
+
+
+def test_labels_imported_again_keep_how_they_were_chosen(project):
+    add_reading(project, read("id,category\na,Fuel\nb,\n"))
+    label_by_hand(project, Label("b", project.labels()["a"].node, chosen_by="queue"))
+    add_labels(project, read_labels(source("id,category\nb,Fuel\n")))
+    assert not project.labels()["b"].typical
+
+
+def test_corrected_categories_are_taken_but_never_undo_work_done_since(project):
+    add_reading(project, read("id,category,role\na,Fuel,reference\nb,Fuel,\nc,Waste,\nd,,\n"))
+    waste = project.labels()["c"].node
+    label_by_hand(project, Label("b", waste), Label("d", waste, chosen_by="queue"))
+    summary = add_reading(project, read("id,category\na,Waste\nb,Fuel\nc,Waste\nd,Fuel\n"))
+    assert places(project) == {"a": ("Waste", "reference"), **dict.fromkeys("bcd", ("Waste", "example"))}
+    assert (summary.labelled, summary.corrected) == (1, 1)
+    assert [entry.label.patent_id for entry in summary.unmatched] == ["b", "d"]
+    assert add_reading(project, read("id,category\na,Fuel\n")).corrected == 0
+
+
+def test_only_a_patent_without_a_label_waits_for_one(project):
+    add_reading(project, read("id,title,category\na,Rod,Fuel\nb,Cask,Waste\nc,Pin,\nd,Lid,\ne,Cap,\n"))
+    text = "id,category\na,Feul\nb,Waste\nb,Fuel\nc,Feul\nd,Feul\ne,Feul\nz,Feul\n"
+    add_labels(project, read_labels(source(text)))
+    assert [label.patent_id for label in waiting_labels(project)] == ["c", "d", "e"]
+    add_labels(project, read_labels(source("id,category\nc,Fuel\n")))
+    label_by_hand(project, Label("d", project.labels()["a"].node))
+    assert [label.patent_id for label in waiting_labels(project)] == ["e"]
+
+
+@pytest.mark.parametrize("rows", ["a,1,Fuel\nb,1,Waste", "b,1,Waste\na,1,Fuel"])
+def test_the_order_of_rows_does_not_settle_a_family_whose_labels_disagree(project, rows):
+    add_reading(project, read(f"id,family,category\n{rows}"))
+    (label,) = label_of_each_family(project.labels().values(), [("a", "b")]).values()
+    assert project.tree().path(label.node) == "Waste"
+
+
+def test_a_corrected_week_outranks_the_one_that_it_replaces(project, tmp_path):
+    (week := tmp_path / "ipg240102.xml").write_text(ice(title="Lithium sell"), encoding="utf-8")
+    (corrected := tmp_path / "ipg240102_r1.xml").write_text(ice(title="Lithium cell"), encoding="utf-8")
+    add_grants(project, [week, corrected], GrantReader(), descriptions=False)
+    for patents in (project.patents(), read_patents([Source.from_path(week), Source.from_path(corrected)]).patents):
+        assert [patent.title for patent in patents] == ["Lithium cell"]

@@ -1,0 +1,152 @@
+"""Forms for making and managing projects."""
+
+from dataclasses import replace
+from datetime import date
+from io import BytesIO
+
+import streamlit as st
+
+from core.domain.errors import GroveError, InputError
+from core.services.projects import delete_project
+from core.storage import archive, library
+from core.storage.folders import file_name
+from core.storage.project import Project
+
+from ..callbacks import guarded
+from ..navigation import HOME, page
+from ..state import close_project, current_project, switch_to
+from ..text import plain
+
+
+def new_project_card() -> None:
+    """Ask for a name, and go on to the Data page."""
+    with st.card("Start your own", icon=":material/create_new_folder:"), st.form("new-project", border=False):
+        name = st.text_input("Project name", placeholder="Client and topic")
+        if st.form_submit_button("Create project"):
+            try:
+                switch_to(library.create_project(name))
+            except InputError as error:
+                st.error(plain(error))
+            else:
+                st.switch_page(page("data"))
+
+
+def brief_form(project: Project) -> None:
+    """The client, the competitors and where the data came from."""
+    brief = project.brief
+    # The stored value is in the key, so that a field follows another tab's change.
+    keys = {name: f"brief-{name}-{value}" for name, value in vars(brief).items()}
+
+    @guarded
+    def save() -> None:
+        texts = {name: st.session_state[keys[name]].strip() for name in ("client", "database", "query")}
+        lines, exported = st.session_state[keys["competitors"]].splitlines(), st.session_state[keys["data_date"]]
+        rivals = tuple(name for line in lines if (name := line.strip()))
+        project.amend_brief(brief, replace(brief, **texts, competitors=rivals, data_date=str(exported or "")))
+        st.toast("Saved.")
+
+    with st.form(f"brief-{project.id}", border=False):
+        left, right = st.columns(2)
+        left.text_input("Client", brief.client, key=keys["client"])
+        left.text_area("Competitors, one a line", "\n".join(brief.competitors), height=112, key=keys["competitors"])
+        right.text_input("Database", brief.database, key=keys["database"], placeholder="Lens, Orbit, Espacenet…")
+        right.text_input("Search query", brief.query, key=keys["query"])
+        right.date_input(
+            "Date of the data",
+            date.fromisoformat(brief.data_date) if brief.data_date else None,
+            min_value=date(1980, 1, 1),
+            key=keys["data_date"],
+            format="YYYY-MM-DD",
+            help="When the main export was made. Trends count complete years from it, unless many patents are newer.",
+        )
+        st.form_submit_button("Save details", on_click=save)
+
+
+def project_actions(project: Project) -> None:
+    """Rename, duplicate, export and delete."""
+    with st.container(horizontal=True):
+        if st.button("Rename", icon=":material/edit:"):
+            _rename(project)
+        if st.button("Duplicate", icon=":material/content_copy:"):
+            switch_to(library.duplicate_project(project, library.unused_name(f"{project.name[:100]} (copy)")))
+            st.rerun()
+        st.download_button(
+            "Export",
+            lambda: _exported(project),
+            file_name(project.name, archive.SUFFIX),
+            "application/octet-stream",
+            help="One file with the patents, labels, history, runs and models, for a colleague or as a backup.",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        if st.button("Delete", icon=":material/delete:"):
+            _delete(project)
+    if warning := archive.export_warning(project):
+        st.warning(warning, icon=":material/warning:")
+
+
+def other_projects(current: Project | None) -> None:
+    """The other projects, folded away so that no other client's name shows by accident."""
+    if others := [project for project in library.list_projects() if project != current]:
+        with st.expander(f"Open a project ({len(others)})", icon=":material/folder_open:"):
+            for project in others:
+                if st.button(plain(project.name), key=f"open-{project.id}", type="tertiary"):
+                    switch_to(project)
+                    st.switch_page(page(HOME))
+    for folder, problem in library.unreadable_projects():
+        st.warning(plain(f"The project in {folder} cannot be opened. {problem}"))
+
+
+def project_file_opener() -> None:
+    """Take a project that was exported, here or on another machine."""
+    with st.expander("Open a project file", icon=":material/upload_file:"):
+        file = st.file_uploader("A file made with “Export”. It opens as a new project.", type=archive.SUFFIX)
+        if file and st.button("Open this project", type="primary"):
+            try:
+                with st.spinner("Checking the file"):
+                    switch_to(archive.import_project(file))
+            except GroveError as error:
+                st.error(plain(error), icon=":material/error:")
+            else:
+                st.switch_page(page(HOME))
+
+
+def _exported(project: Project) -> BytesIO:
+    archive.export_project(project, file := BytesIO())
+    return file
+
+
+@st.dialog("Rename the project")
+@guarded
+def _rename(project: Project) -> None:
+    current_project()  # leaves the page if another tab has deleted it
+    with st.form("rename", border=False):
+        name = st.text_input("New name", project.name)
+        if st.form_submit_button("Save name", type="primary"):
+            try:
+                library.rename_project(project, name)
+            except GroveError as error:
+                st.error(plain(error))
+            else:
+                st.rerun()
+
+
+@st.dialog("Delete the project?")
+@guarded
+def _delete(project: Project) -> None:
+    current_project()  # leaves the page if another tab has deleted it
+    st.write(
+        f"**{plain(project.name)}** will be deleted with its patents, labels, runs and fetched pages. "
+        "This cannot be undone."
+    )
+    with st.container(horizontal=True):
+        if st.button("Delete for good", type="primary"):
+            try:
+                delete_project(project)
+            except GroveError as error:
+                st.error(plain(error))
+            else:
+                close_project()
+                st.rerun()
+        if st.button("Keep it"):
+            st.rerun()
