@@ -1,4 +1,4 @@
-"""The commands that hand a project over: as a report, or whole."""
+"""The command that writes a report."""
 
 from io import BytesIO
 from pathlib import Path
@@ -8,12 +8,11 @@ import click
 from ..domain.errors import InputError
 from ..domain.wording import listed
 from ..services.explore import changes_since, landscape_of, published_landscape
-from ..storage.archive import SUFFIX, export_project, export_warning, import_project
-from ..storage.folders import replacing, write_whole
+from ..storage.folders import write_whole
 from ..storage.library import project_named
 from ..storage.publishing import unpublished_changes
 from ..storage.runs import load_run, published_run, shown_run
-from .console import EXISTING_FILE, OutputFile, print_some
+from .console import OutputFile, print_some
 
 
 @click.command()
@@ -42,27 +41,3 @@ def report(name: str, out: Path) -> None:
     if changed := changes_since(project, run, published=published):
         click.echo(f"  Changed since that run: {changed}.", err=True)
     print_some([f"Left out: {view}. {reason}" for view, reason in contents.left_out.items()])
-
-
-@click.command()
-@click.argument("name", metavar="PROJECT")
-@click.option("--out", required=True, type=OutputFile(), help=f"The project file, ending in {SUFFIX}.")
-def export(name: str, out: Path) -> None:
-    """Write a whole project, with its history, runs and models, as one file."""
-    if out.suffix.lower() != SUFFIX:
-        raise InputError(f"A project file's name ends in {SUFFIX}, and {out.name} does not.")
-    project = project_named(name)
-    with replacing(out) as file:
-        export_project(project, file)
-    click.echo(f"Wrote {out} ({out.stat().st_size / 10**6:,.1f} MB).")
-    if warning := export_warning(project):
-        click.echo(warning, err=True)
-
-
-@click.command("import")
-@click.argument("file", type=EXISTING_FILE)
-@click.option("--name", default="", help="By default the name that it was exported under.")
-def import_(file: Path, name: str) -> None:
-    """Open an exported project as a new one. A name that is taken gets a number."""
-    with file.open("rb") as stream:
-        click.echo(f"Opened as “{import_project(stream, name).name}”.")

@@ -1,0 +1,35 @@
+"""The commands that export a whole project as one file, and import it."""
+
+from pathlib import Path
+
+import click
+
+from ..domain.errors import InputError
+from ..storage.archive import SUFFIX, export_project, export_warning, import_project
+from ..storage.folders import replacing
+from ..storage.library import project_named
+from .console import EXISTING_FILE, OutputFile
+
+
+@click.command()
+@click.argument("name", metavar="PROJECT")
+@click.option("--out", required=True, type=OutputFile(), help=f"The project file, ending in {SUFFIX}.")
+def export(name: str, out: Path) -> None:
+    """Write a whole project, with its history, runs and models, as one file."""
+    if out.suffix.lower() != SUFFIX:
+        raise InputError(f"A project file's name ends in {SUFFIX}, and {out.name} does not.")
+    project = project_named(name)
+    with replacing(out) as file:
+        export_project(project, file)
+    click.echo(f"Wrote {out} ({out.stat().st_size / 10**6:,.1f} MB).")
+    if warning := export_warning(project):
+        click.echo(warning, err=True)
+
+
+@click.command("import")
+@click.argument("file", type=EXISTING_FILE)
+@click.option("--name", default="", help="By default the name that it was exported under.")
+def import_(file: Path, name: str) -> None:
+    """Open an exported project as a new one. A name that is taken gets a number."""
+    with file.open("rb") as stream:
+        click.echo(f"Opened as “{import_project(stream, name).name}”.")
