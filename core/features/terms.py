@@ -73,7 +73,11 @@ def comparable(text: str) -> str:
 
 @lru_cache(maxsize=2**18)
 def stem(word: str) -> str:
-    """What "collimate", "collimators" and "collimation" have in common."""
+    """The stem that "collimate", "collimators" and "collimation" share.
+
+    Saved models and taggers hold only digests of these stems, so another stemmer would silently break them.
+    Snowball's sorts no better.
+    """
     word = singular(word)
     return derived[1] if (derived := _DERIVED.fullmatch(word)) else word
 
