@@ -16,7 +16,15 @@ from ..domain.labels import UNSURE, Label, Unmatched, WrittenLabel, match_labels
 from ..domain.numbers import office, spellings_of
 from ..domain.patents import Patent
 from ..domain.tree import Tree
+from ..readers.files import read_openings, read_patents
+from ..readers.outline import split_keywords
 from ..readers.reading import Reading
+from ..readers.source import CategorySource, ReadOptions, Source
+from ..readers.tables.labels import read_labels
+from ..readers.tables.layouts import FIELDS
+from ..readers.tables.sheets import ENCODINGS
+from ..readers.tables.trees import read_tree
+from ..readers.tables.writing import patents_csv, patents_table, table_csv
 from ..readers.uspto.weekly import GrantReader, reading_order
 from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
 from ..storage.cleaning import FAMILY_RULE
@@ -24,6 +32,31 @@ from ..storage.database import transaction
 from ..storage.history import TREE, Change, History
 from ..storage.project import Additions, Project, merge_patents
 from ..storage.trees import WAITING_LABELS
+
+__all__ = [
+    "ENCODINGS",
+    "FIELDS",
+    "CategorySource",
+    "GrantImport",
+    "ImportSummary",
+    "ReadOptions",
+    "Reading",
+    "Source",
+    "add_grants",
+    "add_labels",
+    "add_reading",
+    "files_at",
+    "patents_csv",
+    "patents_table",
+    "read_labels",
+    "read_openings",
+    "read_patents",
+    "read_tree",
+    "split_keywords",
+    "table_csv",
+    "tree_from_labels",
+    "under_held_ids",
+]
 
 _TAKE_CATEGORIES = "Take labels from the imported categories"
 _IN_AUDIT = "It is in an audit, so it can be judged only on the Quality page."
