@@ -77,6 +77,12 @@ def office(id: str) -> str:
     return number["office"] if number else ""
 
 
+def is_own_id(id: str) -> bool:
+    """Whether an id is the user's own, such as `17`, `P-1` or `PA001`, and so not unique across files."""
+    number = _parsed(id)
+    return not number or (not _is_unmistakable(number) and len(number["digits"].lstrip("0")) <= 4)
+
+
 def google_patents_url(id: str) -> str | None:
     """The address of a real publication's English page."""
     return f"https://patents.google.com/patent/{id}/en" if office(id) in OFFICES else None

@@ -120,6 +120,12 @@ def is_placeholder(text: str) -> bool:
     return len(text) <= _LONGEST_STOCK_PHRASE and bool(_STOCK_PHRASE.match(text))
 
 
+def is_title_only(patent: Patent) -> bool:
+    """Whether a patent's other texts are empty, stock phrases or copies of its title."""
+    texts = patent.abstract, patent.claims, patent.description
+    return all(is_placeholder(text) or text.casefold() == patent.title.casefold() for text in texts)
+
+
 def is_foreign(text: str) -> bool:
     """Whether the start of a text is clearly in another language than English."""
     return _is_foreign(text[:_SAMPLE_LENGTH].lower())

@@ -1,18 +1,24 @@
-"""What comes of reading patents from anywhere, with every row accounted for."""
+"""The result of reading patents from any source, and how several results are merged."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from ..domain.labels import WrittenLabel
-from ..domain.numbers import full_ids
-from ..domain.patents import Patent, without_needless_predictions
+from ..domain.numbers import full_ids, is_own_id
+from ..domain.patents import Patent, distinct, is_placeholder, without_needless_predictions
 from ..domain.tree import CategoryPath, fold
+from ..domain.wording import counted
 
 _LISTS = ("cpc", "ipc", "family_members", "family_countries", "citations")
 # Two databases spell a name in two ways, so these are joined only within one table.
 _NAME_LISTS = ("assignee", "assignee_country", "inventors", "figure_links")
+_SAME_TEXT_RATIO = 90  # of 100, so that a corrected typo makes no new patent
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,14 @@ class Reading:
         """Rows = kept + merged + rejected + filtered."""
         return len(self.patents) + self.merged + len(self.rejections) + self.filtered
 
+    def renamed(self, ids: Mapping[str, str]) -> "Reading":
+        """This reading, with some of its patents and their labels under other ids."""
+        return replace(
+            self,
+            patents=[replace(patent, id=ids[patent.id]) if patent.id in ids else patent for patent in self.patents],
+            labels=[replace(it, patent_id=ids[it.patent_id]) if it.patent_id in ids else it for it in self.labels],
+        )
+
 
 def join_rows(rows: Sequence[Patent]) -> Patent:
     """One patent from a table's rows about it, which may each hold one code or one owner."""
@@ -50,25 +64,43 @@ def join_rows(rows: Sequence[Patent]) -> Patent:
 
 def merge_readings(readings: Sequence[Reading]) -> Reading:
     """Several readings as one. A number without a kind code joins the only publication that it can mean."""
-    everything = [patent for reading in readings for patent in reading.patents]
-    full = full_ids(patent.id for patent in everything)
+    full = full_ids(patent.id for reading in readings for patent in reading.patents)
+    known: dict[str, Patent] = {}
+    readings = [kept_apart(reading.renamed(full), known) for reading in readings]
     groups: dict[str, list[Patent]] = {}
-    for patent in everything:
-        known_as = full.get(patent.id, patent.id)
-        groups.setdefault(known_as, []).append(patent if known_as == patent.id else replace(patent, id=known_as))
-    labels = (
-        replace(label, patent_id=full[label.patent_id]) if label.patent_id in full else label
-        for reading in readings
-        for label in reading.labels
-    )
+    for patent in (patent for reading in readings for patent in reading.patents):
+        groups.setdefault(patent.id, []).append(patent)
     return Reading(
         patents=[_join(group, _LISTS) for group in groups.values()],
-        labels=one_spelling(labels),
-        merged=sum(reading.merged for reading in readings) + len(everything) - len(groups),
+        labels=one_spelling(label for reading in readings for label in reading.labels),
+        merged=sum(reading.merged + len(reading.patents) for reading in readings) - len(groups),
         rejections=[rejection for reading in readings for rejection in reading.rejections],
         notices=[notice for reading in readings for notice in reading.notices],
         filtered=sum(reading.filtered for reading in readings),
     )
+
+
+def kept_apart(reading: Reading, known: dict[str, Patent]) -> Reading:
+    """The reading, in which a patent is `1 (2)` if `known` has a different one under its own id `1`.
+
+    The reading's patents are added to `known`.
+    """
+    ids = {}
+    for patent in reading.patents:
+        if patent.id in known and is_own_id(patent.id) and _differ(known[patent.id], patent):
+            stem = re.sub(r" \(\d+\)$", "", patent.id)
+            options = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
+            ids[patent.id] = next(id for id in options if id not in known or not _differ(known[id], patent))
+        id = ids.get(patent.id, patent.id)
+        known[id] = known[id].filled_from(patent) if id in known else patent
+    if not ids:
+        return reading
+    old, new = next(iter(ids.items()))
+    notice = (
+        f"{counted(len(ids), 'patent has an id', 'patents have ids')} that another file or sheet gave to a different "
+        f"patent. They are kept apart: “{old}” is “{new}” here, and in a labels file."
+    )
+    return replace(reading.renamed(ids), notices=[*reading.notices, notice])
 
 
 def one_spelling(labels: Iterable[WrittenLabel]) -> list[WrittenLabel]:
@@ -87,6 +119,16 @@ def one_spelling(labels: Iterable[WrittenLabel]) -> list[WrittenLabel]:
     )
 
 
+def _differ(one: Patent, other: Patent) -> bool:
+    """Whether both have a title or both an abstract, and neither of these agrees."""
+    pairs = [
+        pair
+        for pair in ((one.title, other.title), (one.abstract, other.abstract))
+        if not any(map(is_placeholder, pair))
+    ]
+    return bool(pairs) and all(fuzz.ratio(*pair, processor=fold) < _SAME_TEXT_RATIO for pair in pairs)
+
+
 def _spelling_key(path: CategoryPath) -> CategoryPath:
     return tuple(fold(name).rstrip(".") for name in path)
 
@@ -97,7 +139,5 @@ def _join(patents: Sequence[Patent], lists: Sequence[str]) -> Patent:
     joined, *others = patents = without_needless_predictions(patents)
     for other in others:
         joined = joined.filled_from(other)
-    pooled: dict[str, Any] = {
-        name: tuple(dict.fromkeys(item for patent in patents for item in getattr(patent, name))) for name in lists
-    }
+    pooled: dict[str, Any] = {name: distinct(item for it in patents for item in getattr(it, name)) for name in lists}
     return replace(joined, **pooled)

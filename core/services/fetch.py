@@ -18,7 +18,7 @@ from ..storage.folders import one_at_a_time
 from ..storage.library import open_project
 from ..storage.predicted_codes import CODE_TITLES
 from ..storage.project import Project, merge_patents, put_meta
-from .importing import under_held_ids
+from .importing import held_ids
 
 JOB_KIND = "scrape"
 NETWORK_LANE = "network"
@@ -130,11 +130,9 @@ def _as_held(project: Project, checked: Iterable[Outcome]) -> list[Outcome]:
 def _save(project: Project, batch: Sequence[tuple[Outcome, Patent | None]], site: Site) -> None:
     held, filled_from = set(project.patent_ids()), _filled_from(project)
     fetched = [(entry, patent) for entry, patent in batch if patent]
-    patents = []
-    for (entry, patent), respelt in zip(
-        fetched, under_held_ids(project, [patent for _, patent in fetched]), strict=True
-    ):
-        patents.append(replace(patent, id=_home(entry, respelt.id, held, filled_from)))
+    patents, held_as = [], held_ids(project, [patent for _, patent in fetched])
+    for entry, patent in fetched:
+        patents.append(replace(patent, id=_home(entry, held_as.get(patent.id, patent.id), held, filled_from)))
         filled_from.setdefault(patents[-1].id, entry.stated)
     latest = _latest([*outcomes(project), *(entry for entry, _ in batch)])
     titles = scraped_code_titles(project) | saved_code_titles((entry.number for entry, found in batch if found), site)

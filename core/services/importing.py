@@ -13,12 +13,12 @@ import msgspec
 from ..domain.errors import InputError
 from ..domain.families import group_families
 from ..domain.labels import UNSURE, Label, Unmatched, WrittenLabel, match_labels, respelt, second_beside
-from ..domain.numbers import office, spellings_of
-from ..domain.patents import Patent
+from ..domain.numbers import is_own_id, office, spellings_of
+from ..domain.patents import DATA_FIELDS, Patent, is_title_only
 from ..domain.tree import Tree
 from ..readers.files import read_openings, read_patents
 from ..readers.outline import split_keywords
-from ..readers.reading import Reading
+from ..readers.reading import Reading, kept_apart
 from ..readers.source import CategorySource, ReadOptions, Source
 from ..readers.tables.labels import read_labels
 from ..readers.tables.layouts import FIELDS
@@ -29,7 +29,7 @@ from ..readers.uspto.weekly import GrantReader, reading_order
 from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
 from ..storage.cleaning import FAMILY_RULE
 from ..storage.database import transaction
-from ..storage.history import TREE, Change, History
+from ..storage.history import TREE, Change, History, as_json
 from ..storage.project import Additions, Project, merge_patents
 from ..storage.trees import WAITING_LABELS
 
@@ -46,6 +46,7 @@ __all__ = [
     "add_labels",
     "add_reading",
     "files_at",
+    "held_ids",
     "patents_csv",
     "patents_table",
     "read_labels",
@@ -55,7 +56,6 @@ __all__ = [
     "split_keywords",
     "table_csv",
     "tree_from_labels",
-    "under_held_ids",
 ]
 
 _TAKE_CATEGORIES = "Take labels from the imported categories"
@@ -65,24 +65,28 @@ BATCH_SIZE = 200
 _SUFFIXES = (".zip", ".xml", ".txt", ".sgm", ".sgml")
 
 
-def under_held_ids(project: Project, patents: Sequence[Patent]) -> list[Patent]:
-    """The patents, with the project's id for each that it holds. A held patent keeps its id, and so its label."""
+def held_ids(project: Project, patents: Sequence[Patent]) -> dict[str, str]:
+    """The project's id for each patent that it holds under another spelling. It keeps that id, and so its label."""
     held_as = spellings_of(set(project.patent_ids()), (patent.id for patent in patents))
-    return [
-        replace(patent, id=held) if (held := held_as.get(patent.id)) and _is_same(project, held, patent) else patent
-        for patent in patents
-    ]
+    held = _held_patents(project, held_as.values())
+    return {it.id: held_as[it.id] for it in patents if it.id in held_as and _is_same(held[held_as[it.id]], it)}
 
 
-def _is_same(project: Project, held: str, patent: Patent) -> bool:
-    """Digits without a country may be a user's own id or another office's number, which the title gives away."""
-    if office(held) == office(patent.id) or not patent.title:
-        return True
+def _held_patents(project: Project, ids: Iterable[str]) -> dict[str, Patent]:
+    query = "SELECT id, record FROM patents WHERE id IN (SELECT value FROM json_each(?))"
     with transaction(project.file) as connection:
-        (title,) = connection.execute(
-            "SELECT json_extract(record, '$.title') FROM patents WHERE id = ?", [held]
-        ).fetchone()
-    return not title or bool(title.casefold() == patent.title.casefold())
+        rows = connection.execute(query, [as_json(list(ids))])
+        return {id: msgspec.json.decode(record, type=Patent) for id, record in rows}
+
+
+def _is_same(held: Patent, patent: Patent) -> bool:
+    """Whether two patents whose ids differ only in an ending or a country are one."""
+    if office(held.id) != office(patent.id):  # digits without a country may be an own id or another office's number
+        return not held.title or not patent.title or held.title.casefold() == patent.title.casefold()
+    if office(held.id) or not is_title_only(patent):
+        return True
+    supplied = [name for name in DATA_FIELDS if held.origin_of(name) == "user" and name != "database_families"]
+    return all(getattr(held, name) == getattr(patent, name) for name in supplied)
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,7 @@ class ImportSummary:
     unmatched: list[Unmatched]
     made_tree: bool
     corrected: int = 0
+    notices: list[str] = field(default_factory=list)
 
 
 def add_reading(project: Project, reading: Reading) -> ImportSummary:
@@ -102,16 +107,16 @@ def add_reading(project: Project, reading: Reading) -> ImportSummary:
     A changed category corrects one that came with patents. It never brings back one that has since been replaced, nor
     overrules a label that was given by hand or in a labels file: those are among the unmatched.
     """
-    patents = under_held_ids(project, reading.patents)
-    if not reading.labels:
-        return ImportSummary(project.add_patents(patents), 0, [], made_tree=False)
-    held_as = {read.id: held.id for read, held in zip(reading.patents, patents, strict=True)}
-    written = [replace(label, patent_id=held_as.get(label.patent_id, label.patent_id)) for label in reading.labels]
+    own = _held_patents(project, filter(is_own_id, project.patent_ids()))
+    reading = kept_apart(replace(reading, notices=[]).renamed(held_ids(project, reading.patents)), own)
+    patents, written, ids = reading.patents, reading.labels, {patent.id for patent in reading.patents}
+    if not written:
+        return ImportSummary(project.add_patents(patents), 0, [], made_tree=False, notices=reading.notices)
     references = _reference_families(project, patents)
     with project.change(_TAKE_CATEGORIES) as change:
         additions = merge_patents(change.connection, patents)
         made_tree, present = not change.read(TREE).nodes, change.labels()
-        labels, unmatched = _matched(change, written, set(held_as.values()), references)
+        labels, unmatched = _matched(change, written, ids, references)
         tree, past = change.read(TREE), _past_labels(change)
         entries, taken = {entry.patent_id: entry for entry in reversed(written)}, []
         for label in labels:
@@ -123,8 +128,9 @@ def add_reading(project: Project, reading: Reading) -> ImportSummary:
             else:
                 taken.append(label)
         change.label(taken)
-        _keep_waiting(change, unmatched, set(held_as.values()))
-    return ImportSummary(additions, len(taken), unmatched, made_tree, sum(new.patent_id in present for new in taken))
+        _keep_waiting(change, unmatched, ids)
+    corrected = sum(new.patent_id in present for new in taken)
+    return ImportSummary(additions, len(taken), unmatched, made_tree, corrected, reading.notices)
 
 
 def add_labels(project: Project, written: Sequence[WrittenLabel]) -> tuple[int, list[Unmatched]]:
@@ -257,5 +263,5 @@ def add_grants(
 
     kept = (patent if descriptions else replace(patent, description="") for patent in patents())
     while batch := list(islice(kept, BATCH_SIZE)):
-        outcome.new += len(project.add_patents(under_held_ids(project, batch)).new)
+        outcome.new += len(project.add_patents(Reading(batch).renamed(held_ids(project, batch)).patents).new)
     return outcome

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import pytest
 
@@ -107,3 +108,54 @@ def test_a_corrected_week_outranks_the_one_that_it_replaces(project, tmp_path):
     add_grants(project, [week, corrected], GrantReader(), descriptions=False)
     for patents in (project.patents(), read_patents([Source.from_path(week), Source.from_path(corrected)]).patents):
         assert [patent.title for patent in patents] == ["Lithium cell"]
+
+
+FUELS = "id,title,category\n1,Fuel rod,Fuel\n2,Fuel pellet,Fuel\n"
+CASKS = "id,title,category\n1,Transport cask,Waste\n3,Cask lid,Waste\n"
+
+
+def titled(project):
+    return {patent.id: (patent.title, places(project)[patent.id][0]) for patent in project.patents()}
+
+
+@pytest.mark.parametrize("imports", [[[FUELS, CASKS]], [[FUELS], [CASKS]], [[FUELS], [CASKS, FUELS]]])
+def test_different_patents_with_one_own_id_stay_apart_with_their_labels(project, imports):
+    add_reading(project, read("id,title,category\nA,Pin,Fuel\nB,Drum,Waste\n"))
+    notices = []
+    for files in imports:
+        reading = read_patents([source(text) for text in files])
+        notices += reading.notices + add_reading(project, reading).notices
+    assert "“1 (2)”" in notices[0]
+    for text in (CASKS, FUELS):
+        assert add_reading(project, read(text)).patents.new == []
+    found = titled(project)
+    assert (len(found), found["1"], found["1 (2)"]) == (6, ("Fuel rod", "Fuel"), ("Transport cask", "Waste"))
+
+
+@pytest.mark.parametrize(
+    "again", ["id,title\n1,FUEL RODS\n", "id,title,abstract\n1,Brennstab,A rod.\n", "id,owner\n1,Acme\n"]
+)
+def test_an_own_id_still_joins_what_two_files_say_of_one_patent(project, again):
+    add_reading(project, read("id,title,abstract\n1,Fuel rod,A rod.\n"))
+    assert add_reading(project, read(again)).patents.new == []
+
+
+@pytest.mark.parametrize(("written", "kept"), [("PA001", 2), ("EP0001234", 1), ("SE1234567", 1)])
+def test_a_publication_number_is_one_patent_whatever_its_titles(written, kept):
+    files = [source(f"id,title\n{written},{title}\n") for title in ("Fuel rod", "Brennstab")]
+    assert len(read_patents(files).patents) == kept
+
+
+@pytest.mark.parametrize("column", ["category", "status", "country", "remark", "family members"])
+@pytest.mark.parametrize("abstract", ["", "Rod"])
+def test_title_only_rows_of_two_files_merge_only_if_wholly_identical(project, column, abstract):
+    first, other = (f"title,abstract,{column}\nRod,{abstract},{cell}\n" for cell in ("DE", "FR"))
+    assert len(read_patents([source(first), source(other)]).patents) == 2
+    assert [len(add_reading(project, read(text)).patents.new) for text in (first, other, first)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(("owner", "new"), [("Acme", 0), ("Bolt", 1)])
+def test_a_title_only_patent_stored_under_its_bare_digest_takes_only_an_identical_row(project, owner, new):
+    (patent,) = read("title,owner\nRod,Acme\n").patents
+    project.add_patents([replace(patent, id=patent.id.rpartition("-")[0])])
+    assert len(add_reading(project, read(f"title,owner\nRod,{owner}\n")).patents.new) == new

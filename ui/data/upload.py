@@ -131,6 +131,8 @@ def _show_outcome(summary: ImportSummary, reading: Reading) -> None:
     if summary.made_tree:
         sentences.append("The categories are now the project’s tree.")
     st.success(" ".join(sentences))
+    for notice in summary.notices:
+        st.info(plain(notice))
     st.caption(_account(reading))
     _show_rejections(reading)
     if new:

@@ -8,7 +8,7 @@ from functools import cached_property
 from ...domain.errors import InputError
 from ...domain.families import in_database
 from ...domain.numbers import OFFICES, office
-from ...domain.patents import Patent, is_placeholder
+from ...domain.patents import Patent, is_title_only
 from ...domain.progress import Progress, Step, silent
 from ..reading import Reading, Rejection, join_rows, merge_readings
 from ..source import ReadOptions, Source
@@ -19,15 +19,13 @@ from .table import Notices, Row, Table, chosen_tables, is_record, open_tables, q
 from .values import ValueReader
 
 TEXT_FIELDS = ("title", "abstract", "claims", "description")
-# Status and citation counts are left out: they change between one export and the next.
-_DETAILS = ("priority_date", "filing_date", "assignee", "inventors", "cpc", "ipc", "family_id")
 
 _FEWEST_TICK_COLUMNS = 3
 _ROWS_A_STEP = 2_000
 
 
 class ContentIds:
-    """Gives ids to one table's rows. Two rows share one only if they have more in common than a title."""
+    """Gives ids to one table's rows. Two of them share one only if they have more in common than a title."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -38,15 +36,25 @@ class ContentIds:
         # Without the user's settings, so that reading a file again with another date order gives the same ids.
         return ValueReader(replace(self._table, options=ReadOptions()), Notices(self._table))
 
+    @cached_property
+    def _compared(self) -> list[int]:
+        """Every column but one that only numbers the rows."""
+        rows, columns = self._table.rows, range(len(self._table.headings))
+        numberings = [[str(start + n) for n in range(len(rows))] for start in (0, 1)]
+        return [column for column in columns if [row[column] for row in rows] not in numberings]
+
     def of(self, row: Row) -> str:
-        """A digest of the row's text, followed by whatever tells it from other applications with that text."""
+        """A digest of the row's text, followed by whatever tells it from other applications with that text.
+
+        For a row with only a title that is all its cells, so that only the same row in another file has its id.
+        """
         values = self._reader.values(row)
         text_id = "row-" + _digest("\n".join(values.get(name, "") for name in (*TEXT_FIELDS, "publication_date")))
         if application := application_of(self._table, row):
             return f"{text_id}-{_digest(application)[:6]}"
-        if not all(is_placeholder(values.get(name, "")) for name in TEXT_FIELDS[1:]):
+        if not is_title_only(Patent(text_id, **values)):
             return text_id
-        title_id = f"{text_id}-{_digest(str([values.get(name) for name in _DETAILS]))[:6]}"
+        title_id = f"{text_id}-{_digest(str(sorted(row[column] for column in self._compared if row[column])))[:6]}"
         self._seen[title_id] += 1
         return title_id if self._seen[title_id] == 1 else f"{title_id}-{self._seen[title_id]}"
 
