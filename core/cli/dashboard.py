@@ -160,4 +160,4 @@ def present(name: str, host: str, port: int | None, browser: bool, sign_in: Path
         raise InputError(f"“{project.name}” has no run to present. Train it first.")
     if published_run(project) is None:
         raise InputError(f"“{project.name}” has no published run to present. Publish one on the Train page.")
-    sys.exit(Server(host, port, browser, sign_in).run({library.VARIABLE: project.id}))
+    sys.exit(Server(host, port, browser, sign_in).run({library.PRESENTED_PROJECT_VARIABLE: project.id}))

@@ -1,14 +1,17 @@
 """What is known about one piece of background work."""
 
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from .errors import GroveError
-from .progress import Step, TimeLeft
+from .progress import Progress, Step, TimeLeft
 
 Status = Literal["queued", "running", "done", "paused", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
+# Does a job's work, given its payload as plain JSON values.
+Handler = Callable[[Any, Progress], object]
 
 
 class Paused(GroveError):
@@ -35,7 +38,7 @@ class Job(msgspec.Struct, frozen=True):
     project: str
     kind: str
     title: str
-    handler: str
+    handler: str  # the name of its task
     payload: Any
     lane: str
     status: Status = "queued"

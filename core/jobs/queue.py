@@ -6,39 +6,46 @@ import sqlite3
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import psutil
 
-from ..domain.jobs import ACTIVE, Dismissed, Job, LossPoint
-from ..domain.progress import Progress
-from ..storage.database import transaction
+from ..domain.errors import GroveError
+from ..domain.jobs import ACTIVE, Dismissed, Handler, Job, LossPoint
+from ..storage.database import transaction, user_version
 from ..storage.folders import disk_faults, home_folder, search_path
 
 GRACE_SECONDS = 3
 STOPPED = "The background process stopped before it had finished. What it had completed is kept."
 
-TABLES = (
-    "CREATE TABLE IF NOT EXISTS jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, job TEXT NOT NULL)",
-    "CREATE TABLE IF NOT EXISTS losses (job INTEGER NOT NULL, part TEXT, stage TEXT, step INTEGER, loss REAL)",
-)
+WORKER_MODULE = "core.services.tasks"
+
+# The statements that make each version of the job file from the one before.
+MIGRATIONS = {
+    1: (
+        # The first release made these tables without a version, and stored a handler as "module:function".
+        "CREATE TABLE IF NOT EXISTS jobs"
+        " (id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, job TEXT NOT NULL)",
+        "CREATE TABLE IF NOT EXISTS losses (job INTEGER NOT NULL, part TEXT, stage TEXT, step INTEGER, loss REAL)",
+        "UPDATE jobs SET job = json_set(job, '$.handler',"
+        " substr(json_extract(job, '$.handler'), instr(json_extract(job, '$.handler'), ':') + 1))"
+        " WHERE json_valid(job)",
+    ),
+}
 
 
-def submit(
-    project: str, kind: str, title: str, handler: Callable[[Any, Progress], object], payload: object, lane: str
-) -> int:
+def submit(project: str, kind: str, title: str, handler: Handler, payload: object, lane: str) -> int:
     """Queue a job and start its worker. One job a lane (a device, or the network) runs at a time, in order.
 
-    `handler` is a module-level function. It gets the payload as plain JSON values.
+    `handler` must be listed under its name in the table of `WORKER_MODULE`.
     """
     with _jobs_file() as connection:
         job_id = connection.execute("INSERT INTO jobs (project, job) VALUES (?, '')", [project]).lastrowid
         assert job_id is not None
-        name = f"{handler.__module__}:{handler.__name__}"
-        _start(connection, Job(job_id, project, kind, title, name, msgspec.to_builtins(payload), lane))
+        _start(connection, Job(job_id, project, kind, title, handler.__name__, msgspec.to_builtins(payload), lane))
     return job_id
 
 
@@ -146,8 +153,11 @@ def log_file(job_id: int) -> Path:
 def _jobs_file() -> Iterator[sqlite3.Connection]:
     with transaction(home_folder() / "jobs.sqlite", "create") as connection:
         connection.execute("PRAGMA secure_delete = ON")  # a payload can name a client's patents
-        for statement in TABLES:
-            connection.execute(statement)
+        if (stored := user_version(connection)) > max(MIGRATIONS):
+            raise GroveError("A newer Patent Grove has used this computer's job queue. Update Patent Grove.")
+        for version in range(stored + 1, max(MIGRATIONS) + 1):
+            for statement in (*MIGRATIONS[version], f"PRAGMA user_version = {version}"):
+                connection.execute(statement)
         yield connection
 
 
@@ -158,7 +168,7 @@ def _start(connection: sqlite3.Connection, job: Job) -> None:
     with log_file(job.id).open("ab") as log:
         # Not multiprocessing: Streamlit replaces __main__, which a spawned child would run again.
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "core.jobs.worker", str(job.id)],
+            [sys.executable, "-P", "-m", WORKER_MODULE, str(job.id)],
             env={**os.environ, "PYTHONPATH": search_path()},
             stdin=subprocess.DEVNULL,
             stdout=log,

@@ -1,15 +1,14 @@
-"""The process that carries out one job: `python -m core.jobs.worker JOB`."""
+"""What the process of one job does: wait for its turn, run it, and report."""
 
 import math
-import pkgutil
-import sys
 import time
 import traceback
+from collections.abc import Callable
 
 import msgspec
 
 from ..domain.errors import Cancelled, GroveError
-from ..domain.jobs import LossPoint, Paused
+from ..domain.jobs import Handler, LossPoint, Paused
 from ..domain.progress import Countdown, Step
 from . import queue
 
@@ -42,7 +41,7 @@ class Reporter:
             raise Cancelled
 
 
-def work(job_id: int) -> None:
+def work(job_id: int, handler_of: Callable[[str], Handler]) -> None:
     """Wait for the job's turn, run its handler, and record how it ended."""
     while not queue.claim_lane(job_id):
         if not queue.get(job_id).active:
@@ -50,7 +49,7 @@ def work(job_id: int) -> None:
         time.sleep(1)
     job, reporter = queue.get(job_id), Reporter(job_id)
     try:
-        result = pkgutil.resolve_name(job.handler)(job.payload, reporter)
+        result = handler_of(job.handler)(job.payload, reporter)
         queue.update(job_id, reporter.points, status="done", result=msgspec.to_builtins(result))
     except Cancelled:
         pass
@@ -61,7 +60,3 @@ def work(job_id: int) -> None:
         traceback.print_exc()
         message = f"Something unexpected went wrong ({error}). The details are in {queue.log_file(job_id)}."
         queue.update(job_id, reporter.points, status="failed", message=message)
-
-
-if __name__ == "__main__":
-    work(int(sys.argv[1]))

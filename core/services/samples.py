@@ -19,7 +19,7 @@ from ..readers.tables.trees import read_tree
 from ..storage.cleaning import OWNER_MERGES, merge_owners
 from ..storage.folders import one_at_a_time
 from ..storage.history import TREE
-from ..storage.library import create_project, list_projects, unused_name
+from ..storage.library import create_project, list_projects, open_project, unused_name
 from ..storage.project import Project
 from ..storage.runs import list_runs
 from .importing import add_reading
@@ -66,7 +66,7 @@ def open_real_sample(recipe: Recipe | None = None, progress: Progress = silent) 
 
 def find_sample(sample: str) -> Project | None:
     """The project that was made from a sample, if there is one."""
-    return next((project for project in list_projects() if project.brief.sample == sample), None)
+    return next((open_project(project.id) for project in list_projects() if project.brief.sample == sample), None)
 
 
 @one_at_a_time("opening-a-sample")

@@ -12,13 +12,13 @@ import msgspec
 
 from ..domain.errors import GroveError, InputError
 from ..domain.wording import counted
-from .archive_checks import check_soundness
+from .archive_checks import check_and_migrate
 from .database import snapshot
-from .folders import home_folder, scratch_beside, whole_or_absent
+from .folders import scratch_beside, whole_or_absent
 from .library import MAX_NAME_LENGTH, naming, new_folder, unused_name
+from .migrations.steps import FORMAT_VERSION, check_version
 from .models import damaged_models
 from .project import FILE_NAME, Project
-from .schema import FORMAT_VERSION, check_version
 
 SUFFIX = ".grove"
 MAX_BYTES = 20 * 10**9
@@ -44,8 +44,8 @@ class _Header:
 def export_project(project: Project, out: IO[bytes]) -> None:
     """Write a project, with its history, runs, audits and models, to an empty file. Damaged models are left out."""
     damaged = damaged_models(project.models_folder)
-    with scratch_beside(home_folder() / FILE_NAME) as trial:
-        files = {FILE_NAME: snapshot(project.file, trial)}
+    with scratch_beside(project.file) as copy:
+        files = {FILE_NAME: snapshot(project.file, copy)}
         # Listed after the snapshot, because a model is shelved before the run that names it is stored.
         models = {file.relative_to(project.folder).as_posix(): file for file in project.models_folder.glob("*/*")}
         files |= {
@@ -77,7 +77,7 @@ def import_project(file: IO[bytes], name: str = "") -> Project:
     with naming(), whole_or_absent(folder) as draft:
         _unpack(file, draft)
         project = Project(draft)
-        check_soundness(project)
+        check_and_migrate(project)
         wanted = " ".join((name.strip() or project.name).split()) or "Opened project"
         free = unused_name(wanted)
         project.set_meta("name", free if len(free) <= MAX_NAME_LENGTH else unused_name(wanted[:100].rstrip()))

@@ -19,13 +19,13 @@ from ..domain.runs import Run
 from ..domain.tree import MAX_DEPTH, OFF_TOPIC, ROOT, Tree
 from .audits import AUDITS
 from .cleaning import FAMILY_RULE, OWNER_MERGES
-from .database import StorageError, transaction
+from .database import StorageError, is_damage, transaction
 from .history import TREE
+from .migrations.steps import apply_steps, migrate, stored_version
 from .predicted_codes import CODE_TITLES, FILLINGS, Exposure, Filling, fillings
 from .project import AS_PUBLISHED, Project
 from .publishing import CONTEXT, AuditSnapshot, Context, ManualOverrides, published_audits, published_overrides
 from .runs import RECIPE, list_runs, load_run, published_run
-from .schema import check_format, create_tables
 from .trees import CANDIDATES, TO_REFINE, WAITING_LABELS
 
 _DOCUMENT_TYPES: dict[str, object] = {
@@ -60,11 +60,13 @@ class _Pointers:
         yield from (self.space, self.encoder_folder, self.key, *(voter.key for voter in self.voters))
 
 
-def check_soundness(project: Project) -> None:
-    """Raise `InputError` unless the database is ours, its values can be read, and no model lies outside the project."""
+def check_and_migrate(project: Project) -> None:
+    """Migrate an unpacked project. Refuse a foreign database, unreadable values, and models outside the project."""
     try:
         with transaction(project.file) as connection:
-            _check_layout(connection)
+            _check_layout(connection)  # first, because a migration would set off a foreign trigger
+        migrate(project.file)
+        with transaction(project.file) as connection:
             patent_ids = _check_values(connection)
         run_ids = [entry.id for entry in list_runs(project)]
         _require(published_run(project) in (None, *run_ids), "its published run is missing")
@@ -80,15 +82,16 @@ def check_soundness(project: Project) -> None:
             for folder in msgspec.json.decode(manifest.read_bytes(), type=_Pointers).folders():
                 _check_model_key(folder)
     except (StorageError, SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
+        if isinstance(error, StorageError) and not is_damage(error.__cause__):
+            raise
         raise _damaged("some of its contents cannot be read") from error
 
 
 def _check_layout(connection: sqlite3.Connection) -> None:
     """Exactly our tables: a view or a trigger would run the sender's SQL on this machine."""
-    check_format(connection)
     layout = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
     with closing(sqlite3.connect(":memory:")) as ours:
-        create_tables(ours)
+        apply_steps(ours, 0, stored_version(connection))
         if list(map(tuple, connection.execute(layout))) != ours.execute(layout).fetchall():
             raise InputError("The database in this file is not a Patent Grove project, so it was not opened.")
     _require(connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok", "its database is corrupt")

@@ -15,7 +15,7 @@ from ..domain.errors import GroveError
 
 BUSY_SECONDS = 60
 
-Access = Literal["read", "write", "create"]
+Access = Literal["read", "copy", "write", "create"]
 
 _REMEDIES = {
     sqlite3.SQLITE_FULL: " Make room on the disk, and try again.",
@@ -42,23 +42,30 @@ def transaction(file: Path, access: Access = "read") -> Iterator[sqlite3.Connect
     if (joined := _joined.get()) and joined[0] == file:
         yield joined[1]
         return
-    address = f"{file.as_uri()}?mode={'rwc' if access == 'create' else 'rw'}"
-    try:
-        with closing(sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
-            connection.row_factory = sqlite3.Row
-            # Writers take the lock before they read, so that two of them cannot overwrite each other.
-            connection.execute("BEGIN" if access == "read" else "BEGIN IMMEDIATE")
-            yield connection
-            connection.execute("COMMIT")
-    except (sqlite3.DatabaseError, msgspec.DecodeError, SafetensorError) as error:
-        if _code(error) in _DAMAGE:
-            raise StorageError(
-                f"{_title(file)} is damaged: some of what it holds cannot be read. Nothing was changed. "
-                "Restore it from a backup or an exported file."
-            ) from error
-        action = "read" if access == "read" else "save to"
-        remedy = _REMEDIES.get(_code(error), "")
-        raise StorageError(f"Could not {action} {file.name} ({error}). Nothing was changed.{remedy}") from error
+    with _connected(file, access) as connection:
+        # Writers take the lock before they read, so that two of them cannot overwrite each other.
+        connection.execute("BEGIN" if access == "read" else "BEGIN IMMEDIATE")
+        yield connection
+        connection.execute("COMMIT")
+
+
+@contextmanager
+def rewriting(file: Path) -> Iterator[sqlite3.Connection]:
+    """Give a temporary copy of a database to change, and swap its contents in if its `user_version` has changed.
+
+    Other writers wait throughout. The swap is one SQLite transaction: after a rename, they would hold the old file.
+    """
+    with _connected(file, "write") as original, closing(sqlite3.connect("", isolation_level=None)) as copy:
+        original.execute("BEGIN IMMEDIATE")
+        original.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the write lock until the connection closes
+        original.execute("ROLLBACK")  # a commit would lock readers out too
+        original.backup(copy)
+        copy.row_factory = sqlite3.Row
+        copy.execute("BEGIN")
+        yield copy
+        copy.execute("COMMIT")
+        if user_version(copy) != user_version(original):
+            copy.backup(original)
 
 
 @contextmanager
@@ -76,16 +83,18 @@ def joined_transaction(file: Path, *, keep: bool = True) -> Iterator[None]:
 
 
 def snapshot(file: Path, copy: Path) -> Path:
-    """Copy one moment of a database, without the free pages in which deleted rows linger."""
-    try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True, timeout=BUSY_SECONDS)) as source:
-            source.execute("VACUUM INTO ?", [str(copy)])
-    except sqlite3.DatabaseError as error:
-        raise StorageError(f"Could not copy {file.name} ({error}).{_REMEDIES.get(_code(error), '')}") from error
+    """Copy one moment of a database, without the free pages that still hold deleted rows."""
+    with _connected(file, "copy") as source:
+        source.execute("VACUUM INTO ?", [str(copy)])
     return copy
 
 
-def is_damage(error: Exception) -> bool:
+def user_version(connection: sqlite3.Connection) -> int:
+    """The format number in a database's header."""
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def is_damage(error: BaseException | None) -> bool:
     """Whether a failure lies in a file's contents, rather than in the disk or in other processes."""
     return not isinstance(error, OSError | StorageError) and _code(error) not in _CIRCUMSTANCES
 
@@ -93,6 +102,25 @@ def is_damage(error: Exception) -> bool:
 def now() -> str:
     """The present moment, as it is stored."""
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@contextmanager
+def _connected(file: Path, access: Access) -> Iterator[sqlite3.Connection]:
+    """A connection whose failures become a `StorageError`."""
+    address = f"{file.as_uri()}?mode={'rwc' if access == 'create' else 'rw'}"
+    try:
+        with closing(sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+            connection.row_factory = sqlite3.Row
+            yield connection
+    except (sqlite3.DatabaseError, msgspec.DecodeError, SafetensorError) as error:
+        if _code(error) in _DAMAGE:
+            raise StorageError(
+                f"{_title(file)} is damaged: some of what it holds cannot be read. Nothing was changed. "
+                "Restore it from a backup or an exported file."
+            ) from error
+        action = access if access in ("read", "copy") else "save to"
+        remedy = _REMEDIES.get(_code(error), "")
+        raise StorageError(f"Could not {action} {file.name} ({error}). Nothing was changed.{remedy}") from error
 
 
 def _title(file: Path) -> str:
@@ -103,6 +131,6 @@ def _title(file: Path) -> str:
     return str(file)
 
 
-def _code(error: Exception) -> int:
+def _code(error: BaseException | None) -> int:
     """SQLite's primary result code, or 0 for an error from elsewhere."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF

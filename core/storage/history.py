@@ -35,7 +35,7 @@ _INTERDEPENDENT: tuple[Subject, ...] = ("import", "restore", "tree", "audit", "l
 # No column holds the subject, so it is read from what the change wrote. Only its summary tells an import from
 # labelling by hand. A change that wrote nothing has no subject.
 _SUBJECT = """CASE
-    WHEN summary LIKE 'Import labels%' OR summary LIKE 'Take labels from%' OR summary LIKE 'Keep % examples a class%'
+    WHEN summary LIKE 'Import labels%' OR summary LIKE 'Take labels from%' OR summary LIKE 'Keep % examples a %'
         THEN 'import'
     WHEN id IN (SELECT change FROM documents WHERE kind = 'recipe')
         THEN iif(id IN (SELECT change FROM documents WHERE kind = 'tree'), 'restore', 'recipe')

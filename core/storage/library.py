@@ -13,15 +13,14 @@ from ..domain.errors import GroveError, InputError
 from ..domain.tree import fold
 from .database import StorageError, snapshot, transaction
 from .folders import DRAFT, clear_old_drafts, home_folder, one_at_a_time, whole_or_absent, write_whole
+from .migrations.steps import FORMAT_VERSION, apply_steps, migrate, refuse_newer, stored_version
 from .project import FILE_NAME, Project, get_meta, put_meta
-from .publishing import freeze_context
-from .schema import check_format, create_tables, refuse_newer
 
 MAX_NAME_LENGTH = 120
 LAST_OPENED = "last-opened"
 GONE = "That project has been deleted, or is not on this machine."
-
-VARIABLE = "PATENTGROVE_PRESENT"
+# Holds the id of the project, in a server that presents one.
+PRESENTED_PROJECT_VARIABLE = "PATENTGROVE_PRESENT"
 
 
 class ProjectGone(InputError):
@@ -29,7 +28,7 @@ class ProjectGone(InputError):
 
 
 def list_projects() -> list[Project]:
-    """The projects that can be opened, the most recently changed first."""
+    """The projects that can be opened, the most recently changed first. Read only their names and briefs."""
     return [project for project, problem in _survey() if not problem]
 
 
@@ -39,10 +38,9 @@ def unreadable_projects() -> list[tuple[Path, str]]:
 
 
 def open_project(project_id: str) -> Project:
-    """The project with this id."""
+    """The project with this id, migrated to the present format."""
     project = _readable(project_id)
-    with suppress(StorageError):  # on a full disk, a project must still open
-        freeze_context(project)
+    migrate(project.file)
     return project
 
 
@@ -56,7 +54,7 @@ def last_opened() -> Project | None:
     """The project that was opened last, if it is still there."""
     marker = home_folder() / LAST_OPENED
     wanted = marker.read_text("utf-8", "replace") if marker.is_file() else ""
-    return next((project for project in list_projects() if project.id == wanted), None)
+    return open_project(wanted) if any(project.id == wanted for project in list_projects()) else None
 
 
 def find_project(name: str) -> Project | None:
@@ -95,7 +93,7 @@ def drafted_project(folder: Path, name: str, brief: Brief | None = None) -> Iter
     """An empty project to fill, which nobody else sees. It moves to `folder` once that has succeeded."""
     with ExitStack() as until_named, whole_or_absent(folder) as draft:
         with transaction(draft / FILE_NAME, "create") as connection:
-            create_tables(connection)
+            apply_steps(connection, 0, FORMAT_VERSION)
             put_meta(connection, "name", _checked_name(name))
             put_meta(connection, "brief", brief or Brief())
         yield Project(draft)
@@ -124,7 +122,8 @@ def rename_project(project: Project, name: str) -> None:
 
 def clear_leftovers() -> None:
     """Remove the old drafts that killed processes have left, except in projects that this version cannot open."""
-    for folder in (home_folder(), _projects_folder(), *(project.models_folder for project in list_projects())):
+    within = (folder for project in list_projects() for folder in (project.folder, project.models_folder))
+    for folder in (home_folder(), _projects_folder(), *within):
         clear_old_drafts(folder)
 
 
@@ -148,7 +147,7 @@ def _readable(project_id: str) -> Project:
         raise ProjectGone(GONE)
     refuse_newer(folder / FILE_NAME)
     with transaction(folder / FILE_NAME) as connection:
-        check_format(connection)
+        stored_version(connection)
         get_meta(connection, "name", str, "")  # one project without a readable name would stop every search by name
     return Project(folder)
 
@@ -198,9 +197,9 @@ def new_folder() -> Path:
 
 def is_presenting() -> bool:
     """Whether this process serves a presentation."""
-    return VARIABLE in os.environ
+    return PRESENTED_PROJECT_VARIABLE in os.environ
 
 
 def presented_project() -> Project:
     """The only project that a presentation may open."""
-    return replace(open_project(os.environ[VARIABLE]), read_only=True)
+    return replace(open_project(os.environ[PRESENTED_PROJECT_VARIABLE]), read_only=True)

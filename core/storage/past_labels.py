@@ -18,8 +18,14 @@ def shape_of(tree: Tree) -> set[tuple[str, str]]:
     return {(node.id, node.parent) for node in tree.nodes}
 
 
-def labels_under(
-    project: Project, tree: Tree, if_undone: Iterable[Label] = (), *, corrected: bool = True
+def labels_under(project: Project, tree: Tree, if_undone: Iterable[Label] = ()) -> dict[str, Label]:
+    """`labels_in` a project's history."""
+    with transaction(project.file) as connection:
+        return labels_in(History(connection), tree, if_undone)
+
+
+def labels_in(
+    history: History, tree: Tree, if_undone: Iterable[Label] = (), *, corrected: bool = True
 ) -> dict[str, Label]:
     """The labels as they stood when another tree was last in force, with what people have decided since.
 
@@ -27,33 +33,31 @@ def labels_under(
     left out if there is none. `if_undone` stands in for the past of a tree whose edit was undone. Unless `corrected`,
     a patent that had a label keeps it.
     """
-    with transaction(project.file) as connection:
-        history = History(connection)
-        if shape_of(tree) == shape_of(history.read(TREE)):
-            return history.labels()
-        trees, end, undone = _tree_history(connection, tree)
-        held = history.labels(before=end)
-        found = dict(held)
-        if undone:
-            read = (_read_in(tree, label, trees[max(at for at in trees if at < end)]) for label in held.values())
-            found = {label.patent_id: label for label in (*filter(None, read), *if_undone)}
-        past = dict(found)
-        for change, patent_id, stored in connection.execute(
-            "SELECT change, patent_id, label FROM labels JOIN changes ON change = id"
-            " WHERE NOT undone AND change >= ? ORDER BY labels.rowid",
-            [end],
-        ):
-            before = held.pop(patent_id, None)
-            if stored:
-                held[patent_id] = msgspec.json.decode(stored, type=Label)
-            if change in trees and before:  # carried, or set aside, by an edit of the tree
-                continue
-            if not stored:
-                found.pop(patent_id, None)
-                continue
-            given_in = trees[max(at for at in trees if at <= change)]
-            if label := _after_decision(tree, found.get(patent_id), before, held[patent_id], given_in):
-                found[patent_id] = label
+    if shape_of(tree) == shape_of(history.read(TREE)):
+        return history.labels()
+    trees, end, undone = _tree_history(history.connection, tree)
+    held = history.labels(before=end)
+    found = dict(held)
+    if undone:
+        read = (_read_in(tree, label, trees[max(at for at in trees if at < end)]) for label in held.values())
+        found = {label.patent_id: label for label in (*filter(None, read), *if_undone)}
+    past = dict(found)
+    for change, patent_id, stored in history.connection.execute(
+        "SELECT change, patent_id, label FROM labels JOIN changes ON change = id"
+        " WHERE NOT undone AND change >= ? ORDER BY labels.rowid",
+        [end],
+    ):
+        before = held.pop(patent_id, None)
+        if stored:
+            held[patent_id] = msgspec.json.decode(stored, type=Label)
+        if change in trees and before:  # carried, or set aside, by an edit of the tree
+            continue
+        if not stored:
+            found.pop(patent_id, None)
+            continue
+        given_in = trees[max(at for at in trees if at <= change)]
+        if label := _after_decision(tree, found.get(patent_id), before, held[patent_id], given_in):
+            found[patent_id] = label
     return found if corrected else found | past
 
 

@@ -17,7 +17,7 @@ from ..domain.patents import Origin, Patent
 from ..domain.tree import Tree
 from .database import joined_transaction, transaction
 from .history import TREE, Change, Document, History, Subject, as_json
-from .schema import check_format
+from .migrations.steps import stored_version
 
 T = TypeVar("T")
 FILE_NAME = "project.sqlite"
@@ -188,7 +188,7 @@ class Project:
         if self.read_only:
             raise InputError("This is a presentation, so nothing can be changed.")
         with transaction(self.file, "write") as connection:
-            check_format(connection)  # a newer version may have taken the project over since it was opened
+            stored_version(connection)  # a newer version may have taken the project over since it was opened
             yield connection
             put_meta(connection, "revision", uuid.uuid4().hex)
 

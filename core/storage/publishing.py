@@ -15,7 +15,7 @@ from .cleaning import OWNER_MERGES
 from .database import transaction
 from .past_labels import labels_under
 from .project import AS_PUBLISHED, PUBLISHED_RUN, Project, put_meta
-from .runs import load_run, published_run
+from .runs import load_run
 
 CONTEXT = "published_context"
 _PUBLICATION = "publication"
@@ -68,7 +68,7 @@ class Context:
     brief: Brief
     patents: int  # how many the project held, in the order of arrival
     reserved: frozenset[str]  # the patents that audits keep out of the review queue
-    # Only for a run that was published without a context: the audits that it then followed, and their labels.
+    # Only for a run published in format 1, which followed later audits: those audits, and their labels.
     later_audit: tuple[AuditSnapshot, tuple[Label, ...]] | None = None
 
     @classmethod
@@ -95,24 +95,8 @@ def publication(project: Project) -> str:
 
 
 def published_context(project: Project) -> Context:
-    """The context that was published with the run. Where none was stored, the published run follows the project's."""
-    with transaction(project.file) as connection:
-        if row := connection.execute("SELECT value FROM meta WHERE key = ?", [CONTEXT]).fetchone():
-            return msgspec.json.decode(row["value"], type=Context)
-    context, checks, run_id = Context.of(project), AuditSnapshot.of(project), published_run(project)
-    if not run_id or not checks.audits:
-        return context
-    labels = labels_under(project, load_run(project, run_id).setup.tree, corrected=False)
-    return replace(context, later_audit=(checks, tuple(labels.values())))
-
-
-def freeze_context(project: Project) -> None:
-    """Store the context of a run that was published without one, so that it goes on showing what it shows now."""
-    with transaction(project.file) as connection:
-        stored = connection.execute("SELECT 1 FROM meta WHERE key = ?", [CONTEXT]).fetchone()
-    if not stored and published_run(project):
-        with project.all_or_nothing(), transaction(project.file, "write") as connection:
-            put_meta(connection, CONTEXT, published_context(project))
+    """The context that was published with the run."""
+    return project.meta(CONTEXT, Context, Context(Brief(), 0, frozenset()))
 
 
 def published_overrides(project: Project) -> ManualOverrides:

@@ -15,7 +15,7 @@ from core.jobs import queue
 from core.services.fetch import outcomes
 from core.services.train import submit_training, train_project
 from core.storage import folders, library
-from core.storage.archive_checks import check_soundness
+from core.storage.archive_checks import check_and_migrate
 from core.storage.database import transaction
 from core.storage.folders import SOURCE_ROOT, home_folder
 from tests.faults.victim import NODE_BY_NODE, NUMBERS, STEPS, digest_of_projects, label, sortings, start_fetching
@@ -168,7 +168,7 @@ def test_a_kill_loses_nothing_that_was_acknowledged(seed, name, rehearsal, tmp_p
 
     SCENARIOS[name].check(library.open_project(project.id), acknowledged, rehearsed)
     assert not library.unreadable_projects()
-    check_soundness(project)
+    check_and_migrate(project)
     with transaction(project.file) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
     monkeypatch.setattr(folders, "DRAFT_SECONDS", -1)

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from core.cli.main import main
 from core.domain.errors import InputError
 from core.storage import folders, library
-from core.storage.schema import FORMAT_VERSION
+from core.storage.migrations.steps import FORMAT_VERSION
 from tests.faults.victim import label
 from tests.orchard import orchard_project
 from tests.pages.screen import words_on

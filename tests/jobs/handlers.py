@@ -1,9 +1,13 @@
+"""Tasks for the tests of the queue, and the worker process that runs them."""
+
+import sys
 import time
 from pathlib import Path
 
 from core.domain.errors import InputError
 from core.domain.jobs import Paused
 from core.domain.progress import Step
+from core.jobs.worker import work
 
 
 def descend(steps, progress):
@@ -22,3 +26,7 @@ def wait_for_file(path, progress):
 
 def fail(kind, progress):
     raise {"pause": Paused("Blocked."), "input": InputError("No tree."), "bug": KeyError("x")}[kind]
+
+
+if __name__ == "__main__":
+    work(int(sys.argv[1]), globals().get)

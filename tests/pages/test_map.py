@@ -110,7 +110,7 @@ def test_a_class_is_split_and_a_theme_that_fits_nowhere_is_added(open_page, trai
 
 def test_a_presentation_shows_clusters_and_their_measures_but_cannot_accept_them(open_page, trained, monkeypatch):
     publish_run(trained, 1)
-    monkeypatch.setenv(library.VARIABLE, trained.id)
+    monkeypatch.setenv(library.PRESENTED_PROJECT_VARIABLE, trained.id)
     monkeypatch.setitem(sys.modules, "gensim", None)
     app = press(open_page("map", show="Clusters"), "Find clusters")
     assert not [button for button in app.button if button.label.endswith("…")]

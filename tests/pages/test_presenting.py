@@ -22,7 +22,7 @@ def presented(monkeypatch):
         change.write(TREE, replace(TREE_OF_TOOLS, nodes=TREE_OF_TOOLS.nodes[:-1]))
         change.unlabel(label.patent_id for label in change.labels().values() if label.node == "store")
     publish_run(project, train_project(project, WITHOUT_DOWNLOADS))
-    monkeypatch.setenv(library.VARIABLE, project.id)
+    monkeypatch.setenv(library.PRESENTED_PROJECT_VARIABLE, project.id)
     return project
 
 
@@ -90,7 +90,7 @@ def test_the_map_lists_what_a_search_finds_and_labels_it_outside_a_presentation(
     assert {"Irrigation", "Pruning", "Picking"} == {dots["name"] for dots in chart(app)["data"]} - {"Not sorted"}
     assert not [box for box in app.selectbox if box.key == "map-category"]
 
-    monkeypatch.delenv(library.VARIABLE)
+    monkeypatch.delenv(library.PRESENTED_PROJECT_VARIABLE)
     app = searched()
     app.selectbox(key="map-category").select(OFF_TOPIC)
     press(app, f"Label {len(found)} families")

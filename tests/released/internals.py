@@ -1,6 +1,5 @@
 """Every internal name that these tests use. When code moves, this file follows, and its results stay the same."""
 
-import pkgutil
 from io import BytesIO
 from types import SimpleNamespace
 
@@ -18,6 +17,7 @@ from core.services.experiment import list_experiments, load_experiment
 from core.services.explore import landscape_of, published_landscape
 from core.services.tag import tagger_names
 from core.services.tag_text import as_patent, tag_patent
+from core.services.tasks import handler_of
 from core.services.train import sort_new_patents
 from core.storage import cleaning, figures, runs
 from core.storage.folders import SOURCE_ROOT
@@ -129,7 +129,7 @@ def jobs(project):
 
 def work_of(job):
     """What a worker would do for a job, to be called in this process."""
-    handler = pkgutil.resolve_name(job.handler)
+    handler = handler_of(job.handler)
     return lambda: handler(job.payload, silent)
 
 

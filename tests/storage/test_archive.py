@@ -100,7 +100,7 @@ def test_other_files_are_refused(packed, members):
     assert_refused(zipped(members, ZIP_BZIP2), "not a Patent Grove project")
     assert_refused(zipped({**members, "project.sqlite": b"id,title" * 100}), "cannot be read")
     assert_refused(zipped({"patentgrove.json": b'{"format": 1}'}), "damaged")
-    assert_refused(zipped({"patentgrove.json": b'{"format": 2}', "novelty": b""}), "newer Patent Grove")
+    assert_refused(zipped({"patentgrove.json": b'{"format": 999}', "novelty": b""}), "newer Patent Grove")
 
 
 @pytest.mark.parametrize(

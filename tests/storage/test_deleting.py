@@ -1,14 +1,20 @@
+from io import BytesIO
+
 import pytest
 
+from core.domain.brief import Brief
 from core.domain.errors import GroveError
 from core.domain.patents import Patent
+from core.domain.runs import Recipe
 from core.features.corpus import PreparedCorpus, present_setup
 from core.readers.google_patents.cache import PageCache
 from core.readers.google_patents.fetching import Outcome, Site
 from core.services import fetch
 from core.services.projects import delete_project
-from core.services.train import train_setup
-from core.storage import library
+from core.services.train import submit_training, train_project, train_setup
+from core.storage import folders, library
+from core.storage.archive import export_project
+from tests.jobs.waiting import ended
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 
 SITE = Site("http://127.0.0.1:1", 0)
@@ -30,6 +36,25 @@ def test_deleting_a_project_drops_the_pages_and_figures_that_no_other_project_us
     delete_project(project)
     with PageCache() as cache:
         assert [url for url in (*gone, missing, *kept) if cache.knows(url)] == kept
+
+
+def test_deleting_a_project_leaves_no_text_of_it(tmp_path):
+    project, word = orchard_project("Quokkaberry"), "quokkaberry"
+    project.set_brief(Brief(client=word))
+    project.add_patents([Patent("US1B2", word, f"A {word} hose.")])
+    library.remember_opened(project)
+    train_project(project, WITHOUT_DOWNLOADS)
+    ended(submit_training(project, Recipe(changes={"encoder": "none", word: word}), "cpu"))
+    with pytest.MonkeyPatch.context() as killed:
+        killed.setattr(folders, "_remove", lambda draft: None)
+        export_project(project, BytesIO())
+
+    def files_with_its_text():
+        return [file for file in tmp_path.rglob("*") if file.is_file() and word.encode() in file.read_bytes().lower()]
+
+    assert {"project.sqlite", "jobs.sqlite"} < {file.name for file in files_with_its_text()}
+    delete_project(project)
+    assert files_with_its_text() == []
 
 
 def test_a_training_in_another_tab_does_not_bring_the_folder_back():

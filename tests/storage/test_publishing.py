@@ -137,18 +137,18 @@ def test_the_brief_the_threshold_and_new_patents_wait_to_be_published():
     assert waiting == ["the project's details", "where the model stops at a parent"]
 
 
-def test_a_run_published_without_a_context_goes_on_showing_the_audit_and_brief_that_it_had_followed():
+def test_a_run_published_in_format_1_goes_on_showing_the_audit_and_brief_that_it_had_followed():
     project, run_id = project_to_audit()
     publish_run(project, run_id)
-    with project.writing() as connection:
-        connection.execute("DELETE FROM meta WHERE key = ?", [CONTEXT])
     start_audit(project, run_id, 30, seed=0)
     check(project, 30)
     project.set_brief(Brief(client="Pomona"))
-    before = figures(project)
-    assert before[0].startswith("Scores from a blind audit of 30 families")
+    with project.writing() as connection:
+        connection.execute("DELETE FROM meta WHERE key = ?", [CONTEXT])
+        connection.execute("PRAGMA user_version = 1")
 
-    project = open_project(project.id)
+    before = figures(project := open_project(project.id))
+    assert before[0].startswith("Scores from a blind audit of 30 families")
     correct_answer(project, min(audited_patent_ids(project)), OFF_TOPIC)
     project.set_brief(Brief(client="Another"))
     assert (figures(project), published(project).brief.client) == (before, "Pomona")

@@ -15,8 +15,8 @@ from core.services.projects import delete_project
 from core.services.train import train_project
 from core.storage import library
 from core.storage.history import TREE
+from core.storage.migrations.steps import FORMAT_VERSION
 from core.storage.runs import list_runs, load_run
-from core.storage.schema import FORMAT_VERSION
 from core.storage.trees import WAITING_LABELS, load_tree, namesake, place_waiting_labels, tree_with_waiting_categories
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
 
