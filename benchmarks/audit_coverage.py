@@ -58,7 +58,7 @@ def report(name: str, belongs: Flags, low: Floats, high: Floats, checks: int) ->
 def report_f1(
     name: str, truth: list[str], unsure: Flags, predictions: Predictions, samples: list[Codes], chances: Floats
 ) -> None:
-    """Two lines for F1 over the leaves, macro and class by class, against the values over the whole frame."""
+    """Two lines for F1 over the leaves, macro and leaf by leaf, against the values over the whole frame."""
     answers, best = np.where(unsure, UNSURE, truth), np.array(predictions.best())
     options = {*predictions.tree.leaves(), *({OFF_TOPIC} & {*truth, *best})}
     everything = score_choice(truth, best.tolist(), np.ones(len(truth)), options)

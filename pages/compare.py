@@ -2,11 +2,8 @@
 
 import streamlit as st
 
-from core.services.compare import deletable_runs
-from core.storage.runs import list_runs
-from ui import state
-from ui.compare.moves import moves_section
-from ui.compare.result import chosen_node, comparison_of, result_section
+from core.services.compare import deletable_runs, list_runs
+from ui.compare.result import result_section
 from ui.compare.retraining import train_and_compare
 from ui.compare.runs import choose_runs, delete_form, run_box
 from ui.dialogs import open_dialog, show_open_dialog
@@ -34,8 +31,5 @@ if len(entries) == 1:
     st.info("Change keywords, examples, the tree or the method, then train and compare.", icon=":material/info:")
     link_to("tree", "Change the tree")
 else:
-    before, after = choose_runs(project, entries)
-    comparison, landscape = comparison_of(project, before, after), state.landscape(project, after)
-    result_section(project, comparison, landscape)
-    moves_section(comparison, landscape, chosen_node(landscape), f"{before}-{after}")
+    result_section(project, *choose_runs(project, entries))
 show_open_dialog()

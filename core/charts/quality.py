@@ -18,7 +18,7 @@ MOST_POINTS = 150
 
 
 def confusion_chart(tree: Tree, choice: ChoiceScore) -> go.Figure:
-    """True classes down, predicted across. Shading is the share of the row."""
+    """True categories down, predicted across. Shading is the share of the row."""
     seen = {*choice.confusion, *(node for row in choice.confusion.values() for node in row)}
     columns = [node for node in (*tree.walk(), OFF_TOPIC, ROOT) if node in seen]
     rows = [node for node in columns if node in choice.confusion]
@@ -40,20 +40,14 @@ def confusion_chart(tree: Tree, choice: ChoiceScore) -> go.Figure:
 
     def axis(nodes: list[str], title: str) -> dict[str, object]:
         names = [short_label(name[node], 28) for node in nodes]
-        return {
-            "tickvals": list(range(len(nodes))),
-            "ticktext": names,
-            "title": title,
-            "showgrid": False,
-            "zeroline": False,
-        }
+        return {"tickvals": list(range(len(nodes))), "ticktext": names, "title": title, "showgrid": False}
 
     return figure(
         cells,
         height=max(300, 230 + 20 * len(rows)),
         # Upright and on top: Plotly drops slanted names that reach past the edge, and the foot is often off screen.
-        xaxis=axis(columns, "Put in") | {"side": "top", "tickangle": -90},
-        yaxis=axis(rows, "Belongs in") | {"autorange": "reversed"},
+        xaxis=axis(columns, "Put in") | {"side": "top", "tickangle": -90, "zeroline": False},
+        yaxis=axis(rows, "Belongs in") | {"autorange": "reversed", "zeroline": False},
     )
 
 
@@ -72,7 +66,7 @@ def loss_chart(points: Sequence[LossPoint]) -> go.Figure:
 
 
 def learning_chart(trials: Sequence[Trial]) -> go.Figure:
-    """Macro F1 over the leaves against examples a class, with the spread over draws. Flat lines need no examples."""
+    """Macro F1 over the leaves against examples a leaf, with the spread over draws. Flat lines need no examples."""
     results: dict[str, dict[int | None, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trial in trials:
         if trial.scores and trial.scores.leaves:
@@ -90,7 +84,7 @@ def learning_chart(trials: Sequence[Trial]) -> go.Figure:
             spreads = [stdev(scores) if len(scores) > 1 else 0 for scores in by_size.values()]
             means = [mean(scores) for scores in by_size.values()]
             lines.append(go.Scatter(x=list(by_size), y=means, error_y={"array": spreads}, name=name, line_color=colour))
-    xaxis = {"title": "Examples per class", "tickvals": sizes}
+    xaxis = {"title": "Examples per leaf", "tickvals": sizes}
     return figure(*lines, height=340, showlegend=True, xaxis=xaxis, yaxis={"title": "Macro F1 over the leaves"})
 
 

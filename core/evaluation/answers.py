@@ -27,13 +27,13 @@ class ScoringSet:
     source: str  # such as "a blind audit of 200 families"
     rows: tuple[tuple[int, ...], ...]  # for each run, its prediction rows
     truths: tuple[tuple[str, ...], ...]  # for each run, the answers in its own tree
+    unsure: dict[str, float]  # the weights of the Unsure answers, which are not among these, by patent
     audit: Audit | None = None
     reach: int = 0  # how far down the audit's frame the answers go without a gap
-    unsure: int = 0  # the audit's Unsure answers, which are not among these
 
 
 class Reader:
-    """Reads answers as one run would: by its rows, and with `labels` that are in its tree."""
+    """The families that can score one run, with `labels` that are in its tree."""
 
     def __init__(self, run: Run, labels: Mapping[str, Label]) -> None:
         taught = run.setup.taught_rows | run.setup.exposed_rows
@@ -67,7 +67,7 @@ def scoring_set(project: Project, runs: Sequence[Run], *, in_every_tree: bool = 
     readers = [Reader(run, labels_under(project, run.setup.tree)) for run in runs]
     if audited := audit_answers(project, AuditSnapshot.of(project), readers, in_every_tree=in_every_tree):
         return audited
-    labels = _with_those_read(project.labels(), readers)
+    labels = _with_readers_labels(project.labels(), readers)
     by_family = label_of_each_family(labels.values(), runs[-1].setup.families)
     references = {label.patent_id: 1 for label in by_family.values() if label.role == "reference"}
     found = _shared(references, readers, in_every_tree)
@@ -75,15 +75,15 @@ def scoring_set(project: Project, runs: Sequence[Run], *, in_every_tree: bool = 
 
 
 def audit_answers(
-    project: Project, checks: AuditSnapshot, readers: Sequence[Reader], *, in_every_tree: bool = True
+    project: Project, snapshot: AuditSnapshot, readers: Sequence[Reader], *, in_every_tree: bool = True
 ) -> ScoringSet | None:
     """The newest audit that has enough answers. One that is stale for the last run counts only if all are.
 
-    An audit that is under way waits until it is as large as the one before, so that the colours do not fade meanwhile.
+    An audit that is under way waits until it is as large as the one before, so that no interval widens meanwhile.
     """
-    labels = _with_those_read({label.patent_id: label for label in checks.answers}, readers)
+    labels = _with_readers_labels({label.patent_id: label for label in snapshot.answers}, readers)
     usable: list[tuple[Audit, ScoringSet]] = []
-    for audit in checks.audits:
+    for audit in snapshot.audits:
         reach = audit.answered_reach(labels)
         chances = audit.inclusion(reach)
         answers = {label.patent_id: 1 / chances[place] for place, label in audit.sample(labels).items()}
@@ -91,8 +91,7 @@ def audit_answers(
         if any(not reader.exposed.isdisjoint(answers) for reader in readers):
             continue
         if len((found := _shared(answers, readers, in_every_tree, audit)).patent_ids) >= LEAST_CHECKS:
-            unsure = sum(labels[id_].node == UNSURE for id_ in answers)
-            usable.append((audit, replace(found, reach=reach, unsure=unsure)))
+            usable.append((audit, replace(found, reach=reach)))
     return _best(project, usable, readers[-1].setup) if usable else None
 
 
@@ -108,20 +107,21 @@ def _best(project: Project, usable: Sequence[tuple[Audit, ScoringSet]], setup: S
     return newest
 
 
-def _with_those_read(labels: Mapping[str, Label], readers: Sequence[Reader]) -> dict[str, Label]:
-    """A newly loaded tree may have taken an answer away."""
+def _with_readers_labels(labels: Mapping[str, Label], readers: Sequence[Reader]) -> dict[str, Label]:
+    """The labels, and any that a newly loaded tree has removed but a reader still has."""
     return {id_: label for source in (labels, *(reader.labels for reader in readers)) for id_, label in source.items()}
 
 
 def _shared(
     weights: Mapping[str, float], readers: Sequence[Reader], in_every_tree: bool, audit: Audit | None = None
 ) -> ScoringSet:
-    enough = all if in_every_tree else any
-    ids = tuple(
-        id_
+    """The answers on the families that no reader's run learnt from."""
+    definite = {
+        id_: [reader.node(id_) != UNSURE for reader in readers]
         for id_ in weights
-        if all(id_ in reader.row_of for reader in readers) and enough(reader.node(id_) != UNSURE for reader in readers)
-    )
+        if all(id_ in reader.row_of for reader in readers)
+    }
+    ids = tuple(id_ for id_, flags in definite.items() if (all if in_every_tree else any)(flags))
     families, references = counted(len(ids), "family", "families"), counted(len(ids), "reference label")
     return ScoringSet(
         ids,
@@ -129,5 +129,6 @@ def _shared(
         f"a blind audit of {families}" if audit else references,
         tuple(tuple(reader.row_of[id_] for id_ in ids) for reader in readers),
         tuple(tuple(map(reader.node, ids)) for reader in readers),
+        {id_: weights[id_] for id_, flags in definite.items() if not any(flags)},
         audit,
     )

@@ -1,4 +1,4 @@
-"""What an audit says about a run: its scores, its corrected counts, and whether it still holds."""
+"""A run's scores and corrected counts, from an audit's answers."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,26 +14,12 @@ from ..domain.runs import Run
 from ..domain.tree import OFF_TOPIC, ROOT, Tree
 from ..storage.audits import Audit, Family
 from ..storage.project import Project
-from ..storage.runs import list_runs, load_run
+from ..storage.runs import load_run
 from .answers import ScoringSet, outdated_by
 from .corrected import accuracy_with_unsure, shared_out, shares_with_unsure
-from .evidence import UNSURE_COVERED, Checked, Evidence
+from .evidence import UNSURE_COVERED, Evidence, ScoredFamilies
 from .metrics import Estimate
 from .scores import Scores, class_confidence
-
-# A run to audit is sought among this many.
-RECENT_RUNS = 4
-
-
-def fitting_run(project: Project, families: Families) -> int | None:
-    """The newest of the recent runs that has today's tree and families, and so can be audited."""
-    tree, recent = project.tree(), list_runs(project)[:RECENT_RUNS]
-    return next((entry.id for entry in recent if not outdated_by(load_run(project, entry.id), tree, families)), None)
-
-
-def runs_scored(project: Project, audit: Audit) -> int:
-    """The run that an audit was drawn from, and all trained since. Choosing among them flatters the winner."""
-    return 1 + sum(entry.id > audit.newest_run_id for entry in list_runs(project))
 
 
 def audit_evidence(
@@ -46,30 +32,30 @@ def audit_evidence(
     unsure = {id_: weight for id_, weight in frame.unsure_weights().items() if id_ in row_of}
     rows = (*answers.rows[0], *(row_of[id_] for id_ in unsure))
     truth, weights = (*answers.truths[0], *[UNSURE] * len(unsure)), np.r_[answers.weights, list(unsure.values())]
-    checked = Checked(rows, truth, run.predictions.take(rows), weights)
+    scored = ScoredFamilies(rows, truth, run.predictions.take(rows), weights)
     stale = outdated_by(drawn_from, run.setup.tree, run.setup.families)
 
     statement = f"Scores from {answers.source}{', now stale' if stale else ''}."
     if stale:
         statement += f" This run and the audit differ in {stale}."
     if answers.unsure:
-        statement += f" Answered Unsure: {answers.unsure:,} more."
-    if (marked := len(unsure) - answers.unsure) > 0:
+        statement += f" Answered Unsure: {len(answers.unsure):,} more."
+    if (marked := len(unsure) - len(answers.unsure)) > 0:
         statement += f" Marked Unsure outside this audit: {marked:,}."
     if unsure:
         statement += f" {UNSURE_COVERED}"
-    if at_parents := int((~checked.at_leaf & ~checked.unsure).sum()):
-        statement += f" Checked only down to a parent: {at_parents:,}."
-    scores = _with_corrected_accuracy(checked.scores(), checked, frame, (*answers.patent_ids, *unsure))
+    if at_parents := int((~scored.at_leaf & ~scored.unsure).sum()):
+        statement += f" Answered only down to a parent: {at_parents:,}."
+    scores = _with_corrected_accuracy(scored.scores(), scored, frame, (*answers.patent_ids, *unsure))
     counts = {} if stale else _corrected_counts(frame)
-    return Evidence("audit", scores, statement, checked, counts, audit)
+    return Evidence("audit", scores, statement, scored, counts, audit)
 
 
 @dataclass(frozen=True, eq=False)
 class _Frame:
     """An audit's frame, with the predictions of the run that it was drawn from.
 
-    Those were fixed before the draw. A later run has learnt part of the frame by heart, which would bias a correction.
+    Those were fixed before the draw. A later run was trained on part of the frame, which would bias a correction.
     """
 
     families: Families
@@ -99,23 +85,25 @@ class _Frame:
         return self.chances[list(places)] * len(places) / self.reach
 
 
-def _with_corrected_accuracy(scores: Scores, checked: Checked, frame: _Frame, patent_ids: Sequence[str]) -> Scores:
-    if scores.leaves is None or checked.at_leaf.sum() < 2:
+def _with_corrected_accuracy(
+    scores: Scores, scored: ScoredFamilies, frame: _Frame, patent_ids: Sequence[str]
+) -> Scores:
+    if scores.leaves is None or scored.at_leaf.sum() < 2:
         return scores
     place_of = {member: place for place, family in enumerate(frame.families[: frame.reach]) for member in family}
     drawn = np.array([patent_id in place_of for patent_id in patent_ids])
-    usable = drawn & (checked.at_leaf | checked.unsure)
+    usable = drawn & (scored.at_leaf | scored.unsure)
     places = [place_of[patent_id] for patent_id in compress(patent_ids, usable)]
     confidence = class_confidence(frame.predictions)
     accuracy = accuracy_with_unsure(
-        checked.right[usable],
+        scored.right[usable],
         confidence[places],
         float(confidence.mean()),
         frame.chances_of(places),
-        checked.unsure[usable],
+        scored.unsure[usable],
     )
     if outside := int((~drawn).sum()):
-        size, could_be_right = len(frame.families), int(checked.right[~drawn].sum())
+        size, could_be_right = len(frame.families), int(scored.right[~drawn].sum())
         low, high = accuracy.low * size / (size + outside), (accuracy.high * size + could_be_right) / (size + outside)
         accuracy = Estimate(accuracy.value, low, max(high, accuracy.value))
     leaves = replace(scores.leaves, micro_f1=accuracy)

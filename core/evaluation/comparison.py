@@ -30,7 +30,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Everything is by the models' own predictions, whatever a person has said of a family."""
+    """Two runs' moves and scores, by the models' own predictions and not by people's labels."""
 
     before: Run
     after: Run
@@ -41,13 +41,23 @@ class Comparison:
     source: str = ""
     unusable_answers: int = 0  # they name only a parent, or a class that the runs do not share
     audited: bool = False  # the answers are an audit's
-    unsure: int = 0  # the audit's Unsure answers
+    unsure: int = 0  # Unsure answers, which widen the margins
     macro_withheld: str = ""  # what to say in place of macro F1
 
     @property
     def moved(self) -> int:
         """How many families changed class, other than by a merge or a split."""
         return sum(len(move.rows) for move in self.moves if not move.within_class)
+
+    @property
+    def moves_in_words(self) -> str:
+        """How many families moved, and how many could not."""
+        words = f"{self.moved:,} of {counted(self.in_both, 'family', 'families')} changed category."
+        if within := sum(len(move.rows) for move in self.moves if move.within_class):
+            words += f" {within:,} more moved only within a category that was split or merged."
+        if added := len(self.after.predictions) - self.in_both:
+            words += f" {added:,} more are only in the what-if."
+        return words
 
     def moves_at(self, node: str) -> list[Move]:
         """The moves into, out of and within a node of the later run's tree."""
@@ -63,16 +73,16 @@ class Comparison:
         for name, now in self.shared.members(new).items():
             tree, leaves = (old, then[name]) if len(then[name]) > len(now) else (new, now)
             if len(leaves) > 1:
-                sentences.append(f"{tree.quoted(leaves)} count as one class in both runs.")
+                sentences.append(f"{tree.quoted(leaves)} count as one category in both runs.")
         if sentences:
-            sentences.append("Merging classes raises F1 by itself, and splitting lowers it.")
+            sentences.append("Merging categories raises F1 by itself, and splitting lowers it.")
         for tree in (old, new):
             if lone := self.shared.left_out(tree):
                 sentences.append(
                     f"Only one run has {tree.quoted(lone)}. Each model is scored on its best choice among the rest."
                 )
         if self.unusable_answers:
-            sentences.append(f"Left out, for naming no shared class: {counted(self.unusable_answers, 'answer')}.")
+            sentences.append(f"Left out, for naming no shared category: {counted(self.unusable_answers, 'answer')}.")
         return sentences
 
 
@@ -87,35 +97,30 @@ def compare_runs(project: Project, before: Run, after: Run) -> Comparison:
     trees = before.setup.tree, after.setup.tree
     classes = [_class_of_answer(nodes, trees, shared) for nodes in zip(*answers.truths, strict=True)]
     known = {at: name for at, name in enumerate(classes) if name}
-    old_rows, new_rows = ([rows[at] for at in known] for rows in answers.rows)
     truth, tree = list(known.values()), after.setup.tree
-    comparison = Comparison(
-        before, after, shared, *_moves(before, after, shared, dict(zip(new_rows, truth, strict=True)))
-    )
+    truth_by_row = {answers.rows[1][at]: name for at, name in known.items()}
+    comparison = Comparison(before, after, shared, *_moves(before, after, shared, truth_by_row))
     if len(set(truth)) < 2:
         return comparison
-    old_best, new_best = _best_shared(before, old_rows, shared), _best_shared(after, new_rows, shared)
-    all_classes = {*truth, *(shared.members(tree).keys() - {OFF_TOPIC}), *({OFF_TOPIC} & {*old_best, *new_best})}
-    scores = paired_scores(
-        truth,
-        old_best,
-        new_best,
-        answers.weights[list(known)],
-        {node: shared.under(tree, node) for node in tree.walk()},
-    )
+    ids = [*(answers.patent_ids[at] for at in known), *answers.unsure]
+    old_best, new_best = _best_shared(before, ids, shared), _best_shared(after, ids, shared)
+    predicted = {*old_best[: len(truth)], *new_best[: len(truth)]}
+    all_classes = {*truth, *(shared.members(tree).keys() - {OFF_TOPIC}), *({OFF_TOPIC} & predicted)}
+    weights = np.r_[answers.weights[list(known)], list(answers.unsure.values())]
+    groups = {node: shared.under(tree, node) for node in tree.walk()}
     return replace(
         comparison,
-        scores=scores,
+        scores=paired_scores([*truth, *[UNSURE] * len(answers.unsure)], old_best, new_best, weights, groups),
         source=answers.source,
         unusable_answers=len(classes) - len(known),
         audited=answers.audit is not None,
-        unsure=answers.unsure,
+        unsure=len(answers.unsure),
         macro_withheld=too_few_classes(len(set(truth)), len(all_classes), len(truth)),
     )
 
 
 def _class_of_answer(nodes: Sequence[str], trees: Sequence[Tree], shared: SharedClasses) -> str | None:
-    """From the answer in each run's tree. The later run's reading comes first."""
+    """The shared class of an answer that is given in each run's tree. The later run's tree comes first."""
     readings = [(node, tree) for node, tree in zip(nodes, trees, strict=True) if node != UNSURE]
     if any(node not in shared.class_of and not tree.children(node) for node, tree in readings):
         return None  # a class that only one run has
@@ -123,9 +128,10 @@ def _class_of_answer(nodes: Sequence[str], trees: Sequence[Tree], shared: Shared
     return next((shared.class_of[step] for step in reversed(steps) if step in shared.class_of), None)
 
 
-def _best_shared(run: Run, rows: Sequence[int], shared: SharedClasses) -> list[str]:
-    """Each row's best class. A model that stopped at a parent, or had nothing to go on, has none."""
-    predictions, lone = run.predictions.take(rows), shared.left_out(run.setup.tree)
+def _best_shared(run: Run, patent_ids: Sequence[str], shared: SharedClasses) -> list[str]:
+    """Each patent's best class. A model that stopped at a parent, or had nothing to go on, has none."""
+    row_of = {member: row for row, family in enumerate(run.setup.families) for member in family}
+    predictions, lone = run.predictions.take([row_of[id_] for id_ in patent_ids]), shared.left_out(run.setup.tree)
     eligible = np.where(np.isin(predictions.columns, lone), 0, predictions.probabilities)
     return [shared.class_of.get(predictions.columns[row.argmax()], ROOT) if row.any() else ROOT for row in eligible]
 

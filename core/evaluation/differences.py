@@ -11,7 +11,7 @@ from ..domain.wording import counted, listed
 from ..methods.table import method_named
 from ..storage.project import encoder_in_words
 
-_MODES = {"flat": "all classes at once", "tree": "node by node"}
+_MODES = {"flat": "all categories at once", "tree": "level by level"}
 
 
 def setup_differences(before: Run, after: Run) -> list[str]:
@@ -52,7 +52,7 @@ def tree_differences(old: Tree, new: Tree) -> list[str]:
 
 
 def example_differences(old: Setup, new: Setup) -> list[str]:
-    """Examples added, removed and put in another class, other than by a merge."""
+    """Examples added, removed and put in another category, other than by a merge."""
     then, now = ({label.patent_id: label.node for label in s.labelled("example").values()} for s in (old, new))
     changed = sum(
         new.tree.place_of(then[id_]) not in (now[id_], None) and old.tree.place_of(now[id_]) != then[id_]

@@ -1,8 +1,9 @@
-"""Where a run's scores come from, and how to say so."""
+"""A run's scores, the families that they were measured on, and the sentence that says so."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -14,13 +15,13 @@ from ..domain.runs import Run
 from ..domain.wording import counted
 from ..storage.audits import Audit
 from .metrics import Estimate
-from .scores import Scores, class_confidence, is_class, score
+from .scores import Scores, is_class, score
 
 UNSURE_COVERED = "The intervals cover whatever the Unsure ones truly are."
 
 
 @dataclass(frozen=True, eq=False)
-class Checked:
+class ScoredFamilies:
     """The families behind a run's scores: their rows in the run, their answers, and what the model said."""
 
     rows: Sequence[int]
@@ -35,18 +36,18 @@ class Checked:
 
     @cached_property
     def unsure(self) -> Flags:
-        """Which answers are Unsure. They enter the intervals alone."""
+        """Which answers are Unsure. They change only the intervals."""
         return np.array([node == UNSURE for node in self.truth], bool)
+
+    @property
+    def leaf_answers(self) -> dict[int, str]:
+        """The answers that are `at_leaf`, by row."""
+        return dict(compress(zip(self.rows, self.truth, strict=True), self.at_leaf))
 
     @property
     def unsure_share(self) -> float:
         """The weighted share of the answers that are Unsure."""
         return float(np.average(self.unsure, weights=self.weights))
-
-    @cached_property
-    def confidence(self) -> Floats:
-        """How sure the model was of a class."""
-        return class_confidence(self.predictions)
 
     @cached_property
     def right(self) -> Flags:
@@ -66,7 +67,7 @@ class Evidence:
     source: Literal["audit", "references", "cross-validation", "none"]
     scores: Scores | None
     statement: str
-    checked: Checked | None = None
+    scored: ScoredFamilies | None = None
     counts: dict[str, Estimate] = field(default_factory=dict)  # families under each node, corrected by an audit
     audit: Audit | None = None
     unscored: int = 0  # families that lack a label, where references give the scores
@@ -78,27 +79,29 @@ class Evidence:
 
 
 def evidence_for(run: Run) -> Evidence:
-    """The best evidence that a run carries. Scores always use the model's own prediction."""
+    """Scores from what is stored with a run: cross-validation or references."""
     labels, references = run.setup.family_labels, run.setup.labelled("reference")
     if run.cross_validated:
         rows, predictions = run.cross_validated
         statement = (
             f"Provisional scores, from cross-validation on {counted(len(rows), 'example')}. "
-            "The scores hold only if the examples are typical of their classes."
+            "The scores hold only if the examples are typical of their categories."
         )
-        checked = Checked(rows, [labels[row].node for row in rows], predictions, np.ones(len(rows)))
-        return Evidence("cross-validation", checked.scores(), statement, checked)
+        scored = ScoredFamilies(rows, [labels[row].node for row in rows], predictions, np.ones(len(rows)))
+        return Evidence("cross-validation", scored.scores(), statement, scored)
 
     if references:
         unsure = [row for row, label in labels.items() if (label.role, label.node) == ("reference", UNSURE)]
         rows = (*references, *unsure)
-        checked = Checked(rows, [labels[row].node for row in rows], run.predictions.take(rows), np.ones(len(rows)))
+        scored = ScoredFamilies(
+            rows, [labels[row].node for row in rows], run.predictions.take(rows), np.ones(len(rows))
+        )
         statement = f"Scores from {counted(len(references), 'reference label')} that the model never saw."
         if unsure:
             statement += f" Marked Unsure: {len(unsure):,} more. {UNSURE_COVERED}"
         if unlabelled := len(run.predictions) - len(labels):
             statement += f" Sorted but not scored, for want of a label: {counted(unlabelled, 'family', 'families')}."
-        return Evidence("references", checked.scores(), statement, checked, unscored=unlabelled)
+        return Evidence("references", scored.scores(), statement, scored, unscored=unlabelled)
 
     examples = run.setup.labelled("example").values()
     if examples and not any(label.typical for label in examples):
@@ -108,5 +111,5 @@ def evidence_for(run: Run) -> Evidence:
             "families that taught the code tagger behind this run cannot score it, and too few others are labelled."
         )
     else:
-        reason = "no labels were held back to check the result against."
+        reason = "no labels were held back to score the result on."
     return Evidence("none", None, f"Not scored: {reason}")

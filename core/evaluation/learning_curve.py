@@ -13,15 +13,17 @@ from ..domain.errors import InputError
 from ..domain.labels import Label, shuffle_key
 from ..domain.progress import Progress, Step, silent
 from ..domain.runs import Run
+from ..domain.wording import counted
 from ..features.corpus import PreparedCorpus
 from ..methods.contract import CannotTrain
 from ..methods.runner import require_unseen, train
+from .sampling import reading_time
 
 RESAMPLES = 1_000
 LEAST_SIZES = 4
 # A curve says little beyond this multiple of the examples that it was measured with.
 HORIZON = 4
-# A few points cannot tell these exponents apart, yet they part ways further out. The range allows for all of them.
+# A few points cannot tell these exponents apart, yet they differ further out. The range allows for all of them.
 EXPONENTS = (0.05, 0.8)
 
 SHARES = (0.2, 0.4, 0.65)
@@ -41,6 +43,10 @@ class LearningCurve:
     def accuracy(self) -> Floats:
         """The share that is right at each size."""
         return np.asarray(np.average(self.hits, axis=1, weights=self.weights))
+
+    def __str__(self) -> str:
+        steps = [f"{accuracy:.0%} with {size:,}" for size, accuracy in zip(self.sizes, self.accuracy, strict=True)]
+        return f"Accuracy by number of examples: {', '.join(steps)}."
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,30 @@ def forecast(curve: LearningCurve, gain: float) -> Forecast:
     return Forecast("within reach", math.ceil(least), None if math.isinf(most) else math.ceil(most))
 
 
+def forecast_in_words(curve: LearningCurve, points: int) -> str:
+    """How many more examples `points` more accuracy takes."""
+    found, goal = forecast(curve, points / 100), f"{counted(points, 'point')} more accuracy"
+    if found.verdict == "too early":
+        return (
+            "It is too early to say: on these answers, more examples have not yet clearly raised the accuracy. "
+            "More answers, or more examples, would show the trend."
+        )
+    if found.verdict == "out of reach":
+        return (
+            f"Even {HORIZON * curve.sizes[-1]:,} examples, {HORIZON} times as many as now, are unlikely to give "
+            f"{goal}. Try better keywords, or merge the categories that are mixed up."
+        )
+    least, most = (number if number < 20 else round(number, -1) for number in (found.least, found.most or 0))
+    if found.most is None:
+        return (
+            f"{goal} would take at least {least:,} more examples ({reading_time(least)}), "
+            "and the curve may flatten before it gets there."
+        )
+    return (
+        f"{goal} would probably take {least:,} to {most:,} more examples. Reading {most:,} takes {reading_time(most)}."
+    )
+
+
 def measure_learning(
     prepared: PreparedCorpus, run: Run, truth: Mapping[int, str], weights: Floats, progress: Progress = silent
 ) -> LearningCurve:
@@ -94,7 +124,7 @@ def measure_learning(
         try:
             for draw in range(DRAWS):
                 progress(Step("Training on fewer examples", step * DRAWS + draw, len(SHARES) * DRAWS))
-                setup = replace(run.setup, labels=tuple(_dealt(examples, draw)[:size]))
+                setup = replace(run.setup, labels=tuple(_stratified_order(examples, draw)[:size]))
                 draws.append(nodes == train(prepared.corpus, setup, run.summary.recipe).predictions.take(rows).best())
         except CannotTrain:
             continue
@@ -103,7 +133,7 @@ def measure_learning(
     return LearningCurve(tuple(hits), np.array(list(hits.values()), float), weights)
 
 
-def _dealt(examples: list[Label], seed: int) -> list[Label]:
+def _stratified_order(examples: list[Label], seed: int) -> list[Label]:
     """A random order in which every first part has the classes in their overall proportions."""
     classes = defaultdict(list)
     for label in sorted(examples, key=lambda label: shuffle_key(label.patent_id, seed)):

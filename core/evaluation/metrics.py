@@ -1,4 +1,4 @@
-"""F1 and its relatives, with 95% intervals, from counts that may be weighted.
+"""F1, precision, recall and accuracy, with 95% intervals, from counts that may be weighted.
 
 An Unsure answer enters no value. It widens the interval, from the case that is worst for the model to the best.
 """
@@ -14,8 +14,8 @@ from ..domain.arrays import Flags, Floats
 from ..domain.labels import UNSURE
 
 Z_95 = 1.959964
-# Macro F1 is shown once every class has a checked family, or there are this many checks a class.
-LEAST_CHECKS_A_CLASS = 3
+# Macro F1 is shown once every class has an answer, or there are this many answers for each class.
+LEAST_ANSWERS_A_CLASS = 3
 Codes = NDArray[np.intp]
 Names = NDArray[np.object_]
 
@@ -27,6 +27,11 @@ class Estimate:
     value: float
     low: float
     high: float
+
+    @property
+    def percent_range(self) -> str:
+        """`63% to 76%`."""
+        return f"{self.low:.0%} to {self.high:.0%}"
 
     def widened(self, worst: "Estimate", best: "Estimate") -> "Estimate":
         """This value, with an interval that reaches those of the worst and the best case."""
@@ -60,14 +65,14 @@ class ChoiceScore:
         return too_few_classes(len(self.classes), len(self.classes) + self.unchecked, self.support)
 
 
-def too_few_classes(checked: int, classes: int, checks: int) -> str:
+def too_few_classes(answered: int, classes: int, answers: int) -> str:
     """Why a mean over the classes would say little; empty if it would not.
 
     Those that a small sample misses are mostly the ones that the model gets wrong, so the mean of the rest flatters it.
     """
-    if checked >= classes or checks >= LEAST_CHECKS_A_CLASS * classes:
+    if answered >= classes or answers >= LEAST_ANSWERS_A_CLASS * classes:
         return ""
-    return f"only {checked:,} of {classes:,} classes checked"
+    return f"only {answered:,} of {classes:,} categories scored"
 
 
 def wilson(share: float, count: float) -> Estimate:
@@ -181,30 +186,30 @@ def _least_favourable(true: Names, guess: Names, weights: Floats, classes: Seque
 def _macro_f1_interval(true: Codes, guess: Codes, weights: Floats, is_class: Flags) -> tuple[float, float]:
     """Wilson's interval, at the number of trials that the mean over the classes is worth.
 
-    A class that was predicted but has no checked family scores 0. Leaving it out makes the mean too high, and counting
+    A class that was predicted but has no answer scores 0. Leaving it out makes the mean too high, and counting
     it makes the mean too low, by about as much. So it counts half at the low end. It may be empty, so not at the high.
     """
     both, twice = np.r_[true, guess], np.r_[weights, weights]
     mass, squared_mass = np.bincount(both, twice), np.bincount(both, twice**2)
-    # The jackknife sees no risk in a class without an error. This count does: it knows only how thin each class is.
-    checked = np.unique(true)
-    balanced = _ratio(len(checked) ** 2, (2 * squared_mass[checked] / mass[checked] ** 2).sum())
+    # The jackknife sees no risk in a class without an error. This count does: it uses only the size of each class.
+    answered = np.unique(true)
+    balanced = _ratio(len(answered) ** 2, (2 * squared_mass[answered] / mass[answered] ** 2).sum())
 
-    def interval(unchecked_counts: Floats) -> Estimate:
-        mean, variance = _jackknifed_mean_f1(true, guess, weights, unchecked_counts)
+    def interval(unanswered_counts: Floats) -> Estimate:
+        mean, variance = _jackknifed_mean_f1(true, guess, weights, unanswered_counts)
         return wilson(mean, min(balanced, mean * (1 - mean) / variance) if variance > 1e-12 else balanced)
 
     return interval(np.where(is_class, 0.5, 0)).low, interval(np.zeros(len(is_class))).high
 
 
-def _jackknifed_mean_f1(true: Codes, guess: Codes, weights: Floats, unchecked_counts: Floats) -> tuple[float, float]:
-    """The mean F1 and its variance. A class that is only predicted counts for as much as `unchecked_counts` says."""
-    size, right = len(unchecked_counts), true == guess
+def _jackknifed_mean_f1(true: Codes, guess: Codes, weights: Floats, unanswered_counts: Floats) -> tuple[float, float]:
+    """The mean F1 and its variance. A class that is only predicted counts for as much as `unanswered_counts` says."""
+    size, right = len(unanswered_counts), true == guess
 
     def terms(at: Codes, hits: Floats, mass: Floats, belong: Floats, named: Floats) -> Floats:
         """What classes with these tallies add to the mean's numerator and to its denominator."""
         f1 = np.divide(2 * hits, mass, out=np.zeros(len(at)), where=belong > 0)
-        return np.array([f1, np.where(belong > 0, 1, unchecked_counts[at] * (named > 0))])
+        return np.array([f1, np.where(belong > 0, 1, unanswered_counts[at] * (named > 0))])
 
     ones = np.ones(len(true))
     to_true = np.array([weights * right, weights * (1 + right), ones, ones + right])

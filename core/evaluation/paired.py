@@ -2,14 +2,18 @@
 
 This is the paired approximate randomisation test (Yeh, COLING 2000). If neither set is better, it should not matter
 which of the two made each prediction, so they are swapped at random to see what differences chance alone gives.
+An Unsure answer enters no score. It widens the margin by as much as it could shrink the difference.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..domain.arrays import Floats
+from ..domain.labels import UNSURE
+from ..domain.tree import ROOT
+from .metrics import Names
 
 SWAPS = 1_999
 FALSE_ALARM_RATE = 0.05
@@ -18,7 +22,7 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Difference:
-    """One score before and after. Chance alone gives a change larger than `margin` in one case of twenty."""
+    """One score before and after. Chance and Unsure answers give a change over `margin` at most once in twenty."""
 
     before: float
     after: float
@@ -32,7 +36,7 @@ class Difference:
 
     @property
     def clear(self) -> bool:
-        """Whether the change is more than chance."""
+        """Whether the change is more than chance, whatever the Unsure answers truly are."""
         return abs(self.change) > self.margin + _ROUNDING
 
     @property
@@ -57,7 +61,54 @@ def paired_scores(
     weights: Floats,
     groups: Mapping[str, Collection[str]],
 ) -> PairedScores:
-    """Score both sets of predictions, and test each difference. There must be at least one answer."""
+    """Score both sets of predictions, and test each difference. At least one answer must not be `UNSURE`."""
+    true, first, second = (np.array(names, object) for names in (truth, before, after))
+    sure = true != UNSURE
+    found = _tested(true[sure], first[sure], second[sure], weights[sure], groups)
+    if sure.all():
+        return found
+    classes = np.array(sorted({*truth, *before, *after}.union(*groups.values()) - {UNSURE, ROOT}), object)
+    settled = [
+        _tested(answers, first, second, weights, groups)
+        for sides in ((first, second), (second, first))
+        for answers in _settled_in_favour(true, np.array(sides), weights, classes)
+    ]
+    return PairedScores(
+        _widened(found.macro_f1, [case.macro_f1 for case in settled]),
+        _widened(found.accuracy, [case.accuracy for case in settled]),
+        {name: _widened(found.groups[name], [case.groups[name] for case in settled]) for name in groups},
+    )
+
+
+def _widened(found: Difference, settled: Sequence[Difference]) -> Difference:
+    """A difference with the margin that makes it clear only if every `settled` one is clear in the same direction."""
+    sign = 1 if found.change >= 0 else -1
+    margins = [case.margin + sign * (found.change - case.change) for case in settled]
+    return replace(found, margin=max(found.margin, *margins))
+
+
+def _settled_in_favour(true: Names, sides: Names, weights: Floats, classes: Names) -> Iterator[Names]:
+    """The answers, with the Unsure ones made to favour the first of two `sides`: in accuracy, then in macro F1."""
+    unsure, belongs, named = (
+        np.flatnonzero(true == UNSURE),
+        true == classes[:, None],
+        sides[:, None] == classes[:, None],
+    )
+    belongs[(2 * named[0] - named[1])[:, unsure].argmax(axis=0), unsure] = True
+    yield classes[belongs.argmax(axis=0)]
+    for case in sorted(unsure, key=lambda case: -weights[case]):
+        belongs[:, case] = False
+        hits, mass, counted = (named & belongs) @ weights, named @ weights + belongs @ weights, belongs.any(axis=1)
+        # The first side's lead in each class's F1, without this answer and with it.
+        lead = np.subtract(*(2 * hits / np.maximum(mass, _ROUNDING)))
+        joined = np.subtract(*(2 * (hits + weights[case] * named[..., case]) / (mass + weights[case])))
+        belongs[((lead.sum() - lead + joined) / (counted.sum() + ~counted)).argmax(), case] = True
+    yield classes[belongs.argmax(axis=0)]
+
+
+def _tested(
+    truth: Names, before: Names, after: Names, weights: Floats, groups: Mapping[str, Collection[str]]
+) -> PairedScores:
     names, codes = np.unique([*truth, *before, *after], return_inverse=True)
     # Cases that are alike in every way are swapped together, which keeps the work small for any number of answers.
     cases, counts = np.unique(np.c_[codes.reshape(3, -1).T, weights], axis=0, return_counts=True)

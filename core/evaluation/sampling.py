@@ -1,38 +1,38 @@
-"""Designing an audit: the order in which it draws families, and how many checks a wanted precision takes."""
+"""Designing an audit: the order in which it draws families, and how many answers a wanted precision takes."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..domain.arrays import Floats
 from ..domain.progress import duration_in_words
 from ..domain.wording import counted
-from .metrics import Z_95, Estimate
+from ..storage.audits import LEAST_CHECKS
+from .metrics import Z_95, Codes, Estimate
 
-# A stratum's share of the checks grows with this power of its size. At 1 small categories would stay grey, and at 0
+# A stratum's share of the sample grows with this power of its size. At 1 small categories would get no score, and at 0
 # the large ones, which decide the overall figures, would rest on a few heavy answers.
 ALLOCATION_POWER = 0.7
 
 # An assumption, not a measurement: what it takes to read an abstract and choose its category.
 SECONDS_A_PATENT = (30, 60)
-WORST_VARIANCE = 0.25  # of one check, when half the model's guesses are wrong
-# At this many checks, a plan trusts the audit's own variance as much as a cautious one.
-STEADYING_CHECKS = 100
+# At this many answers, a plan trusts the audit's own variance as much as a cautious one.
+STEADYING_ANSWERS = 100
 
 
-def stratum_codes(strata: Sequence[str]) -> NDArray[np.intp]:
+def stratum_codes(strata: Sequence[str]) -> Codes:
     """A number for each family's stratum."""
     return np.unique(strata, return_inverse=True)[1]
 
 
-def draw_rates(strata: NDArray[np.intp]) -> Floats:
+def draw_rates(strata: Codes) -> Floats:
     """Each family's relative chance of being drawn."""
     return np.asarray(np.bincount(strata)[strata] ** (ALLOCATION_POWER - 1))
 
 
-def draw_order(strata: NDArray[np.intp], random: np.random.Generator) -> NDArray[np.intp]:
+def draw_order(strata: Codes, random: np.random.Generator) -> Codes:
     """Order sampling (Ohlsson 1998). A stratum's turns are evenly spaced, so it gets its share at any length."""
     sizes = np.bincount(strata)
     shuffled = np.argsort(strata + random.random(len(strata)))
@@ -48,50 +48,54 @@ def reading_time(patents: int) -> str:
     return f"about {quick}" if quick == slow else f"{quick} to {slow}"
 
 
-def margin_of(estimate: Estimate) -> float:
-    """Half the width of an interval."""
-    return (estimate.high - estimate.low) / 2
+@dataclass(frozen=True)
+class Precision:
+    """How precise an audit's accuracy is so far, from which more answers or a fresh audit are planned."""
 
+    done: int = 0  # families that have an answer
+    drawn: int = 0
+    frame: int = 0
+    accuracy: Estimate | None = None
+    unsure_share: float = 0
 
-def unsure_margin(unsure_share: float) -> float:
-    """The part of the margin on accuracy that Unsure answers make, and that more checks do not narrow."""
-    return unsure_share / 2
+    @property
+    def margin(self) -> float:
+        """Half the width of the accuracy's interval."""
+        return (self.accuracy.high - self.accuracy.low) / 2 if self.accuracy else math.inf
 
+    @property
+    def variance(self) -> float:
+        """The variance of one answer. A few answers estimate it badly, so it leans on the worst plausible accuracy."""
+        nearest_half = min(max(0.5, self.accuracy.low), self.accuracy.high) if self.accuracy else 0.5
+        cautious, done = nearest_half * (1 - nearest_half), max(LEAST_CHECKS, self.done)
+        if not self.accuracy or done >= self.frame:
+            return cautious
+        seen = (max(0, self.margin - self.unsure_share / 2) / Z_95) ** 2 / (1 / done - 1 / self.frame)
+        return (done * seen + STEADYING_ANSWERS * cautious) / (done + STEADYING_ANSWERS)
 
-def expected_margin(checks: int, frame: int, variance: float = WORST_VARIANCE) -> float:
-    """The margin on accuracy that an audit gives, where one check has this variance."""
-    return Z_95 * math.sqrt(variance * max(0, 1 / checks - 1 / frame))
+    def expected_margin(self, size: int, frame: int) -> float:
+        """The margin that a fresh audit would give."""
+        return Z_95 * math.sqrt(self.variance * max(0, 1 / size - 1 / frame)) + self.unsure_share / 2
 
-
-def planning_variance(accuracy: Estimate, checks: int, frame: int, unsure_share: float = 0) -> float:
-    """The variance of one check. What few checks show swings widely, so it leans on the worst plausible accuracy."""
-    nearest_half = min(max(0.5, accuracy.low), accuracy.high)
-    cautious = nearest_half * (1 - nearest_half)
-    if checks >= frame:
-        return cautious
-    seen = (max(0, margin_of(accuracy) - unsure_margin(unsure_share)) / expected_margin(checks, frame, 1)) ** 2
-    return (checks * seen + STEADYING_CHECKS * cautious) / (checks + STEADYING_CHECKS)
-
-
-def checks_to_plan(wanted_margin: float, variance: float, done: int, frame: int) -> int:
-    """How many checks in all to plan for a margin that `done` have not reached, in round tens."""
-    needed = max(done + 1, checks_needed(wanted_margin, expected_margin(1, frame, variance), 1, frame))
-    return min(frame, 10 * math.ceil(needed / 10))
-
-
-def plan_in_words(needed: int, done: int, drawn: int) -> str:
-    """What is left of `needed` checks, and how much of that is drawn already."""
-    left = needed - done
-    checks = f"{counted(left, 'more check')}, {needed:,} in all" if done else counted(left, "check")
-    plan = f"That takes about {checks}: {reading_time(left)}."
-    if drawn >= needed:
-        return f"{plan} Enough are drawn already."
-    return f"{plan} Already drawn and waiting: {drawn - done:,}." if drawn > done else plan
-
-
-def checks_needed(wanted_margin: float, margin: float, checks: int, frame: int) -> int:
-    """How many checks in all give the wanted margin, when `checks` of the `frame` families gave `margin`."""
-    if margin <= wanted_margin or checks >= frame:
-        return checks
-    # The variance is proportional to 1/checks - 1/frame.
-    return math.ceil(1 / (1 / frame + (1 / checks - 1 / frame) * (wanted_margin / margin) ** 2))
+    def plan(self, wanted: float) -> tuple[str, int]:
+        """What a `wanted` margin takes, in words, and how many more families to draw for it."""
+        if self.margin <= wanted:
+            return f"Reached: the margin is ±{100 * self.margin:.1f} points.", 0
+        if (floor := self.unsure_share / 2) >= wanted:
+            return (
+                f"More answers cannot reach this: the Unsure families alone leave ±{100 * floor:.1f} points. "
+                "Correct those answers here, and settle those marked Unsure on the Label page."
+            ), 0
+        exact = self.frame / (1 + self.frame * ((wanted - floor) / Z_95) ** 2 / self.variance)
+        needed = min(self.frame, 10 * math.ceil(max(self.done + 1, exact) / 10))
+        if (left := needed - self.done) <= 0:
+            return "Every family has an answer.", 0
+        answers = f"{counted(left, 'more answer')}, {needed:,} in all" if self.done else counted(left, "answer")
+        plan = f"That takes about {answers}: {reading_time(left)}."
+        if self.drawn >= needed:
+            plan += " Enough are drawn already."
+        elif self.drawn > self.done:
+            plan += f" Already drawn and waiting: {self.drawn - self.done:,}."
+        if self.accuracy:
+            plan += f" The margin is ±{100 * self.margin:.1f} now."
+        return plan, max(0, needed - self.drawn)

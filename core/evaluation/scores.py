@@ -28,7 +28,7 @@ class LevelScore:
 
 @dataclass(frozen=True)
 class Scores:
-    """Everything that a set of known answers says about some predictions."""
+    """All the scores of some predictions on a set of known answers."""
 
     support: int
     leaves: ChoiceScore | None  # None if every answer names only a parent

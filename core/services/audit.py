@@ -2,38 +2,129 @@
 
 import secrets
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
+from ..analysis.view import LandscapeView
 from ..domain.errors import InputError, refuse_stale
 from ..domain.labels import UNSURE, Families, Label, label_of_each_family
-from ..domain.tree import OFF_TOPIC
+from ..domain.runs import Run
+from ..domain.tree import NOT_SORTED, OFF_TOPIC, ROOT, Tree
 from ..domain.wording import counted
-from ..evaluation.sampling import draw_order, draw_rates, stratum_codes
-from ..storage.audits import AUDITS, LEAST_CHECKS, Audit, drawn_patent_ids
+from ..evaluation.advice import LEAST_IN_GROUP, accuracy_by_origin, advice_for
+from ..evaluation.answers import outdated_by
+from ..evaluation.evidence import Evidence
+from ..evaluation.learning_curve import LEAST_EXAMPLES, forecast_in_words, measure_learning
+from ..evaluation.sampling import Precision, draw_order, draw_rates, reading_time, stratum_codes
+from ..evaluation.scores import MIN_SUPPORT
+from ..storage.audits import AUDITS, LEAST_CHECKS, Audit, Family, drawn_patent_ids
 from ..storage.database import now
+from ..storage.decisions import place_in_words
 from ..storage.history import TREE, Change, History
-from ..storage.past_labels import shape_of
+from ..storage.past_labels import labels_under, shape_of
 from ..storage.predicted_codes import AlreadySeen
 from ..storage.project import Project
 from ..storage.runs import list_runs, load_run, shown_run
+from .train import needs_worker
 
+__all__ = [
+    "LEAST_CHECKS",
+    "LEAST_IN_GROUP",
+    "AuditProgress",
+    "accuracy_by_origin",
+    "advice_for",
+    "answer_audit",
+    "correct_answer",
+    "count_table",
+    "definite_and_unsure",
+    "extend_audit",
+    "fitting_run",
+    "forecast_in_words",
+    "list_runs",
+    "measure_learning",
+    "newest_audit",
+    "outdated_by",
+    "place_in_words",
+    "precision_of",
+    "reading_time",
+    "runs_scored",
+    "shown_run",
+    "start_audit",
+    "unlabelled_rows",
+    "why_no_learning_curve",
+]
+
+# A run to audit is sought among this many.
+RECENT_RUNS = 4
 _AUDIT_FIRST = (
-    "Train a run without the tagger's codes or language model, and draw the checks on that. "
+    "Train a run without the tagger's codes or language model, and draw the audit on that. "
     "A tagger that is trained afterwards leaves them out."
 )
 
 
+@dataclass(frozen=True)
+class AuditProgress:
+    """An audit and how far it has been answered."""
+
+    audit: Audit
+    answers: dict[int, Label]  # by place in the frame
+    next_family: Family | None
+    done: int
+    drawn: int
+
+    def __str__(self) -> str:
+        return f"{self.done:,} of {self.drawn:,} answered"
+
+
+def newest_audit(project: Project) -> AuditProgress | None:
+    """The audit that was drawn last, if there is one."""
+    if not (audits := project.read(AUDITS)):
+        return None
+    audit, labels = audits[-1], project.labels()
+    answers = audit.sample(labels)
+    return AuditProgress(audit, answers, audit.next_family(labels), len(answers), len(audit.places))
+
+
+def definite_and_unsure(project: Project, progress: AuditProgress, tree: Tree) -> tuple[int, int]:
+    """How many answers name a place in a run's tree, and how many do not."""
+    answers = progress.audit.sample(project.labels() | labels_under(project, tree))
+    unsure = sum(label.node == UNSURE for label in answers.values())
+    return len(answers) - unsure, unsure
+
+
+def precision_of(progress: AuditProgress | None, evidence: Evidence) -> Precision:
+    """An audit's precision so far. Its accuracy is known only if the `evidence` is that audit's."""
+    if not progress:
+        return Precision()
+    sizes = progress.done, progress.drawn, len(progress.audit.frame)
+    if evidence.audit != progress.audit or not evidence.scores or not evidence.scored:
+        return Precision(*sizes)
+    leaves = evidence.scores.leaves
+    return Precision(*sizes, leaves.micro_f1 if leaves else None, evidence.scored.unsure_share)
+
+
+def runs_scored(project: Project, audit: Audit) -> int:
+    """The run that an audit was drawn from, and all trained since. Choosing among them flatters the winner."""
+    return 1 + sum(entry.id > audit.newest_run_id for entry in list_runs(project))
+
+
+def fitting_run(project: Project, families: Families) -> int | None:
+    """The newest of the recent runs that has today's tree and families, and so can be audited."""
+    tree, recent = project.tree(), list_runs(project)[:RECENT_RUNS]
+    return next((entry.id for entry in recent if not outdated_by(load_run(project, entry.id), tree, families)), None)
+
+
 def unlabelled_rows(labels: Iterable[Label], families: Families) -> list[int]:
-    """The families that an audit may draw. One marked Unsure has been seen beside a guess, so no check is blind."""
+    """The families that an audit may draw. One marked Unsure was seen beside a guess, so it cannot be blind."""
     known = label_of_each_family(labels, families)
     return [row for row in range(len(families)) if row not in known]
 
 
 def start_audit(project: Project, run_id: int, size: int, seed: int | None = None) -> Audit:
-    """Draw up to `size` unlabelled families, stratified by the class that a run predicts.
+    """Draw up to `size` unlabelled families, stratified by the category that a run predicts.
 
     Earlier audits keep their answers, and release the families that they never had answered.
     """
@@ -59,14 +150,14 @@ def start_audit(project: Project, run_id: int, size: int, seed: int | None = Non
     return audit
 
 
-def extend_audit(project: Project, checks: int) -> Audit:
+def extend_audit(project: Project, families: int) -> Audit:
     """Add the next families in the order of the draw to the newest audit."""
     shown = shown_run(project)
     exposed = set(load_run(project, shown).setup.exposed if shown else ())
-    with project.change(f"Add {counted(checks, 'check')} to the audit") as change:
+    with project.change(f"Add {counted(families, 'family', 'families')} to the audit") as change:
         audit = _newest(change)
         unlabelled = unlabelled_rows(change.labels().values(), audit.frame)
-        added = list(islice((place for place in unlabelled if place >= audit.reach), checks))
+        added = list(islice((place for place in unlabelled if place >= audit.reach), families))
         if not added:
             raise InputError("Every family has been labelled or drawn already.")
         if seen := sum(not exposed.isdisjoint(audit.frame[place]) for place in added):
@@ -79,7 +170,7 @@ def extend_audit(project: Project, checks: int) -> Audit:
 
 def answer_audit(project: Project, patent_id: str, node: str) -> None:
     """Record where a drawn patent belongs: a node, `OFF_TOPIC` or `UNSURE`. It must not have another answer yet."""
-    with project.change(f"Check {patent_id} in the audit") as change:
+    with project.change(f"Answer {patent_id} in the audit") as change:
         if patent_id not in drawn_patent_ids([_newest(change)]):
             raise InputError(f"{patent_id} is not in the audit.")
         _record(change, patent_id, node, seen=None)
@@ -92,6 +183,36 @@ def correct_answer(project: Project, patent_id: str, node: str, seen: str | None
         if patent_id not in answers:
             raise InputError(f"The audit has no answer on {patent_id}.")
         _record(change, patent_id, node, seen or answers[patent_id])
+
+
+def count_table(view: LandscapeView) -> pd.DataFrame:
+    """Each category's count by the model, in the landscape and as the audit corrects it, and its F1."""
+    landscape, tree, best = view.landscape, view.landscape.tree, view.landscape.run.predictions.best()
+    by_model, rows = tree.totals(best), []
+    for node in (*tree.walk(), OFF_TOPIC):
+        row = {"Category": tree.path(node), "Model alone": by_model[node], "In the landscape": landscape.counts[node]}
+        if count := view.estimates.get(node):
+            row |= {"Corrected": count.value, "95% interval": f"{count.low:,.0f} to {count.high:,.0f}"}
+        if scores := landscape.evidence.scores:
+            found = scores.nodes[node]
+            f1 = f"{found.f1.value:.2f} ({found.f1.low:.2f} to {found.f1.high:.2f})"
+            row |= {"F1": f1 if found.support >= MIN_SUPPORT else "Too few answers", "Answers": found.support}
+        rows.append(row)
+    if ROOT in best:
+        left = int((landscape.families["node"] == ROOT).sum())
+        rows.append({"Category": NOT_SORTED, "Model alone": best.count(ROOT), "In the landscape": left})
+    return pd.DataFrame(rows)
+
+
+def why_no_learning_curve(run: Run, evidence: Evidence) -> str:
+    """Why a run's learning curve cannot be measured; empty if it can."""
+    if not evidence.scored or not evidence.scored.at_leaf.any() or evidence.source == "cross-validation":
+        return "It is too early to say. A learning curve takes an audit or reference labels to score on."
+    if run.summary.examples < LEAST_EXAMPLES:
+        return f"It is too early to say. A learning curve takes {LEAST_EXAMPLES} examples."
+    if needs_worker(run.summary.recipe):
+        return "This method is too slow to retrain here. Choose an Instant run, or run an experiment on Train."
+    return ""
 
 
 def _record(change: Change, patent_id: str, node: str, seen: str | None) -> None:

@@ -1,6 +1,6 @@
 """What-ifs: comparing two runs, going back to an earlier one, and deleting those that nobody has kept."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,9 @@ from ..domain.labels import UNSURE, Families, Label
 from ..domain.runs import Run
 from ..domain.tree import Tree
 from ..domain.tree_edits import placed
+from ..domain.wording import counted
+from ..evaluation.comparison import Comparison, compare_runs
+from ..evaluation.differences import setup_differences, tree_differences
 from ..jobs import queue
 from ..storage.audits import AUDITS, drawn_patent_ids
 from ..storage.database import transaction
@@ -16,9 +19,29 @@ from ..storage.folders import discard
 from ..storage.history import TREE, History
 from ..storage.past_labels import nearest_place
 from ..storage.project import Project
-from ..storage.publishing import published_audits
-from ..storage.runs import RECIPE, list_runs, load_run, published_run
+from ..storage.publishing import publish_run, published_audits
+from ..storage.runs import RECIPE, chosen_recipe, list_runs, load_run, name_run, published_run
 from ..storage.trees import replace_tree
+
+__all__ = [
+    "Comparison",
+    "chosen_recipe",
+    "compare_runs",
+    "default_baseline",
+    "deletable_runs",
+    "delete_runs",
+    "list_runs",
+    "name_run",
+    "preview_restoration",
+    "publish_run",
+    "published_run",
+    "restore_run",
+    "setup_differences",
+    "tree_differences",
+]
+
+# The default baseline is sought among this many runs before the what-if.
+RECENT_RUNS = 4
 
 
 @dataclass(frozen=True)
@@ -31,6 +54,22 @@ class Restoration:
     examples_dropped: int
     examples_audited: int  # the run's examples that stay out, because their families have since been audited
     made_inexact: int  # labels in categories that the run's tree lacks
+
+    def in_words(self) -> list[str]:
+        """One sentence for each kind of change to the labels."""
+        changes = [
+            (self.examples_back, "example", "Brought back {}."),
+            (self.examples_dropped, "example", "Took out {} that this run did not have."),
+            (self.examples_audited, "example", "Left out, because audited since: {}."),
+            (self.made_inexact, "label", "Moved to a parent or to Unsure, for want of a category: {}."),
+        ]
+        return [sentence.format(counted(count, noun)) for count, noun, sentence in changes if count]
+
+
+def default_baseline(others: Sequence[int], after: int, load: Callable[[int], Run]) -> int:
+    """Of the `others`, newest first, the recent run whose set-up is most like that of the run `after`."""
+    recent = [run_id for run_id in others if run_id < after][:RECENT_RUNS] or [others[-1]]
+    return min(recent, key=lambda run_id: len(setup_differences(load(run_id), load(after))))
 
 
 def preview_restoration(project: Project, run: Run, families: Families, *, examples: bool = True) -> Restoration:
@@ -86,7 +125,7 @@ def _carried(history: History, run: Run) -> dict[str, Label]:
 
 
 def _carry(trail: Sequence[Label], then: Label | None, today: Tree, tree: Tree) -> Label:
-    """The form that the run knew, else the earliest with a place in its tree, else the nearest place to the latest."""
+    """A label in a run's tree: as the run had it, else its earliest version that fits, else the nearest place."""
     if then and then in trail:
         return then
     latest = trail[-1]
@@ -132,7 +171,7 @@ def _models_of(project: Project, run_ids: Iterable[int]) -> set[str]:
 
 
 def _with_their_parts(names: set[str], folders: dict[str, Path]) -> set[str]:
-    """Models keep shared parts in sibling folders, which their manifests name."""
+    """Some models' folders, and the folders of shared parts that their manifests name."""
     found: set[str] = set()
     while names := (names & folders.keys()) - found:
         found |= names

@@ -4,15 +4,7 @@ import pytest
 from core.evaluation.corrected import corrected_accuracy, corrected_shares, shared_out
 from core.evaluation.learning_curve import LearningCurve, forecast
 from core.evaluation.metrics import Estimate
-from core.evaluation.sampling import (
-    checks_needed,
-    checks_to_plan,
-    draw_order,
-    draw_rates,
-    expected_margin,
-    plan_in_words,
-    planning_variance,
-)
+from core.evaluation.sampling import Precision, draw_order, draw_rates
 from core.storage.audits import inclusion_probabilities
 
 STRATA = np.repeat([0, 1, 2], [300, 80, 20])
@@ -48,27 +40,28 @@ def test_a_few_right_answers_are_not_certain_but_a_census_is():
     assert corrected_accuracy(right, confidence, 0.75, np.ones(30)).low == pytest.approx(1)
 
 
-def test_half_the_margin_takes_four_times_the_checks_unless_the_frame_runs_out():
-    assert checks_needed(0.03, 0.06, 200, 10**9) == 800
-    assert checks_needed(0.03, 0.06, 200, 450) == 343
-    assert expected_margin(384, 10**9) == pytest.approx(0.05, abs=1e-4)
+def test_half_the_margin_takes_four_times_the_answers_unless_the_frame_runs_out():
+    assert [Precision(frame=10**9).plan(margin)[1] for margin in (0.05, 0.025)] == [390, 1540]
+    assert Precision(frame=450).plan(0.05)[1] == 210
+    assert Precision().expected_margin(384, 10**9) == pytest.approx(0.05, abs=1e-4)
 
 
-def test_a_plan_from_few_checks_leans_on_a_cautious_variance():
-    def planned(margin, checks):
-        variance = planning_variance(Estimate(0.55, 0.55 - margin, 0.55 + margin), checks, 10**9)
-        return checks_to_plan(0.05, variance, checks, 10**9)
+def test_a_plan_from_few_answers_leans_on_a_cautious_variance():
+    def planned(margin):
+        return 36 + Precision(36, 36, 10**9, Estimate(0.55, 0.55 - margin, 0.55 + margin)).plan(0.05)[1]
 
-    # On their own, these two margins would ask for 208 and 369 checks.
-    assert (planned(0.12, 36), planned(0.16, 36)) == (340, 390)
-    assert planning_variance(Estimate(0.95, 0.9, 1), 100, 10**9) == pytest.approx((0.0651 + 0.09) / 2, abs=1e-4)
-    assert checks_to_plan(0.01, 0.25, 40, 63) == 63
+    # On their own, these two margins would ask for 208 and 369 answers.
+    assert (planned(0.12), planned(0.16)) == (340, 390)
+    assert Precision(100, 100, 10**9, Estimate(0.95, 0.9, 1)).variance == pytest.approx((0.0651 + 0.09) / 2, abs=1e-4)
+    assert Precision(40, 40, 63).plan(0.01)[1] == 23
 
 
-def test_a_plan_says_what_is_drawn_already():
-    assert plan_in_words(260, 36, 200).startswith("That takes about 224 more checks, 260 in all")
-    assert plan_in_words(260, 36, 200).endswith("Already drawn and waiting: 164.")
-    assert plan_in_words(180, 36, 200).endswith("Enough are drawn already.")
+def test_a_plan_says_what_is_drawn_already_and_what_unsure_answers_leave():
+    words, more = Precision(36, 200, 10**9).plan(0.05)
+    assert words.startswith("That takes about 354 more answers, 390 in all")
+    assert (words.endswith("Already drawn and waiting: 164."), more) == (True, 190)
+    assert Precision(36, 200, 10**9).plan(0.1)[0].endswith("Enough are drawn already.")
+    assert "alone leave ±6.0 points" in Precision(36, 200, 10**9, unsure_share=0.12).plan(0.05)[0]
 
 
 def test_parts_are_scaled_to_their_total_above_their_floors():

@@ -63,7 +63,7 @@ def test_macro_f1_is_withheld_only_while_classes_are_unchecked_and_checks_are_fe
     def withheld(truth):
         return score_choice(list(truth), list(truth), np.ones(len(truth)), list("abcd")).macro_withheld
 
-    assert withheld("aabbccaabbc") == "only 3 of 4 classes checked"
+    assert withheld("aabbccaabbc") == "only 3 of 4 categories scored"
     assert withheld("aabbccaabbcc") == withheld("abcd") == ""
 
 

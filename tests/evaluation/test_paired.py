@@ -1,7 +1,10 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
+from core.domain.labels import UNSURE
 from core.evaluation.paired import paired_scores
 
 CLASSES = np.array(list("abcdefgh"))
@@ -56,3 +59,22 @@ def test_a_few_differing_answers_can_at_most_reach_the_margin(differing, at_marg
     truth = ["a"] * 20
     found = paired_scores(truth, ["b"] * differing + truth[differing:], truth, np.ones(20), {}).accuracy
     assert (found.at_margin, found.clear) == (at_margin, clear)
+
+
+@pytest.mark.parametrize(("earlier_guess", "clear"), [("a", True), ("b", False)])
+def test_unsure_answers_cast_doubt_only_where_the_runs_differ_on_them(earlier_guess, clear):
+    # Eight fixed and none broken is clear. Eight fixed and four broken is not: chance gives that 4 times in 10.
+    truth = ["a"] * 20 + ["b"] * 20
+    before, after = ["b"] * 8 + truth[8:] + [earlier_guess] * 4, truth + ["a"] * 4
+    found = paired_scores(truth + [UNSURE] * 4, before, after, np.ones(44), {}).accuracy
+    assert (found.before, found.after, found.support, found.clear) == (0.8, 1, 40, clear)
+
+
+def test_a_clear_gain_stays_a_gain_however_the_unsure_answers_are_settled():
+    random, verdicts = np.random.default_rng(3), []
+    for _ in range(8):
+        truth, before, after, weights = simulated(random, (0.5, 0.75), count=80, uneven=True)
+        verdicts.append(paired_scores([UNSURE] * 2 + list(truth[2:]), before, after, weights, {}).macro_f1.clear)
+        for answers in product(CLASSES, repeat=2) if verdicts[-1] else ():
+            assert paired_scores([*answers, *truth[2:]], before, after, weights, {}).macro_f1.clear
+    assert set(verdicts) == {True, False}

@@ -184,7 +184,7 @@ def test_no_output_gives_a_macro_f1_while_few_classes_are_checked(capsys):
     print_result(landscape, Corpus(landscape.records))
     slides = "\n".join(map(words_of, slides_of(contents)))
     page, workbook = page_of(contents)[0].text_content(), str(sheets_of(written(contents, ".xlsx")))
-    assert "No macro F1 yet\nonly 2 of 4 classes checked" in slides
-    assert "Macro F1 not given: only 2 of 4 classes checked" in capsys.readouterr().out
+    assert "No macro F1 yet\nonly 2 of 4 categories scored" in slides
+    assert "Macro F1 not given: only 2 of 4 categories scored" in capsys.readouterr().out
     for words in (page, workbook):
-        assert "macro F1 is not given, with only 2 of 4 classes checked" in words
+        assert "macro F1 is not given, with only 2 of 4 categories scored" in words

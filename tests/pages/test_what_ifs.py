@@ -110,7 +110,7 @@ def test_a_merge_is_trained_and_compared_in_one_click(open_page):
     text = words_on(press(press(app, "Merge them"), "Train and compare"))
     assert "No clear difference" in text
     assert "Merged “Irrigation” and “Pruning” into “Irrigation and Pruning”" in text
-    assert "Merging classes raises F1 by itself" in text
+    assert "Merging categories raises F1 by itself" in text
     assert set(chart(app)["data"][0]["marker"]["colors"]) == {0}
 
 
@@ -157,7 +157,7 @@ def test_published_corrections_stay_out_of_a_what_if_on_another_tree(open_page):
     publish_run(project, 1)
     apply_edit(project, merge_nodes(TOOLS, ["water", "prune"], "Care"))
     train_project(project, WITHOUT_DOWNLOADS)
-    assert "count as one class in both runs" in words_on(open_page("compare", project))
+    assert "count as one category in both runs" in words_on(open_page("compare", project))
 
 
 def test_publish_again_is_offered_beside_newer_runs(open_page):

@@ -57,7 +57,7 @@ def test_filled_codes_let_labellr_vote_and_can_be_removed():
     before, name = project.patents(), train_for_project(project, QUICK)
     assert fill_codes(project, name) == len(UNCODED)
     assert predicted(project) == {p.id: (p.cpc[0].split("/")[0] + "/00",) for p in PATENTS if p.id in UNCODED}
-    assert evidence_for(load_run(project, train_project(project, LABELLR))).checked.right.all()
+    assert evidence_for(load_run(project, train_project(project, LABELLR))).scored.right.all()
     assert Card.load(project.models_folder / train_for_project(project, QUICK)).families == len(TEACHERS)
 
     with pytest.raises(InputError, match="Remove those first"):

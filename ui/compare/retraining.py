@@ -1,12 +1,12 @@
-"""The one click that answers a what-if."""
+"""The button that trains a new run and opens its comparison."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.domain.errors import GroveError
+from core.services import compare
+from core.services.projects import Project
 from core.services.train import is_training, needs_worker, submit_training
-from core.storage.project import Project
-from core.storage.runs import chosen_recipe, list_runs
 
 from .. import state
 from ..navigation import link_to, page
@@ -21,7 +21,7 @@ def train_and_compare(project: Project, toolbar: DeltaGenerator) -> None:
         with toolbar:
             link_to("data", "Import patents")
         return
-    recipe, first = chosen_recipe(project), not list_runs(project)
+    recipe, first = compare.chosen_recipe(project), not compare.list_runs(project)
     busy = is_training(project, recipe)
     pressed = toolbar.button(
         "Train" if first else "Train and compare",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.charts.colourings import difference_colouring
-from core.domain.labels import Label
+from core.domain.labels import UNSURE, Label
 from core.domain.predictions import Predictions
 from core.domain.runs import Recipe, Run, RunSummary, Setup
 from core.domain.tree import OFF_TOPIC, ROOT
@@ -43,7 +43,7 @@ def test_off_topic_counts_as_a_class_wherever_a_run_predicts_it(project):
         change.unlabel(id_ for n, (id_, node) in enumerate(TRUTH.items()) if n >= 35 or node == OFF_TOPIC)
     run = run_that(project, confuses={"water": OFF_TOPIC})
     withheld = evidence_for(run).scores.leaves.macro_withheld
-    assert compare_runs(project, run, run).macro_withheld == withheld == "only 4 of 5 classes checked"
+    assert compare_runs(project, run, run).macro_withheld == withheld == "only 4 of 5 categories scored"
 
 
 def test_a_gain_is_traced_to_its_nodes_and_its_patents(project):
@@ -57,6 +57,17 @@ def test_a_gain_is_traced_to_its_nodes_and_its_patents(project):
     assert (move.rows, comparison.moves_at("harvest")) == (tuple(range(0, 80, 5)), [])
 
 
+@pytest.mark.parametrize(("unsure", "clear"), [(0, True), (5, False)])
+def test_a_gain_that_unsure_references_could_undo_is_not_clear(project, unsure, clear):
+    # The later run fixes 12 - `unsure` answers. Were the Unsure ones as the earlier run has them, it would break those.
+    ids = [id_ for id_, label in project.labels().items() if (label.role, label.node) == ("reference", "water")]
+    with project.change("Unsure") as change:
+        change.label(Label(id_, UNSURE, "reference") for id_ in ids[:unsure])
+    comparison = compare_runs(project, run_that(project, {"water": "prune"}), run_that(project))
+    f1, prune = comparison.scores.macro_f1, comparison.scores.groups["prune"]
+    assert (comparison.unsure, f1.support, f1.after, f1.clear, prune.clear) == (unsure, 60 - unsure, 1, clear, clear)
+
+
 @pytest.mark.parametrize("undone", [False, True])
 def test_merging_two_confused_classes_is_no_gain(project, undone):
     before = run_that(project, {"water": "pick"})
@@ -67,7 +78,7 @@ def test_merging_two_confused_classes_is_no_gain(project, undone):
     for comparison in (compare_runs(project, before, after), compare_runs(project, after, before)):
         f1 = comparison.scores.macro_f1
         assert (f1.before, f1.after, f1.support, comparison.moves) == (1, 1, 60, ())
-        assert comparison.like_for_like[0] == "“Irrigation” and “Picking” count as one class in both runs."
+        assert comparison.like_for_like[0] == "“Irrigation” and “Picking” count as one category in both runs."
 
 
 def test_runs_from_before_a_merge_are_still_scored_on_the_finer_answers(project):
@@ -155,7 +166,7 @@ def test_a_change_of_method_or_setting_is_told_by_its_title(project):
     assert setup_differences(extended, brief) == ["Models: newly trained instead of kept from Run 7."]
     assert setup_differences(brief, with_recipe(Recipe(mode="tree"))) == [
         "Method: Instant instead of MixText.",
-        "Sorting: node by node instead of all classes at once.",
+        "Sorting: level by level instead of all categories at once.",
     ]
 
 

@@ -11,11 +11,10 @@ from core.domain.tree import OFF_TOPIC, ROOT, Tree
 from core.domain.tree_edits import add_node, delete_node, merge_nodes, move_node, split_node
 from core.evaluation.advice import accuracy_by_origin, confused_pairs, surest_share
 from core.evaluation.answers import scoring_set
-from core.evaluation.audit_scores import runs_scored
 from core.evaluation.comparison import compare_runs
-from core.evaluation.evidence import Checked
+from core.evaluation.evidence import ScoredFamilies
 from core.features.corpus import PreparedCorpus
-from core.services.audit import correct_answer, extend_audit, start_audit
+from core.services.audit import correct_answer, extend_audit, runs_scored, start_audit
 from core.services.explore import changes_since, landscape_of
 from core.services.importing import add_labels
 from core.services.train import hold_out_references, train_project
@@ -186,10 +185,10 @@ def test_one_answer_is_corrected_and_the_later_ones_stay():
 
 def test_mix_ups_and_countries_are_weighted():
     guesses = Predictions(TREE_OF_TOOLS, ("pick", "store"), np.array([[0.9, 0.1]] * 20, np.float32))
-    checked = Checked(range(20), ["store"] * 2 + ["pick"] * 18, guesses, np.array([3.0] * 2 + [1.0] * 18))
-    (pair,) = confused_pairs(checked)
+    scored = ScoredFamilies(range(20), ["store"] * 2 + ["pick"] * 18, guesses, np.array([3.0] * 2 + [1.0] * 18))
+    (pair,) = confused_pairs(scored)
     assert (pair.nodes, pair.times, pair.gain.value) == (("pick", "store"), 2, 6 / 24)
-    groups = accuracy_by_origin(checked, [Patent(code, assignee_country=(code,)) for code in ["SE"] * 10 + ["JP"] * 10])
+    groups = accuracy_by_origin(scored, [Patent(code, assignee_country=(code,)) for code in ["SE"] * 10 + ["JP"] * 10])
     assert {name: group.accuracy.value for name, group in groups.items()} == pytest.approx(
         {"Sweden": 8 / 14, "Japan": 1}
     )
@@ -230,9 +229,9 @@ def test_a_fresh_audit_does_not_inherit_an_unsure_answer():
 def test_families_that_are_not_sorted_are_wrong_and_never_the_surest():
     rows = [[0.9, 0.1, 0]] * 20 + [[0, 0, 1]] * 22
     guesses = Predictions(TREE_OF_TOOLS, ("pick", "store", ROOT), np.array(rows, np.float32))
-    checked = Checked(range(42), ["pick"] * 40 + [UNSURE] * 2, guesses, np.ones(42))
-    assert (checked.scores().leaves.micro_f1.value, checked.right.sum()) == (0.5, 20)
-    least, surest = surest_share(checked, 0.25)
+    scored = ScoredFamilies(range(42), ["pick"] * 40 + [UNSURE] * 2, guesses, np.ones(42))
+    assert (scored.scores().leaves.micro_f1.value, scored.right.sum()) == (0.5, 20)
+    least, surest = surest_share(scored, 0.25)
     assert (least, surest.accuracy.value) == pytest.approx((0.9, 1))
 
 
