@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 
@@ -22,14 +21,12 @@ from core.evaluation.tagging import train_tagger
 from core.features.embedding import NO_ENCODER, embed
 from core.features.terms import sections_of
 from core.methods.tagging.contract import prepare_task
-from core.methods.tagging.fast.method import FastSettings
 from core.methods.tagging.metrics import assess, decide
-from core.methods.tagging.report.method import ReportSettings, Route
-from core.methods.tagging.table import MODELS
+from core.methods.tagging.table import MODELS, FastSettings
 from core.methods.tagging.tagger import TaggerRecipe
+from core.readers.code_titles import read_title_list
 from core.readers.files import read_patents
 from core.readers.source import Source
-from core.services.code_titles import read_title_list
 
 from .measuring import measured
 
@@ -95,8 +92,8 @@ def recipes(arguments: argparse.Namespace) -> Iterator[TaggerRecipe]:
     changes = assigned(tuple(arguments.set))
     for level in arguments.level or ["subclass"]:
         for name in arguments.model or MODELS:
-            routed = isinstance(MODELS[name].defaults, ReportSettings) and "route" not in changes
-            for route in [{"route": route} for route in get_args(Route)] if routed else [{}]:
+            routes = () if "route" in changes else MODELS[name].routes
+            for route in [{"route": route} for route in routes] or [{}]:
                 yield TaggerRecipe("cpc", level, name, (SHORT_BERT if name == "bert" else {}) | changes | route)
 
 

@@ -1,4 +1,4 @@
-"""Training a tagger, and checking it on families that it has not seen."""
+"""Training a tagger, and scoring it on families that it has not seen."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -31,21 +31,23 @@ def train_tagger(
 ) -> Tagger:
     """Train without some families, score on those, and train again with them unless that would take too long.
 
-    `families` holds one record a family, so that no relative of a scored patent teaches.
+    `families` holds one record a family, so that no relative of a scored patent is trained on.
     """
     began, kind, settings = time.perf_counter(), recipe.kind, recipe.settings
     task, notes = prepare_task(families, recipe.scheme, recipe.level)
     task = replace(task, titles=titles or {}, seed=recipe.seed)
     inherited = Exposure.of_encoder(settings)
-    teaching, held_out = _split(task, inherited)
+    training, held_out = _split(task, inherited)
 
     parts = 1 if kind.trains_encoder else 2
-    checking = within_part(progress, "Training, with some families held back as a check", 0, parts)
-    model = kind.model.fit(teaching, settings, checking)
-    truth, scores = held_out.truth.toarray() > 0, model.scores(held_out.patents, checking)
+    first_part = within_part(progress, "Training, with some families held back to score it", 0, parts)
+    model = kind.model.fit(training, settings, first_part)
+    truth, scores = held_out.truth.toarray() > 0, model.scores(held_out.patents, first_part)
     assessment = assess(held_out.code_lists, task.codes, scores, decide_out_of_fold(truth, scores))
     if kind.trains_encoder:
-        notes.append(f"The {counted(len(held_out.patents), 'family', 'families')} of the check did not teach it.")
+        notes.append(
+            f"It did not learn from the {counted(len(held_out.patents), 'family', 'families')} that scored it."
+        )
     else:
         del model  # the second may need its memory
         model = kind.model.fit(task, settings, within_part(progress, "Training on all the families", 1, parts))
@@ -72,7 +74,7 @@ def _split(task: TaggingTask, inherited: Exposure) -> tuple[TaggingTask, Tagging
     unseen = [row for row in rows if not inherited.covers(task.patents[row])]
     if len(unseen) < LEAST_HELD_OUT:
         raise InputError(
-            "This language model was itself tuned on these patents, so none is left to check the tagger on. "
+            "This language model was itself tuned on these patents, so none is left to score the tagger on. "
             "Choose another language model, or add other patents."
         )
     size = min(MOST_HELD_OUT, max(LEAST_HELD_OUT, round(HELD_OUT_SHARE * len(rows))))

@@ -1,4 +1,4 @@
-"""A project's taggers: training them as jobs, listing and deleting them. Each is one folder among its models."""
+"""Training, keeping and using code taggers. Each tagger of a project is one folder among its models."""
 
 import shutil
 import time
@@ -9,34 +9,68 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import pandas as pd
 
 from ..domain.codes import code_parts
 from ..domain.errors import InputError
-from ..domain.families import FamilyRule, family_record, group_families
+from ..domain.families import family_record, group_families
+from ..domain.labels import label_of_each_family
 from ..domain.patents import Patent, Scheme
 from ..domain.progress import Progress, Step, silent
 from ..domain.wording import counted, listed
 from ..evaluation.tagging import train_tagger
 from ..features.corpus import PreparedCorpus
 from ..jobs import queue
-from ..methods.tagging.contract import LEAST_FAMILIES, has_text
+from ..methods.table import method_named
+from ..methods.tagging.contract import LEAST_FAMILIES, has_text, prepare_task
+from ..methods.tagging.table import MODELS
 from ..methods.tagging.tagger import Card, Tagger, TaggerRecipe
+from ..readers.code_titles import SECTION_TITLES, add_titles, added_titles, read_title_list, titles_for
 from ..readers.files import read_openings
 from ..readers.source import Source
+from ..readers.tables.writing import table_csv
 from ..storage.audits import audited_patent_ids, with_relatives
 from ..storage.cleaning import FAMILY_RULE
-from ..storage.folders import discard, disk_faults, whole_or_absent
+from ..storage.folders import discard, disk_faults, whole_or_absent, write_whole
 from ..storage.library import open_project
-from ..storage.predicted_codes import AlreadySeen, Exposure, fillings, set_predicted_codes
+from ..storage.predicted_codes import AlreadySeen, Exposure, fillings, remove_predicted_codes, set_predicted_codes
 from ..storage.project import TAGGER_PREFIX, Project, tagger_behind
 from ..storage.runs import choose_recipe, chosen_recipe, list_runs
-from .code_titles import titles_for
+
+__all__ = [
+    "ENCODER_METHODS",
+    "JOB_KIND",
+    "MODELS",
+    "SECTION_TITLES",
+    "Card",
+    "TaggerRecipe",
+    "TaggerRequest",
+    "add_titles",
+    "added_titles",
+    "choose_labellr",
+    "count_without_codes",
+    "delete_tagger",
+    "has_text",
+    "is_busy",
+    "needs_labelled_families",
+    "read_title_list",
+    "remove_predicted_codes",
+    "start_method_from",
+    "submit_filling",
+    "submit_tagger",
+    "tagger_names",
+    "titles_for",
+    "train_on",
+    "write_tags",
+]
 
 JOB_KIND = "tagging"
+# The sorting methods that can start from a fine-tuned tagger's encoder, with their labels.
+ENCODER_METHODS = {name: method_named(name).label for name in ("mixtext", "finetuned-bert")}
 
 
 @dataclass(frozen=True)
-class Order:
+class TaggerRequest:
     """A tagger to train. Without files, it learns from the project's own patents."""
 
     recipe: TaggerRecipe
@@ -49,16 +83,17 @@ def tagger_names(project: Project) -> list[str]:
     return sorted((folder.name for folder in project.models_folder.glob(f"{TAGGER_PREFIX}*")), reverse=True)
 
 
-def train_for_project(project: Project, order: Order, progress: Progress = silent) -> str:
+def train_for_project(project: Project, request: TaggerRequest, progress: Progress = silent) -> str:
     """Train a tagger, keep it in the project and return its name. It never learns a code that the project withholds."""
     progress(Step("Reading the patents"))
     own = project.patents()
-    patents, notes = _read(order.files, progress) if order.files else (own, [])
-    families = PreparedCorpus.of(
-        patents, project.read(FAMILY_RULE), withheld_codes=project.brief.withheld_codes
-    ).corpus.patents
-    if order.leave_out_labelled:
-        reserved = Exposure.of(_labelled_or_audited(project, own))
+    patents, notes = _read(request.files, progress) if request.files else (own, [])
+    rule = project.read(FAMILY_RULE)
+    families = PreparedCorpus.of(patents, rule, withheld_codes=project.brief.withheld_codes).corpus.patents
+    if request.leave_out_labelled:
+        # Examples too, because cross-validation and experiments score on them.
+        ids = with_relatives(project.labels().keys() | audited_patent_ids(project), group_families(own, rule))
+        reserved = Exposure.of(patent for patent in own if patent.id in ids)
         free = [family for family in families if not reserved.covers(family)]
         if left_out := len(families) - len(free):
             notes.append(f"Left out {counted(left_out, 'labelled or audited family', 'labelled or audited families')}.")
@@ -69,8 +104,8 @@ def train_for_project(project: Project, order: Order, progress: Progress = silen
             )
         families = free
 
-    source = listed(list(order.files.values()), 2) or "this project"
-    tagger = train_tagger(families, order.recipe, source, titles_for(project), progress)
+    source = listed(list(request.files.values()), 2) or "this project"
+    tagger = train_tagger(families, request.recipe, source, titles_for(project), progress)
     tagger = replace(tagger, card=replace(tagger.card, notes=(*notes, *tagger.card.notes)))
     name = f"{TAGGER_PREFIX}{time.time_ns():x}"
     with whole_or_absent(project.models_folder / name) as draft:
@@ -78,43 +113,67 @@ def train_for_project(project: Project, order: Order, progress: Progress = silen
     return name
 
 
-def submit_tagger(project: Project, order: Order, device: str, uploads: Sequence[tuple[str, bytes]] = ()) -> int:
-    """Queue `train_for_project`. Uploads, as names and contents, lie in the project's folder until it has succeeded."""
-    order.recipe.kind.settings(order.recipe.changes)  # so that a mistake is refused now
-    clear_stopped_jobs(project)
-    files = dict(order.files)
+def submit_tagger(
+    project: Project,
+    request: TaggerRequest,
+    device: str,
+    uploads: Sequence[tuple[str, bytes]],
+    prepared: PreparedCorpus,
+) -> int:
+    """Queue `train_for_project`. Uploads, as names and contents, stay in the project's folder until it succeeds."""
+    recipe = request.recipe
+    _ = recipe.settings  # bad settings and too few codes are refused here, and not by a job that fails
+    if not (request.files or uploads):
+        prepare_task(prepared.corpus.patents, recipe.scheme, recipe.level)
+    _clear_stopped_jobs(project)
+    files = dict(request.files)
     for name, content in uploads:
         with disk_faults(_uploads(project)):
             _uploads(project).mkdir(exist_ok=True)
             (file := _uploads(project) / uuid.uuid4().hex).write_bytes(content)
         files[str(file)] = name
-    payload = {"project": project.id, "order": replace(order, files=files)}
+    payload = {"project": project.id, "order": replace(request, files=files)}
     return queue.submit(project.id, JOB_KIND, "Training a code tagger", tagger_job, payload, device)
 
 
 def tagger_job(payload: dict[str, Any], progress: Progress) -> str:
     """The worker's side of `submit_tagger`."""
     project = open_project(payload["project"])
-    name = train_for_project(project, msgspec.convert(payload["order"], Order), progress)
+    name = train_for_project(project, msgspec.convert(payload["order"], TaggerRequest), progress)
     shutil.rmtree(_uploads(project), ignore_errors=True)
     return name
 
 
-def is_at_work(project: Project) -> bool:
-    """Whether a tagger is being trained, or is filling in codes."""
-    return any(job.active for job in queue.list_jobs(project.id, JOB_KIND))
+def fill_codes(project: Project, name: str, progress: Progress = silent) -> int:
+    """Store a tagger's likely codes in place of any predicted before, and return how many families got some."""
+    tagger = Tagger.load(project.models_folder / name)
+    scheme, withheld = tagger.card.recipe.scheme, set(project.brief.withheld_codes)
+    _require_fair(project, tagger.exposure)
+    lacking = _without_codes(project, scheme)
+    if not lacking:
+        raise InputError(f"Every family that has a text already has {scheme.upper()} codes.")
+    predicted = {
+        family: tuple(tag.code for tag in tags if tag.likely and withheld.isdisjoint(code_parts(tag.code)))
+        for family, tags in zip(lacking, tagger.tag(list(lacking.values()), progress), strict=True)
+    }
+    set_predicted_codes(project, scheme, {id_: codes for ids, codes in predicted.items() if codes for id_ in ids}, name)
+    return sum(map(bool, predicted.values()))
 
 
-def clear_stopped_jobs(project: Project) -> None:
-    """Make way for the next job, or refuse while one is at work."""
-    _require_idle(project, JOB_KIND)
-    for job in queue.list_jobs(project.id, JOB_KIND):
-        queue.remove(job.id)
-    shutil.rmtree(_uploads(project), ignore_errors=True)
+def submit_filling(project: Project, name: str, device: str) -> int:
+    """Queue `fill_codes`."""
+    _clear_stopped_jobs(project)
+    payload = {"project": project.id, "tagger": name}
+    return queue.submit(project.id, JOB_KIND, "Filling in codes", filling_job, payload, device)
+
+
+def filling_job(payload: dict[str, Any], progress: Progress) -> int:
+    """The worker's side of `submit_filling`."""
+    return fill_codes(open_project(payload["project"]), payload["tagger"], progress)
 
 
 def delete_tagger(project: Project, name: str) -> None:
-    """Remove a tagger for good, unless something in the project still rests on it."""
+    """Remove a tagger for good, unless something in the project still depends on it."""
     if name not in tagger_names(project):
         raise InputError("That tagger is no longer in the project.")
     _require_idle(project, None)
@@ -132,15 +191,88 @@ def delete_tagger(project: Project, name: str) -> None:
 
 def start_method_from(project: Project, name: str, method: str) -> None:
     """Choose a method for the next run, with a fine-tuned tagger's encoder as its language model."""
-    folder, recipe = project.models_folder / name, chosen_recipe(project)
+    folder = project.models_folder / name
     if not Card.load(folder).recipe.kind.trains_encoder:
         raise InputError("Only a fine-tuned BERT tagger has a language model of its own.")
-    require_fair(project, Exposure.in_folder(folder))
+    _require_fair(project, Exposure.in_folder(folder))
+    _choose_method(project, method, {"encoder": str(folder)})
+
+
+def choose_labellr(project: Project, scheme: Scheme) -> None:
+    """Make LabelLR the next run's method, and have it read this scheme."""
+    _choose_method(project, "labellr", {"use_ipc": True} if scheme == "ipc" else {})
+
+
+def is_busy(project: Project) -> bool:
+    """Whether a tagger is being trained, or is filling in codes."""
+    return queue.is_busy(project.id, JOB_KIND)
+
+
+def needs_labelled_families(project: Project, prepared: PreparedCorpus) -> bool:
+    """Whether the project has enough families to train a tagger only if the labelled ones are included."""
+    labelled = label_of_each_family(project.labels().values(), prepared.families)
+    return len(prepared.families) - len(labelled) < LEAST_FAMILIES <= len(prepared.families)
+
+
+def count_without_codes(project: Project, scheme: Scheme) -> int:
+    """How many families `fill_codes` would predict codes for."""
+    return len(_without_codes(project, scheme))
+
+
+def write_tags(patents: Sequence[Patent], tagger: Tagger, out: Path, progress: Progress) -> list[str]:
+    """Write each patent's best codes to a CSV file, and return notes on the patents that need a caveat."""
+    tagged = zip(patents, tagger.tag(patents, progress), strict=True)
+    rows = [(patent.id, found.code, round(found.score, 6)) for patent, tags in tagged for found in tags]
+    write_whole(out, table_csv(pd.DataFrame(rows, columns=["id", "code", "score"])))
+    notes = []
+    if empty := [patent.id for patent in patents if not has_text(patent)]:
+        notes.append(f"No codes for {counted(len(empty), 'patent')} without a text: {listed(empty)}.")
+    if foreign := [patent.id for patent in patents if has_text(patent) and not tagger.card.can_read(patent)]:
+        notes.append(f"No codes for {counted(len(foreign), 'patent')} not in English: {listed(foreign)}.")
+    if seen := sum(map(tagger.exposure.covers, patents)):
+        notes.append(
+            f"The tagger learnt from the families of {seen:,} of the tagged patents, so those are no test of it."
+        )
+    return notes
+
+
+def train_on(
+    patents: Sequence[Patent],
+    recipe: TaggerRecipe,
+    source: str,
+    titles: dict[str, str],
+    save: Path | None,
+    progress: Progress,
+) -> Tagger:
+    """Train a tagger outside any project, and keep it in the new folder `save` if one is given."""
+    tagger = train_tagger(PreparedCorpus.of(patents).corpus.patents, recipe, source, titles, progress)
+    if save:
+        with whole_or_absent(save.resolve()) as draft:
+            tagger.save(draft)
+    return tagger
+
+
+def _choose_method(project: Project, method: str, changes: dict[str, Any]) -> None:
+    recipe = chosen_recipe(project)
     kept = recipe.changes if recipe.method == method else {}
-    choose_recipe(project, replace(recipe, method=method, changes=kept | {"encoder": str(folder)}))
+    choose_recipe(project, replace(recipe, method=method, changes=kept | changes))
 
 
-def require_fair(project: Project, exposure: Exposure) -> None:
+def _clear_stopped_jobs(project: Project) -> None:
+    _require_idle(project, JOB_KIND)
+    queue.remove_jobs(project.id, JOB_KIND)
+    shutil.rmtree(_uploads(project), ignore_errors=True)
+
+
+def _without_codes(project: Project, scheme: Scheme) -> dict[tuple[str, ...], Patent]:
+    """The families, with their records, that have a text and no codes but predicted ones."""
+    by_id = {patent.id: patent for patent in project.patents()}
+    families = group_families(list(by_id.values()), project.read(FAMILY_RULE))
+    records = {family: family_record([by_id[id_] for id_ in family]) for family in families}
+    return {family: record for family, record in records.items() if has_text(record) and not record.given_codes(scheme)}
+
+
+def _require_fair(project: Project, exposure: Exposure) -> None:
     """Refuse a tagger that has learnt from a family which scores the project's runs."""
     scoring = {id_ for id_, label in project.labels().items() if label.role != "example"} | audited_patent_ids(project)
     patents = project.patents()
@@ -148,14 +280,6 @@ def require_fair(project: Project, exposure: Exposure) -> None:
     families = group_families(patents, project.read(FAMILY_RULE))
     if count := sum(not scoring.isdisjoint(family) and not seen.isdisjoint(family) for family in families):
         raise AlreadySeen(count, "Train a tagger that leaves the labelled and audited families out.")
-
-
-def _labelled_or_audited(project: Project, patents: Sequence[Patent]) -> list[Patent]:
-    """Examples too, because cross-validation and experiments score on them."""
-    chosen = project.labels().keys() | audited_patent_ids(project)
-    families = group_families(patents, project.read(FAMILY_RULE))
-    members = with_relatives(chosen, families)
-    return [patent for patent in patents if patent.id in members]
 
 
 def _read(files: Mapping[str, str], progress: Progress) -> tuple[list[Patent], list[str]]:
@@ -173,48 +297,3 @@ def _require_idle(project: Project, kind: str | None) -> None:
 
 def _uploads(project: Project) -> Path:
     return project.folder / "tagger-uploads"
-
-
-def families_without_codes(
-    patents: Sequence[Patent], rule: FamilyRule, scheme: Scheme
-) -> dict[tuple[str, ...], Patent]:
-    """The families, with their records, that have a text and no codes but predicted ones."""
-    by_id = {patent.id: patent for patent in patents}
-    records = {family: family_record([by_id[id_] for id_ in family]) for family in group_families(patents, rule)}
-    return {family: record for family, record in records.items() if has_text(record) and not record.given_codes(scheme)}
-
-
-def fill_codes(project: Project, name: str, progress: Progress = silent) -> int:
-    """Store a tagger's likely codes in place of any predicted before, and return how many families got some."""
-    tagger = Tagger.load(project.models_folder / name)
-    scheme, withheld = tagger.card.recipe.scheme, set(project.brief.withheld_codes)
-    require_fair(project, tagger.exposure)
-    lacking = families_without_codes(project.patents(), project.read(FAMILY_RULE), scheme)
-    if not lacking:
-        raise InputError(f"Every family that has a text already has {scheme.upper()} codes.")
-    predicted = {
-        family: tuple(tag.code for tag in tags if tag.likely and withheld.isdisjoint(code_parts(tag.code)))
-        for family, tags in zip(lacking, tagger.tag(list(lacking.values()), progress), strict=True)
-    }
-    set_predicted_codes(project, scheme, {id_: codes for ids, codes in predicted.items() if codes for id_ in ids}, name)
-    return sum(map(bool, predicted.values()))
-
-
-def choose_labellr(project: Project, scheme: Scheme) -> None:
-    """Make LabelLR the next run's method, and have it read this scheme."""
-    recipe = chosen_recipe(project)
-    kept = recipe.changes if recipe.method == "labellr" else {}
-    reading = {"use_ipc": True} if scheme == "ipc" else {}
-    choose_recipe(project, replace(recipe, method="labellr", changes=kept | reading))
-
-
-def submit_filling(project: Project, name: str, device: str) -> int:
-    """Queue `fill_codes`."""
-    clear_stopped_jobs(project)
-    payload = {"project": project.id, "tagger": name}
-    return queue.submit(project.id, JOB_KIND, "Filling in codes", filling_job, payload, device)
-
-
-def filling_job(payload: dict[str, Any], progress: Progress) -> int:
-    """The worker's side of `submit_filling`."""
-    return fill_codes(open_project(payload["project"]), payload["tagger"], progress)

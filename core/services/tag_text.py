@@ -1,6 +1,7 @@
-"""Tagging a text in another process, which keeps torch out of the dashboard:
+"""Tagging a text that a person typed.
 
-`python -m core.services.tag_text FOLDER`
+A tagger that needs torch runs in another process, `python -m core.services.tag_text FOLDER`, so that the dashboard
+never imports it.
 """
 
 import subprocess
@@ -19,7 +20,9 @@ from ..methods.tagging.contract import has_text
 from ..methods.tagging.tagger import Card, Tag, Tagger
 from ..storage.folders import SOURCE_ROOT
 
+__all__ = ["Tag", "as_patent", "patent_meant", "tag_patent"]
 WAIT_SECONDS = 300
+
 _LONGEST_TITLE = 200
 _CHARACTERS_READ = 10_000
 
@@ -32,9 +35,8 @@ def patent_meant(text: str, prepared: PreparedCorpus) -> Patent:
 
 def tag_patent(folder: Path, patent: Patent) -> list[Tag]:
     """The best codes for a record, from the tagger in a folder."""
-    if not has_text(patent) or not any(
-        map(str.isalpha, patent.title + patent.abstract + patent.claims + patent.description)
-    ):
+    text = patent.title + patent.abstract + patent.claims + patent.description
+    if not has_text(patent) or not any(map(str.isalpha, text)):
         raise InputError("There is no text to tag. Paste an abstract, a claim or a few sentences.")
     if not (card := Card.load(folder)).can_read(patent):
         raise InputError("This text is not in English, which is all that this tagger has learnt. Paste a translation.")
@@ -42,8 +44,16 @@ def tag_patent(folder: Path, patent: Patent) -> list[Tag]:
     return _tag_in_a_process(folder, patent) if apart else _tags(folder, patent)
 
 
+def as_patent(text: str) -> Patent:
+    """A text as a record. A short first line with more after it is the title."""
+    text = text.strip()[:_CHARACTERS_READ].encode(errors="replace").decode()
+    first, _, rest = text.partition("\n")
+    has_title = rest and len(first) <= _LONGEST_TITLE
+    return Patent("", first.strip(), rest.strip()) if has_title else Patent("", abstract=text)
+
+
 def _tags(folder: Path, patent: Patent) -> list[Tag]:
-    """A patent's best code always counts as likely. A pasted text's must be earned, and differ from a blank's."""
+    """No code is likely if the best score is low, or if an empty text gets the same scores."""
     tagger = _loaded(folder)
     tags = next(tagger.tag([patent]))
     as_if_blank = np.allclose(*tagger.model.scores([patent, Patent("")]))
@@ -54,14 +64,10 @@ def _tags(folder: Path, patent: Patent) -> list[Tag]:
 
 def _tag_in_a_process(folder: Path, patent: Patent) -> list[Tag]:
     command = [sys.executable, "-m", "core.services.tag_text", str(folder)]
+    request = msgspec.json.encode(patent)
     try:
         done = subprocess.run(
-            command,
-            input=msgspec.json.encode(patent),
-            capture_output=True,
-            cwd=SOURCE_ROOT,
-            timeout=WAIT_SECONDS,
-            check=True,
+            command, input=request, capture_output=True, cwd=SOURCE_ROOT, timeout=WAIT_SECONDS, check=True
         )
     except subprocess.SubprocessError as error:
         raise GroveError("The process that runs this tagger's language model failed. Try again.") from error
@@ -69,15 +75,6 @@ def _tag_in_a_process(folder: Path, patent: Patent) -> list[Tag]:
     if isinstance(answer, str):
         raise GroveError(answer)
     return answer
-
-
-def as_patent(text: str) -> Patent:
-    """A text as a record. A short first line with more after it is the title."""
-    text = text.strip()[:_CHARACTERS_READ].encode(errors="replace").decode()
-    first, _, rest = text.partition("\n")
-    return (
-        Patent("", first.strip(), rest.strip()) if rest and len(first) <= _LONGEST_TITLE else Patent("", abstract=text)
-    )
 
 
 @lru_cache(maxsize=1)  # a tagger's folder never changes

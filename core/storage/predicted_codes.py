@@ -1,6 +1,5 @@
-"""Codes that a tagger has filled in, and the families that it learnt from, which must not score a run that it feeds."""
+"""Predicted codes, and the families that their tagger was trained on. Those must not score a run that uses them."""
 
-import sqlite3
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,14 +17,12 @@ from .arrays import read_arrays, write_arrays
 from .project import Project, put_meta, replace_patent
 
 FILE_NAME = "trained-on.safetensors"
-
 FILLINGS = "code-fillings"
-
 CODE_TITLES = "scrape-code-titles"
 
 
 class AlreadySeen(InputError):
-    """Scores would be too good, because some of the families behind them have taught a tagger."""
+    """Scores would be too good, because some of the families behind them were used to train a tagger."""
 
     def __init__(self, families: int, remedy: str) -> None:
         super().__init__(
@@ -36,7 +33,7 @@ class AlreadySeen(InputError):
 
 @dataclass(frozen=True)
 class Exposure:
-    """Digests of numbers, family ids and texts, so that a family is known again under any of its publications."""
+    """The families that a model was trained on, as digests of their numbers, family ids and texts."""
 
     marks: frozenset[int] = frozenset()
 
@@ -49,18 +46,16 @@ class Exposure:
     def in_folder(cls, folder: Path | str) -> "Exposure":
         """What a model's folder records. A published encoder, by name or in a folder, records nothing."""
         file = Path(folder) / FILE_NAME
-        if not file.is_file():
-            return cls()
-        return cls(frozenset(read_arrays(file)["marks"].tolist()))
+        return cls(frozenset(read_arrays(file)["marks"].tolist())) if file.is_file() else cls()
 
     @classmethod
     def of_encoder(cls, settings: object) -> "Exposure":
-        """What the encoder that some settings name has seen, if they name one."""
+        """The exposure of the encoder in these settings, if they have one."""
         encoder = getattr(settings, "encoder", "")
         return cls.in_folder(encoder) if encoder else cls()
 
     def save(self, folder: Path) -> None:
-        """Record it in a model's folder, with which it then travels."""
+        """Write it into a model's folder."""
         write_arrays(folder / FILE_NAME, {"marks": np.array(sorted(self.marks), np.uint64)})
 
     def covers(self, patent: Patent) -> bool:
@@ -85,13 +80,13 @@ class Filling:
 
 @dataclass(frozen=True)
 class Provenance:
-    """What is known of the taggers behind some predicted codes."""
+    """The patents whose codes were predicted by a known tagger, and the exposure of those taggers."""
 
     exposure: Exposure = field(default_factory=Exposure)
     filled: frozenset[tuple[Scheme, str]] = frozenset()
 
     def exposed(self, patents: Sequence[Patent]) -> tuple[str, ...]:
-        """The patents whose families have taught a tagger that predicted any of these patents' codes.
+        """The patents whose families were used to train a tagger that predicted any of these patents' codes.
 
         Where the tagger is unknown, as when the codes came in a table, it may have learnt from any patent with codes.
         """
@@ -103,7 +98,7 @@ class Provenance:
 
 
 def fillings(project: Project) -> dict[Scheme, Filling]:
-    """The filling that stands in each scheme."""
+    """The current filling of each scheme."""
     return project.meta(FILLINGS, dict[Scheme, Filling], {})
 
 
@@ -119,10 +114,12 @@ def provenance_of(project: Project) -> Provenance:
 
 def set_predicted_codes(project: Project, scheme: Scheme, codes: Mapping[str, tuple[str, ...]], tagger: str) -> None:
     """Replace all of a scheme's predicted codes. A patent that has codes from anywhere else keeps them."""
+    decode = msgspec.json.Decoder(Patent).decode
     with project.writing() as connection:
         # Read first: once a large write has spilt to the disk, it locks out other connections, ours too.
         others = {name: filling for name, filling in fillings(project).items() if name != scheme}
-        for patent in _candidates(connection, scheme):
+        stored = [decode(record) for (record,) in connection.execute("SELECT record FROM patents")]
+        for patent in (patent for patent in stored if not patent.given_codes(scheme)):
             record = patent.without_predicted(scheme)
             if guessed := codes.get(patent.id):
                 coded = Patent(patent.id, cpc=guessed) if scheme == "cpc" else Patent(patent.id, ipc=guessed)
@@ -136,9 +133,3 @@ def set_predicted_codes(project: Project, scheme: Scheme, codes: Mapping[str, tu
 def remove_predicted_codes(project: Project, scheme: Scheme) -> None:
     """Take a scheme's predicted codes away again, wherever they came from."""
     set_predicted_codes(project, scheme, {}, "")
-
-
-def _candidates(connection: sqlite3.Connection, scheme: Scheme) -> list[Patent]:
-    decode = msgspec.json.Decoder(Patent).decode
-    patents = (decode(record) for (record,) in connection.execute("SELECT record FROM patents"))
-    return [patent for patent in patents if not patent.given_codes(scheme)]

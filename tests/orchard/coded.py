@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from core.methods.tagging.tagger import TaggerRecipe
-from core.services.tag import Order
+from core.services.tag import TaggerRequest
 from core.storage.history import TREE
 from core.storage.library import create_project
 from tests.orchard import TREE_OF_TOOLS, labels_for, orchard
 
 PATENTS, TRUTH = orchard(per_class=20)
 WORDS_ALONE = TaggerRecipe(changes={"encoder": "none"})
-ORDER = Order(WORDS_ALONE, {})
+ORDER = TaggerRequest(WORDS_ALONE, {})
 # The first 20 are examples and the next 10 references, all without codes. So are the last 10, which have no label.
 UNCODED = {patent.id for patent in (*PATENTS[:30], *PATENTS[-10:])}
 TEACHERS = [patent for patent in PATENTS if patent.id not in UNCODED]

@@ -11,8 +11,8 @@ from core.domain.runs import Recipe
 from core.evaluation.tagging import train_tagger
 from core.jobs import queue
 from core.methods.tagging.tagger import TaggerRecipe
+from core.readers.code_titles import add_titles
 from core.readers.tables.writing import patents_csv
-from core.services.code_titles import add_titles
 from core.services.tag import choose_labellr, fill_codes, tagger_names, train_for_project
 from core.storage.folders import SOURCE_ROOT
 from core.storage.library import create_project

@@ -4,9 +4,9 @@ import pytest
 from core.domain.errors import InputError
 from core.domain.progress import silent
 from core.jobs import queue
+from core.readers.code_titles import add_titles, read_title_list, titles_for
 from core.readers.google_patents.fetching import Outcome, Site
 from core.readers.source import Source
-from core.services.code_titles import add_titles, read_title_list, titles_for
 from core.services.fetch import scrape_project, start_scraping
 from core.storage.library import create_project
 from tests.readers.uspto.grants import zipped

@@ -24,7 +24,14 @@ from core.readers.tables.writing import patents_csv
 from core.services.audit import extend_audit, start_audit
 from core.services.compare import delete_runs, restore_run
 from core.services.projects import delete_project
-from core.services.tag import Order, delete_tagger, fill_codes, start_method_from, tagger_names, train_for_project
+from core.services.tag import (
+    TaggerRequest,
+    delete_tagger,
+    fill_codes,
+    start_method_from,
+    tagger_names,
+    train_for_project,
+)
 from core.services.tag_text import as_patent, tag_patent
 from core.services.train import sort_new_patents, train_project
 from core.storage.archive import export_project, import_project
@@ -201,7 +208,7 @@ def test_taggers_and_their_exposure_survive_pruning_and_the_project_file():
 def test_a_tuned_encoder_starts_other_methods_until_its_teachers_would_score(tiny_bert):
     project = partly_coded_project()
     recipe = TaggerRecipe(model="bert", changes={"encoder": tiny_bert, "epochs": 1, "max_tokens": 32})
-    name = train_for_project(project, Order(recipe, {}))
+    name = train_for_project(project, TaggerRequest(recipe, {}))
     start_method_from(project, name, "finetuned-bert")
     chosen = chosen_recipe(project)
     run = load_run(project, train_project(project, replace(chosen, changes=chosen.changes | {"epochs": 1})))
@@ -213,13 +220,15 @@ def test_a_tuned_encoder_starts_other_methods_until_its_teachers_would_score(tin
         for method in ("mixtext", "finetuned-bert", "ensemble", "instant"):
             with pytest.raises(AlreadySeen, match="learnt from 1 family"):
                 train_project(project, Recipe(method, changes={"encoder": str(folder)}))
-    with pytest.raises(InputError, match="none is left to check"):
-        train_for_project(project, Order(TaggerRecipe(changes=chosen.changes), {}))
+    with pytest.raises(InputError, match="none is left to score"):
+        train_for_project(project, TaggerRequest(TaggerRecipe(changes=chosen.changes), {}))
 
 
 def test_a_tuned_encoder_follows_its_project_to_a_copy_and_to_another_computer(tiny_bert):
     project, short = partly_coded_project(), {"epochs": 1, "max_tokens": 32}
-    name = train_for_project(project, Order(TaggerRecipe(model="bert", changes={"encoder": tiny_bert, **short}), {}))
+    name = train_for_project(
+        project, TaggerRequest(TaggerRecipe(model="bert", changes={"encoder": tiny_bert, **short}), {})
+    )
     choose_recipe(project, Recipe("finetuned-bert", changes=short))
     start_method_from(project, name, "finetuned-bert")
     first = train_project(project, chosen_recipe(project))

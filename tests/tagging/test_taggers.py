@@ -10,10 +10,9 @@ from core.domain.codes import LEVELS, codes_at
 from core.domain.errors import Cancelled, InputError
 from core.domain.patents import Patent
 from core.evaluation.tagging import train_tagger
+from core.methods.tagging import fast as fast_model
 from core.methods.tagging.contract import prepare_task
-from core.methods.tagging.fast import model as fast_model
-from core.methods.tagging.fast.districts import PENALTY, District
-from core.methods.tagging.fast.second_look import fit_second_look
+from core.methods.tagging.fast import PENALTY, LocalRidge, fit_reranker
 from core.methods.tagging.table import MODELS
 from core.methods.tagging.tagger import EDITION, Tagger, TaggerRecipe
 from core.services.tag_text import as_patent, tag_patent
@@ -73,7 +72,7 @@ def test_the_check_is_on_families_that_did_not_teach():
 def test_leave_one_out_answers_are_those_of_a_regression_without_the_patent():
     points = np.random.default_rng(0).standard_normal((8, 5)).astype(np.float32)
     kernel, truth = points @ points.T, (points[:, :2] > 0).astype(np.float32)
-    _, left_out = District.fit(np.arange(8), kernel, csr_array(truth))
+    _, left_out = LocalRidge.fit(np.arange(8), kernel, csr_array(truth))
     alone = kernel[0, 1:] @ np.linalg.solve(kernel[1:, 1:] + PENALTY * np.eye(7), truth[1:])
     assert left_out[0] == pytest.approx(alone, abs=1e-4)
 
@@ -155,10 +154,10 @@ def test_a_tagger_of_another_edition_is_refused(tmp_path, monkeypatch):
 
 def test_the_edition_is_raised_when_the_features_change(monkeypatch):
     """If these figures move, saved taggers may score differently. Raise `EDITION`, and record the new ones."""
-    monkeypatch.setattr(fast_model, "fit_second_look", second_look := Mock(wraps=fit_second_look))
+    monkeypatch.setattr(fast_model, "fit_reranker", reranker := Mock(wraps=fit_reranker))
     train_tagger(PATENTS, WORDS_ALONE, titles={"F25D": "Chiller for a crate"})
-    clues = np.abs(second_look.call_args.args[0]).mean(axis=0)
+    features = np.abs(reranker.call_args.args[0]).mean(axis=0)
     logistic = train_tagger(PATENTS, TaggerRecipe(model="logistic")).model.scores([Patent("", "chiller crate")])
     assert EDITION == 1
-    assert clues[:6] == pytest.approx([0.234, 0.374, 0.374, 0.358, 0.137, 0.042], abs=0.003)
-    assert (clues.sum(), logistic.max()) == pytest.approx((5.556, 0.824), rel=0.01)
+    assert features[:6] == pytest.approx([0.234, 0.374, 0.374, 0.358, 0.137, 0.042], abs=0.003)
+    assert (features.sum(), logistic.max()) == pytest.approx((5.556, 0.824), rel=0.01)

@@ -1,36 +1,35 @@
-"""What a tagger can do for the landscape: fill in missing codes, and lend its language model."""
+"""Using a tagger in the landscape: to fill in missing codes, or as the language model of a method."""
+
+from pathlib import Path
 
 import streamlit as st
 
 from core.domain.errors import GroveError
 from core.domain.patents import SCHEMES, Scheme
 from core.domain.wording import counted
-from core.methods.table import method_named
-from core.services.tag import choose_labellr, families_without_codes, is_at_work, start_method_from, submit_filling
-from core.storage.cleaning import FAMILY_RULE
-from core.storage.predicted_codes import remove_predicted_codes
-from core.storage.project import Project
+from core.services import tag
+from core.services.projects import Project
 
 from .. import state
 from ..callbacks import guarded
 from ..navigation import link_to
 from ..text import plain
-from .choosing import Chosen
+from .results import ChosenTagger
 from .training import lane_for
 
 
-def landscape_section(project: Project, tagger: Chosen) -> None:
-    """Two cards, and the rule that keeps the landscape's scores honest."""
+def landscape_section(project: Project, tagger: ChosenTagger) -> None:
+    """A card for each use."""
     codes, encoder = st.columns(2)
     try:
         with codes, st.card("Fill in missing codes", icon=":material/sell:", height="stretch"):
             _filling(project, tagger)
         with encoder, st.card("Start from its language model", icon=":material/neurology:", height="stretch"):
-            _lending(project, tagger)
+            _encoder_use(project, tagger)
     except GroveError as error:
         st.error(plain(error))
     st.caption(
-        "A family that taught the tagger never scores a run that the tagger feeds. If you plan an audit, draw it "
+        "A family that the tagger learnt from never scores a run that uses the tagger. If you plan an audit, draw it "
         "before you train the tagger, or train the tagger on other patents."
     )
 
@@ -39,24 +38,20 @@ def removal_buttons(project: Project) -> None:
     """For each scheme with predicted codes, their count and a way to remove them."""
     for scheme in SCHEMES:
         if count := _predicted(project, scheme):
-            st.markdown(
-                f":green[:material/check_circle:] Predicted {scheme.upper()} codes stand on {counted(count, 'patent')}."
-            )
-            label = f"Remove the predicted {scheme.upper()} codes"
-            st.button(label, on_click=guarded(remove_predicted_codes), args=[project, scheme], icon=":material/undo:")
+            patents = counted(count, "patent")
+            st.markdown(f":green[:material/check_circle:] Predicted {scheme.upper()} codes stand on {patents}.")
+            label, remove = f"Remove the predicted {scheme.upper()} codes", guarded(tag.remove_predicted_codes)
+            st.button(label, on_click=remove, args=[project, scheme], icon=":material/undo:")
 
 
 def _predicted(project: Project, scheme: Scheme) -> int:
     return sum(patent.origin_of(scheme) == "predicted" for patent in state.patents(project).values())
 
 
-def _filling(project: Project, tagger: Chosen) -> None:
+def _filling(project: Project, tagger: ChosenTagger) -> None:
     recipe, prepared = tagger.card.recipe, state.prepared_corpus(project)
     scheme: Scheme = recipe.scheme
-    lacking = prepared.corpus.shared(
-        (families_without_codes, scheme),
-        lambda: len(families_without_codes(list(state.patents(project).values()), project.read(FAMILY_RULE), scheme)),
-    )
+    lacking = _count_without_codes(project.folder, project.revision, scheme)
     st.write(
         f"{lacking:,} of {counted(len(prepared.families), 'family', 'families')} have a text and no {scheme.upper()} "
         "codes from a patent office. Predicted codes let LabelLR vote on them. They are marked as predicted, and "
@@ -65,26 +60,30 @@ def _filling(project: Project, tagger: Chosen) -> None:
     filled = _predicted(project, scheme)
     with st.container(horizontal=True):
         chosen = filled and st.button("Use them for LabelLR", type="primary")
-        idle = lacking and not is_at_work(project)
-        if st.button(
-            "Fill in again" if filled else "Fill in codes", type="secondary" if filled else "primary", disabled=not idle
-        ):
-            submit_filling(project, tagger.folder.name, lane_for(recipe))
+        idle = lacking and not tag.is_busy(project)
+        label = "Fill in again" if filled else "Fill in codes"
+        if st.button(label, type="secondary" if filled else "primary", disabled=not idle):
+            tag.submit_filling(project, tagger.folder.name, lane_for(recipe))
             st.rerun()
     if chosen:
-        choose_labellr(project, scheme)
+        tag.choose_labellr(project, scheme)
         st.success("The next run will be LabelLR.")
         link_to("train", "Train")
     removal_buttons(project)
 
 
-def _lending(project: Project, tagger: Chosen) -> None:
+def _encoder_use(project: Project, tagger: ChosenTagger) -> None:
     st.write("A language model that has learnt codes knows something of patents before it sees your first label.")
     if not tagger.card.recipe.kind.trains_encoder:
         st.caption("This takes a tagger of the kind “Fine-tuned BERT”.")
         return
-    for method in map(method_named, ("mixtext", "finetuned-bert")):
-        if st.button(f"Use it for {method.label}"):
-            start_method_from(project, tagger.folder.name, method.name)
-            st.success(f"The next run will be {method.label}, starting from this language model.")
+    for method, label in tag.ENCODER_METHODS.items():
+        if st.button(f"Use it for {label}"):
+            tag.start_method_from(project, tagger.folder.name, method)
+            st.success(f"The next run will be {label}, starting from this language model.")
             link_to("train", "Train")
+
+
+@st.cache_data(max_entries=4, show_spinner=False)
+def _count_without_codes(folder: Path, revision: str, scheme: Scheme) -> int:
+    return tag.count_without_codes(Project(folder), scheme)

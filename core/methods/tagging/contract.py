@@ -1,14 +1,12 @@
-"""What a tagger is asked to learn, and what every tagging model offers."""
+"""The training task of a tagger, and the interface of every tagging model."""
 
-import pkgutil
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -19,20 +17,12 @@ from ...domain.patents import Patent, Scheme, is_foreign
 from ...domain.progress import Progress, silent
 from ...domain.wording import counted, listed
 from ...features.terms import sections_of
-from ...storage.arrays import Arrays, read_arrays, write_arrays
-from ..contract import with_changes
 
 LEAST_FAMILIES = 20
 MOST_FAMILIES = 200_000
 LEAST_PER_CODE = 3
-
+FILE_STEM = "tag-model"
 Scores = NDArray[np.float32]
-Settings = TypeVar("Settings")
-
-Manifest = TypeVar("Manifest")
-
-MANIFEST_FILE = "tag-model.json"
-_ARRAYS_FILE = "tag-model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -48,16 +38,16 @@ class TaggingTask:
 
     @cached_property
     def code_lists(self) -> list[tuple[str, ...]]:
-        """Each patent's codes at the lesson's level, those too that are too rare to learn."""
+        """Each patent's codes at the task's level, including those that are too rare to learn."""
         return [codes_at(patent, self.scheme, self.level) for patent in self.patents]
 
     @cached_property
     def truth(self) -> csr_array:
-        """Patents by `codes`."""
+        """A matrix of patents by `codes`, with 1 where a patent has a code."""
         return code_matrix(self.code_lists, self.codes)
 
     def part(self, rows: Sequence[int]) -> "TaggingTask":
-        """The same codes, taught by some of the patents."""
+        """The same task with only some of the patents."""
         return replace(self, patents=[self.patents[row] for row in rows])
 
 
@@ -72,7 +62,7 @@ def in_other_language(patent: Patent) -> bool:
 
 
 def prepare_task(families: Sequence[Patent], scheme: Scheme, level: Level) -> tuple[TaggingTask, list[str]]:
-    """Keep the families and codes that can teach, and say what was left out. Too little is an `InputError`."""
+    """The task of the usable families and codes, with notes on what was left out. Too few raise `InputError`."""
     name = f"{scheme.upper()} {LEVEL_NAMES[level]}"
     coded = [patent for patent in families if codes_at(patent, scheme, level)]
     if not coded:
@@ -103,6 +93,24 @@ def prepare_task(families: Sequence[Patent], scheme: Scheme, level: Level) -> tu
     return TaggingTask(usable, scheme, level, codes), notes
 
 
+class TagModel(Protocol):
+    """A fitted model. A patent's scores depend neither on the other patents in the call nor on its own codes."""
+
+    @classmethod
+    def fit(cls, task: TaggingTask, settings: Any, progress: Progress = silent) -> Self:
+        """Train on the task."""
+
+    def scores(self, patents: Sequence[Patent], progress: Progress = silent) -> Scores:
+        """A matrix of patents by the task's codes, each from 0 to 1."""
+
+    def save(self, folder: Path) -> None:
+        """Write safetensors and JSON into a folder."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Read what `save` wrote."""
+
+
 def _why_no_codes(families: Sequence[Patent], scheme: Scheme, level: Level) -> str:
     other: Scheme = "ipc" if scheme == "cpc" else "cpc"
     if any(codes_at(patent, scheme, "section") for patent in families):
@@ -113,69 +121,3 @@ def _why_no_codes(families: Sequence[Patent], scheme: Scheme, level: Level) -> s
     if any(getattr(patent, scheme) for patent in families):
         return f"{lack} Predicted codes do not count."
     return f"{lack} Use an export with a column of codes, or USPTO weekly files."
-
-
-class TagModel(Protocol):
-    """A fitted model. A patent's scores do not depend on the patents beside it, and never on its own codes."""
-
-    @classmethod
-    def fit(cls, task: TaggingTask, settings: Any, progress: Progress = silent) -> Self:
-        """Learn the lesson."""
-
-    def scores(self, patents: Sequence[Patent], progress: Progress = silent) -> Scores:
-        """Patents by the lesson's codes, each from 0 to 1."""
-
-    def save(self, folder: Path) -> None:
-        """Write safetensors and JSON into a folder."""
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        """Read what `save` wrote."""
-
-
-@dataclass(frozen=True)
-class ModelKind(Generic[Settings]):
-    """A model as the dashboard knows it, without importing torch. Its settings are a frozen dataclass."""
-
-    name: str
-    label: str
-    summary: str
-    defaults: Settings
-    model_path: str  # `module:Class` under this package, imported on first use
-    scores_with_torch: Callable[[Settings], bool] = lambda settings: False
-    trains_encoder: bool = False  # then it is trained only once, and its folder is an encoder too
-
-    @property
-    def model(self) -> type[TagModel]:
-        """The class that fits and loads it."""
-        model: type[TagModel] = pkgutil.resolve_name(f"{__package__}.{self.model_path}")
-        return model
-
-    def settings(self, changes: Mapping[str, object]) -> Settings:
-        """The defaults with some values changed, which may be given as text."""
-        return with_changes(self.defaults, changes, self.label)
-
-
-def save_arrays(folder: Path, manifest: object, arrays: Mapping[str, NDArray[Any]]) -> None:
-    """Write both."""
-    (folder / MANIFEST_FILE).write_bytes(msgspec.json.encode(manifest))
-    write_arrays(folder / _ARRAYS_FILE, arrays)
-
-
-def load_arrays(folder: Path, kind: type[Manifest]) -> tuple[Manifest, Arrays]:
-    """Read what `save_arrays` wrote."""
-    manifest = msgspec.json.decode((folder / MANIFEST_FILE).read_bytes(), type=kind)
-    return manifest, read_arrays(folder / _ARRAYS_FILE)
-
-
-def packed(name: str, matrix: csr_array) -> Arrays:
-    """A sparse matrix as arrays."""
-    return {f"{name}.{part}": np.asarray(getattr(matrix, part)) for part in ("data", "indices", "indptr", "shape")}
-
-
-def unpacked(name: str, arrays: Arrays) -> csr_array:
-    """Undo `packed`. The indices are checked, because a project file may come from anywhere."""
-    data, indices, starts, shape = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape"))
-    matrix = csr_array((data, indices, starts), shape=tuple(shape))
-    matrix.check_format()
-    return matrix

@@ -1,4 +1,4 @@
-"""How well scores find the true codes."""
+"""Choosing codes from scores, and measuring how well they match the true codes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from .contract import Scores
 
 @dataclass(frozen=True)
 class Tally:
-    """The right, given and true codes in some set of decisions."""
+    """Counts of the codes that were given rightly, that were given, and that are true."""
 
     right: int
     given: int
@@ -31,7 +31,7 @@ class Tally:
 
     @property
     def f1(self) -> float:
-        """Their harmonic mean."""
+        """The harmonic mean of precision and recall."""
         return 2 * self.right / max(1, self.given + self.true)
 
 
@@ -101,7 +101,7 @@ def best_threshold(truth: Flags, scores: Scores) -> float:
     levels = np.append(2, scores[~best][order])
     right = truth[best].sum() + np.append(0, np.cumsum(truth[~best][order]))
     f1 = right / (truth.sum() + best.sum() + np.arange(len(levels)))
-    f1[:-1][levels[:-1] == levels[1:]] = -1  # no threshold parts equal scores
+    f1[:-1][levels[:-1] == levels[1:]] = -1  # no threshold separates equal scores
     return float(levels[f1.argmax()])
 
 

@@ -1,4 +1,4 @@
-"""A trained tagger: a model, the card that says what it is and how well it did, and the families that it has seen."""
+"""A trained tagger: its model, its model card, and the families that it was trained on."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -6,22 +6,25 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-from safetensors import SafetensorError
 
 from ...domain.codes import LEVEL_NAMES, Level
 from ...domain.errors import InputError
 from ...domain.patents import Patent, Scheme
 from ...domain.progress import Progress, Step, silent
 from ...features.embedding import DEFAULT_ENCODER, NO_ENCODER
+from ...storage.model_files import damage_reported
 from ...storage.predicted_codes import Exposure
-from .contract import ModelKind, TagModel, has_text, in_other_language
+from ..contract import with_changes
+from .contract import TagModel, has_text, in_other_language
 from .metrics import Assessment, best_first, decide
-from .table import model_named
+from .table import MODELS, ModelKind, NetworkSettings
 
 CARD_FILE = "tagger.json"
 # Raise when a model's features or scoring change: saved weights would then give other scores, without any error.
 EDITION = 1
 BEST_CODES = 10
+
+_DAMAGED = "This tagger's files are missing or damaged. Delete it, and train another."
 _PATENTS_PER_BLOCK = 500
 _LEAST_FOREIGN_SHARE = 0.1
 
@@ -37,14 +40,21 @@ class TaggerRecipe:
     seed: int = 0
 
     @property
-    def kind(self) -> ModelKind[Any]:
+    def kind(self) -> ModelKind:
         """The model's entry in the table."""
-        return model_named(self.model)
+        if self.model not in MODELS:
+            raise InputError(f"There is no tagging model “{self.model}”. The models are {', '.join(MODELS)}.")
+        return MODELS[self.model]
 
     @property
     def settings(self) -> Any:
         """The model's settings, checked."""
-        return self.kind.settings(self.changes)
+        return with_changes(self.kind.defaults, self.changes, self.kind.label)
+
+    @property
+    def uses_torch(self) -> bool:
+        """Whether training needs torch."""
+        return isinstance(self.settings, NetworkSettings) or self.kind.scores_with_torch(self.settings)
 
     @property
     def in_words(self) -> str:
@@ -55,7 +65,7 @@ class TaggerRecipe:
 
 @dataclass(frozen=True)
 class Card:
-    """All that can be said of a tagger without loading its model."""
+    """A model card: how a tagger was trained and how it scored. It is read without loading the model."""
 
     recipe: TaggerRecipe
     source: str  # what it was trained on, in words
@@ -67,8 +77,8 @@ class Card:
     threshold: float
     assessment: Assessment
     notes: tuple[str, ...]
-    edition: int = 1  # that of a card which names none
-    foreign_share: float = 0  # of the families that taught it, those not in English
+    edition: int = 1  # for cards that lack the field
+    foreign_share: float = 0  # the share of the training families that are not in English
 
     def can_read(self, patent: Patent) -> bool:
         """Whether there is a text in a language that the tagger may know. A chosen encoder may know any."""
@@ -79,10 +89,8 @@ class Card:
     @classmethod
     def load(cls, folder: Path) -> "Card":
         """Read the card in a tagger's folder."""
-        try:
+        with damage_reported(_DAMAGED):
             return msgspec.json.decode((folder / CARD_FILE).read_bytes(), type=cls)
-        except (OSError, msgspec.DecodeError) as error:
-            raise _unreadable() from error
 
 
 class Tag(NamedTuple):
@@ -95,7 +103,7 @@ class Tag(NamedTuple):
 
 @dataclass(frozen=True)
 class Tagger:
-    """Gives any patent its best codes."""
+    """A trained model that predicts codes."""
 
     card: Card
     model: TagModel
@@ -128,11 +136,5 @@ class Tagger:
                 "This tagger was trained by another version of Patent Grove, and its scores would be wrong in this "
                 "one. Train it again. Codes that it has already filled in stay as they are."
             )
-        try:
+        with damage_reported(_DAMAGED):
             return cls(card, card.recipe.kind.model.load(folder), Exposure.in_folder(folder))
-        except (OSError, SafetensorError, ValueError, KeyError) as error:
-            raise _unreadable() from error
-
-
-def _unreadable() -> InputError:
-    return InputError("This tagger's files are missing or damaged. Delete it, and train another.")

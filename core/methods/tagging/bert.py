@@ -1,4 +1,4 @@
-"""Fine-tuning an encoder on codes. The saved folder is an ordinary Hugging Face encoder, with the head beside it."""
+"""A BERT-like encoder, fine-tuned with one logistic output a code. Its saved folder is a Hugging Face encoder too."""
 
 import math
 from collections.abc import Sequence
@@ -12,20 +12,20 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ....domain.arrays import Rows
-from ....domain.patents import Patent
-from ....domain.progress import Progress, silent
-from ....features.corpus import Corpus
-from ....features.pretrained import load_pretrained
-from ...neural.backbone import LAYER_LISTS, Backbone
-from ...neural.classifier import on_device, open_backbone
-from ...neural.inputs import Inputs
-from ...neural.network import Head, Network, Shape
-from ...neural.runtime import Batch, Plan, endless_batches, optimise
-from ..contract import Scores, TaggingTask, load_arrays, save_arrays
-from ..report.linear import fit_linear
-from ..report.routes import Goal
-from .method import BertSettings
+from ...domain.arrays import Rows
+from ...domain.patents import Patent
+from ...domain.progress import Progress, silent
+from ...features.corpus import Corpus
+from ...features.pretrained import load_pretrained
+from ...storage.model_files import load_files, save_files
+from ..neural.backbone import LAYER_LISTS, Backbone
+from ..neural.classifier import on_device, open_backbone
+from ..neural.inputs import Inputs
+from ..neural.network import Head, Network, Shape
+from ..neural.runtime import Batch, Plan, endless_batches, optimise
+from .contract import FILE_STEM, Scores, TaggingTask
+from .learners import Targets, fit_linear
+from .table import BertSettings
 
 _PROBE_INVERSE_PENALTY = 10.0
 
@@ -60,7 +60,7 @@ class BertModel:
         return cls(settings, backbone, network)
 
     def scores(self, patents: Sequence[Patent], progress: Progress = silent) -> Scores:
-        """Read each text whole."""
+        """Score from all of a text's tokens, where training takes a sample."""
         corpus = Corpus(patents)
         inputs = Inputs.of(corpus, self.backbone, self.settings, self.network.shape.frozen)
 
@@ -82,12 +82,12 @@ class BertModel:
         encoder.save_pretrained(folder)
         self.backbone.tokenizer.save_pretrained(folder)
         head = {name: weights.numpy() for name, weights in network.head.state_dict().items()}
-        save_arrays(folder, _Manifest(replace(self.settings, encoder=""), network.shape), head)
+        save_files(folder, _Manifest(replace(self.settings, encoder=""), network.shape), head, FILE_STEM)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what `save` wrote. The encoder that it started from is not needed."""
-        manifest, head = load_arrays(folder, _Manifest)
+        manifest, head = load_files(folder, _Manifest, FILE_STEM)
         backbone = Backbone(load_pretrained(str(folder)), folder.name)
         network = Network(backbone, manifest.shape)
         network.head.load_state_dict({name: torch.from_numpy(weights) for name, weights in head.items()})
@@ -96,12 +96,12 @@ class BertModel:
 
 @torch.no_grad()
 def _start_from_probe(head: Head, vectors: Tensor, task: TaggingTask, progress: Progress) -> None:
-    """A head that starts at random spends most of a short training on learning that codes are rare."""
+    """Start the head from a linear probe. A random head spends most of a short training on the base rates."""
     head.centre.copy_(functional.normalize(vectors, dim=-1).mean(dim=0))
     head.spread.copy_(head.standardise(vectors).square().mean().sqrt().clamp_min(1e-6))
     length = math.sqrt(vectors.shape[1])
     features = head.standardise(vectors).numpy() / length
-    (probe,) = fit_linear(features, Goal(task.truth), "logistic", _PROBE_INVERSE_PENALTY, progress)
+    (probe,) = fit_linear(features, Targets(task.truth), "logistic", _PROBE_INVERSE_PENALTY, progress)
     head.output.weight.copy_(torch.from_numpy(probe.weights.T / length))
     head.output.bias.copy_(torch.from_numpy(probe.bias))
 

@@ -8,12 +8,13 @@ import msgspec
 
 from ..domain.codes import lineage, normalise_code
 from ..domain.errors import InputError
-from ..readers.source import Source
-from ..readers.tables.cells import one_line, without_markup
-from ..readers.tables.sheets import read_sheets
-from ..storage.folders import home_folder, replacing
+from ..storage.folders import home_folder, write_whole
+from ..storage.model_files import damage_reported
+from ..storage.predicted_codes import CODE_TITLES
 from ..storage.project import Project
-from .fetch import scraped_code_titles
+from .source import Source
+from .tables.cells import one_line, without_markup
+from .tables.sheets import read_sheets
 
 # Shown until the official list is added. No tagger learns from them.
 SECTION_TITLES = {
@@ -27,6 +28,7 @@ SECTION_TITLES = {
     "H": "Electricity",
     "Y": "New and cross-sectional technologies",
 }
+
 _LONGEST_TITLE = 1000
 _ACRONYM = re.compile(r"\[\w{2,6}\]")
 _INNERMOST_BRACKETS = re.compile(r"\s*\([^()]*\)")
@@ -52,22 +54,18 @@ def read_title_list(source: Source) -> dict[str, str]:
 
 def added_titles() -> dict[str, str]:
     """The titles that the user has added on this computer, for every project."""
-    try:
+    with damage_reported(f"{_file()} is damaged. Delete it, and add the CPC title list again."):
         return msgspec.json.decode(_file().read_bytes(), type=dict[str, str]) if _file().is_file() else {}
-    except msgspec.DecodeError as error:
-        raise InputError(f"{_file()} is damaged. Delete it, and add the CPC title list again.") from error
 
 
 def add_titles(titles: Mapping[str, str]) -> None:
     """Keep titles with those added before, since the official list comes in a file a section."""
-    merged = added_titles() | dict(titles)
-    with replacing(_file()) as stream:
-        stream.write(msgspec.json.encode(merged))
+    write_whole(_file(), msgspec.json.encode(added_titles() | dict(titles)))
 
 
 def titles_for(project: Project) -> dict[str, str]:
-    """Every title that a project knows. The official list has the last word."""
-    return _tidy(scraped_code_titles(project).items()) | added_titles()
+    """Every title that a project knows. The official list takes precedence."""
+    return _tidy(project.meta(CODE_TITLES, dict[str, str], {}).items()) | added_titles()
 
 
 def short_title(title: str) -> str:

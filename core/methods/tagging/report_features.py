@@ -1,22 +1,28 @@
-"""From text to topics (the report's section 3.3): stop words, Porter stems, term selection, normalising and LSA."""
+"""The report's features (its sections 3.3 and 6): LSA topics of selected stems, and co-occurrence with codes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 import snowballstemmer
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from scipy.special import rel_entr
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.preprocessing import normalize
 
-from ....domain.arrays import Floats, Rows, Vectors
-from ....domain.errors import InputError
-from ....domain.patents import Patent
-from ....features.term_views import principal_axes
-from ....features.terms import Counts, Keys, sections_of, tokens_of
+from ...domain.arrays import Floats, Rows, Vectors
+from ...domain.errors import InputError
+from ...domain.patents import Patent
+from ...features.term_views import FIELDS, principal_axes
+from ...features.terms import Counts, Keys, sections_of, tokens_of
+
+FACTS: dict[str, Callable[[Sequence[Patent]], Counts]] = {
+    "assignee": FIELDS["owners"].count,
+    "country": lambda patents: Counts.of_names([list(set(patent.assignee_country)) for patent in patents]),
+    "citations": FIELDS["citations"].count,
+}
 
 _TERMS_PER_BLOCK = 1000
 _MOST_FOR_TOPICS = 20_000
@@ -75,3 +81,33 @@ class Topics:
         """Each patent's counts at unit length, as topics."""
         topics: Vectors = normalize(counts.under(self.keys)) @ self.axes
         return topics
+
+
+@dataclass(frozen=True)
+class CodeCooccurrence:
+    """For each value of a fact, the number of training patents that have it together with each code."""
+
+    keys: Keys
+    joint: csr_array  # values x codes, and a last column for the patents with the value
+
+    @classmethod
+    def fit(cls, counts: Counts, truth: csr_array) -> "CodeCooccurrence":
+        """Count the pairs."""
+        return cls(counts.keys, (counts.matrix.T @ with_ones(truth)).tocsr())
+
+    def shares(self, counts: Counts, own: csr_array | None = None) -> Vectors:
+        """The share of each code among the patents that have a value in common with this one, shrunk by one patent.
+
+        A training patent passes its `own` codes to be left out, or the learner would read the answer from here.
+        """
+        values = counts.under(self.keys)
+        pairs = (values @ self.joint).toarray()
+        if own is not None:
+            pairs -= values.sum(axis=1)[:, None] * with_ones(own).toarray()
+        shares: Vectors = pairs[:, :-1] / (pairs[:, -1:] + 1)
+        return shares
+
+
+def with_ones(truth: csr_array) -> csr_array:
+    """The matrix with a last column of ones."""
+    return hstack([truth, np.ones((truth.shape[0], 1), np.float32)], format="csr")

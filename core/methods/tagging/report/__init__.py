@@ -1,1 +1,0 @@
-"""The tagger of Christopher, Lin and Spieckermann."""
