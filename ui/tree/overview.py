@@ -49,19 +49,26 @@ def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
     table = whole[["Category"]].assign(Keywords=[_fitted(_with_hits(_own(tree, node), hits)) for node in whole.index])
     table.insert(1, "Examples", [examples[node] for node in table.index])
 
+    # A click on a heading gives the table a new key, which clears the column that it selected.
+    resets = st.session_state.get("outline-resets", 0)
+
     def clicked() -> None:
-        for position, _ in st.session_state["outline"]["selection"]["cells"]:
-            choose_node(table.index[position])
+        selection = st.session_state[f"outline-{resets}"]["selection"]
+        if selection["columns"]:
+            st.session_state["outline-resets"] = resets + 1
+        elif selection["cells"]:
+            choose_node(table.index[selection["cells"][0][0]])
 
     st.dataframe(
         table.style.apply(lambda row: [_CHOSEN if row.name == chosen else ""] * len(row), axis=1),
-        key="outline",
+        key=f"outline-{resets}",
         hide_index=True,
         height=min(520, 28 * len(table) + 38),
         row_height=28,
         column_config=_COLUMNS,
         on_select=clicked,
-        selection_mode="single-cell",
+        # Without column selection, a click on a heading sorts the outline and counts as a click on its first cell.
+        selection_mode=["single-cell", "single-column"],
         alt="The tree",
     )
     st.caption("Click a category to edit it." + (" Brackets count the families that have a keyword." if hits else ""))

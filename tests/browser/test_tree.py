@@ -1,0 +1,18 @@
+from playwright.sync_api import expect
+
+from tests.orchard import orchard_project
+
+
+def test_a_click_on_a_heading_chooses_no_category(start_server, visitor):
+    project, page = orchard_project(), visitor.page
+    tree, name = project.tree(), page.get_by_label("Name", exact=True)
+    visitor.open(f"{start_server()}/tree?project={project.id}&node=pick")
+    box = page.get_by_test_id("stDataFrame").first.bounding_box()
+
+    for _ in range(2):
+        page.mouse.click(box["x"] + 60, box["y"] + 18)
+        visitor.settle()
+        assert name.input_value() == "Picking"
+
+    visitor.click_first_row()
+    expect(name).to_have_value(tree.name(tree.walk()[0]))
