@@ -6,10 +6,8 @@ from typing import Literal
 
 import streamlit as st
 
-from core.domain.errors import GroveError
-
+from .callbacks import showing_errors
 from .state import current_project
-from .text import plain
 
 _OPEN = "open-dialog"
 
@@ -34,10 +32,8 @@ def show_open_dialog() -> None:
         return
 
     def dialog() -> None:
-        try:
+        with showing_errors():
             current_project()  # a dialog reruns without its page, so it must notice a deleted project itself
             body()
-        except GroveError as error:
-            st.error(plain(error), icon=":material/error:")
 
     st.dialog(title, width=width, on_dismiss=close_dialog)(dialog)()

@@ -6,11 +6,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.domain.errors import Cancelled, GroveError
-from core.domain.jobs import Dismissed, Job
+from core.domain.jobs import STOPPED, Dismissed, Job
 from core.domain.progress import Progress, TimeLeft, duration_in_words
-from core.jobs import queue
-from core.jobs.threads import Training, collect, start_training, trainings_of
-from core.storage.project import Project
+from core.services import jobs
+from core.services.projects import Project
 
 from .callbacks import guarded
 from .progress import describe
@@ -20,7 +19,7 @@ POLL_SECONDS = 1.5
 
 
 def job_panel(job: Job, details: Callable[[Job], None] | None = None) -> None:
-    """A job that is active, paused, failed or cancelled. The page reruns when an active one ends."""
+    """Show a job that is active, paused, failed or cancelled. The page reruns when an active one ends."""
     with st.container(border=True):
         if job.active:
             _watch(job.id, details)
@@ -30,30 +29,30 @@ def job_panel(job: Job, details: Callable[[Job], None] | None = None) -> None:
 
 def latest_job_panel(project_id: str, kind: str) -> Job | None:
     """Give a project's latest job of one kind, and show it unless it is done."""
-    job = next(iter(queue.list_jobs(project_id, kind)), None)
+    job = next(iter(jobs.list_jobs(project_id, kind)), None)
     if job and job.status != "done":
         job_panel(job)
     return job
 
 
 def train_and_wait(project: Project, request: object, work: Callable[[Progress], int], progress: Progress) -> int:
-    """Wait for a training's run. If the user moves on meanwhile, `trainings_left` takes over."""
-    training = start_training(project, request, work)
+    """Wait for a training's run. If the user leaves the page meanwhile, `trainings_left` shows it."""
+    training = jobs.start_training(project, request, work)
     training.wait(progress)
     try:
-        return collect(training)
+        return jobs.collect(training)
     except Cancelled:
         raise GroveError("The training was cancelled in another tab.") from None
 
 
 def trainings_left(project: Project) -> None:
-    """The trainings that a page started and did not see to their end."""
-    for training in trainings_of(project):
+    """Show the trainings whose page was left before they ended."""
+    for training in jobs.trainings_of(project):
         if not training.run.done():
             _watch_training(training)
             continue
         try:
-            st.toast(f"The training has finished, as run {collect(training)}.", icon=":material/check:")
+            st.toast(f"The training has finished, as run {jobs.collect(training)}.", icon=":material/check:")
         except Cancelled:
             st.toast("The training was cancelled.")
         except GroveError as error:
@@ -61,7 +60,7 @@ def trainings_left(project: Project) -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _watch_training(training: Training) -> None:
+def _watch_training(training: jobs.Training) -> None:
     if training.run.done():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -73,7 +72,7 @@ def _watch_training(training: Training) -> None:
 @st.fragment(run_every=POLL_SECONDS)
 def _watch(job_id: int, details: Callable[[Job], None] | None) -> None:
     try:
-        job = queue.get(job_id)
+        job = jobs.get(job_id)
     except Dismissed:
         st.rerun()
     if not job.active:
@@ -81,7 +80,7 @@ def _watch(job_id: int, details: Callable[[Job], None] | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(job.title)}**", width="stretch")
         if st.button("Cancel", key=f"cancel-job-{job_id}", icon=":material/stop_circle:"):
-            queue.cancel(job_id)
+            jobs.cancel(job_id)
             st.rerun()
     if job.status == "queued":
         st.progress(0.0, "Waiting for its turn")
@@ -93,7 +92,7 @@ def _watch(job_id: int, details: Callable[[Job], None] | None) -> None:
             label = f"{step.parts_done + 1} of {step.parts_total}: {step.part}"
             st.progress(step.parts_done / step.parts_total, plain(label))
         st.progress(step.share, describe(step, job.time_left))
-    so_far = f"At work for {duration_in_words(time.time() - job.started)}. " if job.started else ""
+    so_far = f"Running for {duration_in_words(time.time() - job.started)}. " if job.started else ""
     st.caption(f"{so_far}This goes on if you leave or refresh the page.")
     if details:
         details(job)
@@ -108,10 +107,10 @@ def _stopped(job: Job) -> None:
         st.markdown(f"**{plain(job.title)}** was cancelled. What it had completed is kept.")
     with st.container(horizontal=True):
         st.button(
-            "Try again" if job.status == "failed" and job.message != queue.STOPPED else "Resume",
+            "Try again" if job.status == "failed" and job.message != STOPPED else "Resume",
             f"resume-job-{job.id}",
-            on_click=guarded(queue.resume),
+            on_click=guarded(jobs.resume),
             args=[job.id],
             icon=":material/play_arrow:",
         )
-        st.button("Dismiss", f"dismiss-job-{job.id}", on_click=guarded(queue.remove), args=[job.id], type="tertiary")
+        st.button("Dismiss", f"dismiss-job-{job.id}", on_click=guarded(jobs.remove), args=[job.id], type="tertiary")

@@ -1,4 +1,4 @@
-"""The pages, and the frame around them."""
+"""The table of pages, the sidebar, and links between pages."""
 
 from typing import NoReturn
 
@@ -6,10 +6,8 @@ import streamlit as st
 from streamlit.navigation.page import Page
 
 from core.domain.errors import GroveError
-from core.storage.folders import SOURCE_ROOT
-from core.storage.library import GONE, is_presenting
-from core.storage.project import Project
-from core.storage.runs import published_run
+from core.services.projects import GONE, SOURCE_ROOT, Project
+from core.services.publish import is_presenting, published_run
 
 from .publishing import confirm_publishing
 from .sign_in import refusal, show_account, show_refusal
@@ -42,19 +40,19 @@ SECTIONS = {
     },
 }
 HOME = "landscape"
+# Where a title differs from the script's name, which is also the page's address.
+_TITLES = {"quality": "Audit"}
 
 
 def page(name: str) -> Page:
     """A page by its script name."""
     icon, purpose = next(pages[name] for pages in SECTIONS.values() if name in pages)
-    script = SOURCE_ROOT / "pages" / f"{name}.py"
-    return st.Page(
-        script, title=name.replace("_", " ").capitalize(), icon=f":material/{icon}:", default=name == HOME, help=purpose
-    )
+    script, title = SOURCE_ROOT / "pages" / f"{name}.py", _TITLES.get(name, name.replace("_", " ").capitalize())
+    return st.Page(script, title=title, icon=f":material/{icon}:", default=name == HOME, help=purpose)
 
 
 def run_current_page() -> None:
-    """Draw the frame and the page that the address asks for."""
+    """Draw the sidebar and the page that the address asks for."""
     if refused := refusal():
         _route(menu=False)
         show_refusal(refused)
@@ -95,7 +93,7 @@ def ensure_routed() -> None:
 
 
 def require_project() -> Project:
-    """The open project. Without one, the page ends here with a way to get one."""
+    """The open project. Without one, the page ends here with a link to the Projects page."""
     ensure_routed()
     return current_project() or stop_for("No project is open yet.", "projects", "Start a project")
 

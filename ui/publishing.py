@@ -3,9 +3,8 @@
 import streamlit as st
 
 from core.domain.wording import listed
-from core.storage.project import Project
-from core.storage.publishing import publication, publish_run, unpublished_changes
-from core.storage.runs import published_run
+from core.services.projects import Project
+from core.services.publish import publication, publish_run, published_run, unpublished_changes
 
 from . import state
 from .callbacks import guarded
@@ -31,7 +30,7 @@ def waiting_note(project: Project) -> str:
 
 
 def offer_to_publish_again(project: Project, note: str) -> None:
-    """A `waiting_note`, beside the button that settles it."""
+    """Show a `waiting_note` beside a button that publishes again."""
     if note:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f":material/history: {note}", width="content")

@@ -1,4 +1,4 @@
-"""The door of a shared dashboard."""
+"""The sign-in of a shared dashboard."""
 
 import logging
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Refusal:
 
 
 def refusal() -> Refusal | None:
-    """None if this visitor may enter. The file is read every time, so a change counts from the next click."""
+    """Why this visitor is refused, or None. The file is read every time, so a change counts from the next click."""
     if (file := sign_in_file()) is None:
         if is_exposed(st.get_option("server.address"), st.context.headers):
             return Refusal(
@@ -44,7 +44,7 @@ def refusal() -> Refusal | None:
 
 
 def show_refusal(refused: Refusal) -> None:
-    """All that a visitor sees until they are let in."""
+    """Draw the only page that a refused visitor sees."""
     with st.container(horizontal_alignment="center"), st.container(width=520):
         st.space("large")
         st.title("Patent Grove")
@@ -58,7 +58,7 @@ def show_refusal(refused: Refusal) -> None:
 
 
 def show_account() -> None:
-    """In the sidebar: who is signed in, and the way out."""
+    """Show the Sign out button in the sidebar."""
     if sign_in_file():
         with st.sidebar:
             _account()

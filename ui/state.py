@@ -4,23 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.analysis.landscape import Landscape
 from core.domain.errors import GroveError
 from core.domain.patents import Patent
 from core.domain.runs import Run
-from core.features.corpus import PreparedCorpus
-from core.services.explore import landscape_of, published_landscape
-from core.storage.cleaning import FAMILY_RULE, OWNER_MERGES
-from core.storage.library import (
-    ProjectGone,
-    is_presenting,
-    last_opened,
-    open_project,
-    presented_project,
-    remember_opened,
-)
-from core.storage.project import Project
-from core.storage.runs import load_run
+from core.services import projects, publish
+from core.services.explore import Landscape, landscape_of, published_landscape
+from core.services.projects import PreparedCorpus, Project
 
 from .text import plain
 
@@ -29,12 +18,12 @@ LOST_PROJECT = "lost-project"  # set from finding the project gone until the Pro
 
 def current_project() -> Project | None:
     """The project in the address, else this tab's, else the one last opened on this machine."""
-    if is_presenting():
-        return presented_project()
+    if publish.is_presenting():
+        return publish.presented_project()
     wanted = st.query_params.get("project") or st.session_state.get("project")
     try:
-        project = open_project(wanted) if wanted else last_opened()
-    except ProjectGone:
+        project = projects.open_project(wanted) if wanted else projects.last_opened()
+    except projects.ProjectGone:
         close_project()
         st.session_state[LOST_PROJECT] = True
         st.rerun()  # the whole page, also from a dialog
@@ -53,7 +42,7 @@ def current_project() -> Project | None:
 def switch_to(project: Project) -> None:
     """Open a project in this tab, dropping whatever was chosen or half-typed in the last one."""
     close_project()
-    remember_opened(project)
+    projects.remember_opened(project)
     st.session_state["project"] = st.query_params["project"] = project.id
 
 
@@ -70,27 +59,15 @@ def patents(project: Project) -> dict[str, Patent]:
 
 
 def prepared_corpus(project: Project) -> PreparedCorpus:
-    """The project's families and corpus, with whatever features earlier trainings computed.
-
-    In a presentation, they are the published run's.
-    """
-    return material_of(project, published(project)) if project.read_only else _present_material(project)
-
-
-def _present_material(project: Project) -> PreparedCorpus:
-    cleaning = project.read(FAMILY_RULE), project.read(OWNER_MERGES), project.brief.withheld_codes
-    return _material(project.folder, project.patents_revision, repr(cleaning))
+    """The project's families with the features computed so far. In a presentation, they are the published run's."""
+    if project.read_only:
+        return material_of(project, published(project))
+    return _prepared(project.folder, projects.corpus_key(project))
 
 
 def material_of(project: Project, landscape: Landscape) -> PreparedCorpus:
-    """Material with a landscape's rows, records and owners, whatever has been added or changed since."""
-    present, setup, merges = _present_material(project), landscape.run.setup, landscape.owner_merges
-    if (present.families, present.owner_merges) == (setup.families, merges) and not landscape.changed_patents:
-        return present
-    return present.corpus.shared(
-        (PreparedCorpus, setup.families, repr(merges), landscape.changed_patents),
-        lambda: PreparedCorpus.of_families(setup.families, landscape.patents, merges, setup.withheld_codes),
-    )
+    """The corpus with a landscape's families, patents and owners, whatever has changed since."""
+    return projects.corpus_of_landscape(landscape, _prepared(project.folder, projects.corpus_key(project)))
 
 
 def run(project: Project, run_id: int) -> Run:
@@ -114,13 +91,13 @@ def _patents(folder: Path, revision: str) -> dict[str, Patent]:
 
 
 @st.cache_resource(max_entries=2, show_spinner="Grouping families")
-def _material(folder: Path, revision: str, cleaning: str) -> PreparedCorpus:
+def _prepared(folder: Path, key: str) -> PreparedCorpus:
     return PreparedCorpus.of_project(Project(folder))
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)
 def _run(folder: Path, run_id: int) -> Run:
-    return load_run(Project(folder), run_id)
+    return projects.load_run(Project(folder), run_id)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 import streamlit as st
 
-from core.storage.history import Subject
-from core.storage.project import Project
+from core.services.projects import Project, Subject
 
 from .callbacks import guarded
 from .text import plain
@@ -18,7 +17,7 @@ _PLACES: dict[Subject, str] = {
     "labels": "on the Label page",
     "recipe": "on the Methods page",
     "restore": "on the Compare page",
-    "audit": "on the Quality page",
+    "audit": "on the Audit page",
     "figures": "on the Drawings page",
 }
 
@@ -28,7 +27,7 @@ def undo_button(
 ) -> None:
     """Undo and Redo for the changes of the subject that the page shows.
 
-    A page that shows just its own share of a subject names those changes in `only`, as `Project.last_change` gave them.
+    A page that shows only some changes of a subject names them in `only`, as `Project.last_change` gave them.
     """
     # Redo is always drawn: if it came and went, it would slide under a pointer that is pressing Undo.
     for name, change, act, key in (
@@ -47,19 +46,17 @@ def undo_button(
             disabled=not allowed,
             shortcut=key,
             on_click=act,
-            args=[project, change],
+            args=[project, *(change or ())],
         )
 
 
 @guarded
-def _undo(project: Project, change: tuple[int, str]) -> None:
-    number, summary = change
+def _undo(project: Project, number: int, summary: str) -> None:
     undone = project.undo(number)
     st.toast(plain(f"Undone: {summary}" if undone else "The project changed in another tab, so nothing was undone."))
 
 
 @guarded
-def _redo(project: Project, change: tuple[int, str]) -> None:
-    number, summary = change
+def _redo(project: Project, number: int, summary: str) -> None:
     redone = project.redo(number)
     st.toast(plain(f"Redone: {summary}" if redone else "The project has changed since, so nothing was redone."))

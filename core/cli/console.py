@@ -2,13 +2,16 @@
 
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ..domain.errors import InputError
 from ..domain.progress import Countdown, Step
 from ..domain.wording import counted
-from ..readers.reading import Reading
+
+if TYPE_CHECKING:  # the dashboard command would wait for every reader to load
+    from ..services.importing import Reading
 
 SECONDS_BETWEEN_LINES = 5
 MOST_LISTED = 10
@@ -55,7 +58,7 @@ class ConsoleProgress:
         self._printed = time.monotonic()
 
     def __call__(self, step: Step) -> None:
-        """Take one step."""
+        """Print the step, if a line is due."""
         left = self._countdown.time_left(step)
         if time.monotonic() - self._printed >= SECONDS_BETWEEN_LINES:
             self._printed = time.monotonic()
@@ -71,8 +74,8 @@ def print_some(lines: list[str]) -> None:
         click.echo(f"  and {len(lines) - MOST_LISTED:,} more", err=True)
 
 
-def print_reading(reading: Reading, already_written: int = 0) -> None:
-    """Account for every row, those too that went straight to a file."""
+def print_reading(reading: "Reading", already_written: int = 0) -> None:
+    """Print what became of every row, including those that were written straight to a file."""
     click.echo(
         f"{counted(reading.rows + already_written, 'row')} = {len(reading.patents) + already_written:,} kept "
         f"+ {reading.merged:,} merged + {len(reading.rejections):,} rejected"

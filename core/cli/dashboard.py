@@ -1,10 +1,7 @@
 """The commands that serve the dashboard."""
 
-import importlib.util
 import os
-import shutil
 import signal
-import stat
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -15,13 +12,8 @@ from pathlib import Path
 import click
 
 from ..domain.errors import GroveError, InputError
-from ..jobs.dask_connection import SCHEDULER_VARIABLE
-from ..services import sharing
-from ..services.sharing import SignIn, is_loopback, read_sign_in
-from ..storage import library
-from ..storage.folders import SOURCE_ROOT, search_path
-from ..storage.library import clear_leftovers, project_named
-from ..storage.runs import list_runs, published_run
+from ..services import publish, sharing
+from ..services.sharing import SignIn, is_loopback
 from .console import EXISTING_FILE
 
 USUAL_PORT = 8501
@@ -56,7 +48,7 @@ class Server:
             return process.wait()
 
     def options(self, sign_in: SignIn | None) -> list[str]:
-        """Streamlit's options. They outrank its configuration files and variables, and hold no secret."""
+        """Streamlit's options. They override its configuration files and variables, and hold no secret."""
         options = [f"--server.address={self.host}"]
         names = ["localhost", "127.0.0.1", *[self.host] * is_loopback(self.host)]
         if sign_in and self.sign_in_file:
@@ -75,13 +67,14 @@ class Server:
         return options + [f"--server.allowedHosts={name}" for name in dict.fromkeys(names)]
 
     def _run_shared(self, file: Path, environment: Mapping[str, str]) -> int:
-        """Start afresh whenever someone loses access.
+        """Serve with a sign-in, and restart whenever someone loses access.
 
-        An open tab's dialogs, callbacks and downloads do not pass the door again, and only end with their server.
+        An open tab's dialogs, callbacks and downloads are not checked again, and only end with their server.
         """
-        sign_in = read_sign_in(file)
-        _check_set_up(file)
-        environment = {**environment, sharing.VARIABLE: str(file)}
+        sign_in = sharing.read_sign_in(file)
+        if warning := sharing.check_set_up(file):
+            click.echo(warning, err=True)
+        environment = {**environment, sharing.SIGN_IN_VARIABLE: str(file)}
         click.echo(f"Listening on {self.host}, port {self.port or USUAL_PORT}. People open {sign_in.site.geturl()}")
         usable: SignIn | None = sign_in
         while True:
@@ -99,9 +92,9 @@ class Server:
 @contextmanager
 def _started(options: list[str], environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
     """A server that does not outlive this command, even when a service manager ends it."""
-    command = [sys.executable, "-P", "-m", "ui.launch", "run", str(SOURCE_ROOT / "streamlit_app.py"), *options]
+    command = [sys.executable, "-P", "-m", "ui.launch", "run", str(sharing.SOURCE_ROOT / "streamlit_app.py"), *options]
     usual = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    process = subprocess.Popen(command, env={**os.environ, "PYTHONPATH": search_path(), **environment})
+    process = subprocess.Popen(command, env={**os.environ, "PYTHONPATH": sharing.search_path(), **environment})
     try:
         yield process
     finally:
@@ -115,24 +108,8 @@ def _started(options: list[str], environment: Mapping[str, str]) -> Iterator["su
 
 def _usable(file: Path) -> SignIn | None:
     with suppress(GroveError):
-        return read_sign_in(file)
+        return sharing.read_sign_in(file)
     return None
-
-
-def _check_set_up(file: Path) -> None:
-    if file.suffix != ".toml":
-        raise InputError(f"Streamlit reads the sign-in file only if its name ends in .toml. Rename {file.name}.")
-    if not importlib.util.find_spec("authlib"):
-        raise GroveError(
-            'A sign-in needs the extra “sign-in”. In a clone of Patent Grove, run: pip install ".[sign-in]"'
-        )
-    if git := shutil.which("git"):
-        real = file.resolve()
-        # Git answers 0 for an ignored file, 1 for any other in a repository, and 128 outside one.
-        if subprocess.run([git, "check-ignore", "--", real.name], cwd=real.parent, capture_output=True).returncode == 1:
-            raise InputError(f"{file.name} holds secrets and git does not ignore it. Move it out of the repository.")
-    if os.name == "posix" and file.stat().st_mode & (stat.S_IROTH | stat.S_IWOTH):
-        click.echo(f"Other users of this computer can open {file.name}. Run: chmod 600 {file}", err=True)
 
 
 @click.command()
@@ -143,8 +120,8 @@ def _check_set_up(file: Path) -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="The Dask cluster that the Train page offers.")
 def dashboard(host: str, port: int | None, browser: bool, sign_in: Path | None, scheduler: str | None) -> None:
     """Open the dashboard, by default for this machine only."""
-    clear_leftovers()
-    sys.exit(Server(host, port, browser, sign_in).run({SCHEDULER_VARIABLE: scheduler} if scheduler else {}))
+    sharing.clear_leftovers()
+    sys.exit(Server(host, port, browser, sign_in).run({sharing.SCHEDULER_VARIABLE: scheduler} if scheduler else {}))
 
 
 @click.command()
@@ -155,9 +132,4 @@ def dashboard(host: str, port: int | None, browser: bool, sign_in: Path | None, 
 @_SIGN_IN
 def present(name: str, host: str, port: int | None, browser: bool, sign_in: Path | None) -> None:
     """Show one project's published run, read-only, with no way to the build pages or other projects."""
-    project = project_named(name)
-    if not list_runs(project):
-        raise InputError(f"“{project.name}” has no run to present. Train it first.")
-    if published_run(project) is None:
-        raise InputError(f"“{project.name}” has no published run to present. Publish one on the Train page.")
-    sys.exit(Server(host, port, browser, sign_in).run({library.PRESENTED_PROJECT_VARIABLE: project.id}))
+    sys.exit(Server(host, port, browser, sign_in).run(publish.presentation_environment(name)))

@@ -5,9 +5,7 @@ from pathlib import Path
 import click
 
 from ..domain.errors import InputError
-from ..storage.archive import SUFFIX, export_project, export_warning, import_project
-from ..storage.folders import replacing
-from ..storage.library import project_named
+from ..services.projects import SUFFIX, export_project, export_warning, import_project, project_named, replacing
 from .console import EXISTING_FILE, OutputFile
 
 

@@ -1,4 +1,4 @@
-"""What is known about one piece of background work."""
+"""The record of a background job."""
 
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
@@ -10,6 +10,7 @@ from .progress import Progress, Step, TimeLeft
 
 Status = Literal["queued", "running", "done", "paused", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
+STOPPED = "The background process stopped before it had finished. What it had completed is kept."
 # Does a job's work, given its payload as plain JSON values.
 Handler = Callable[[Any, Progress], object]
 

@@ -14,13 +14,11 @@ import msgspec
 import psutil
 
 from ..domain.errors import GroveError
-from ..domain.jobs import ACTIVE, Dismissed, Handler, Job, LossPoint
+from ..domain.jobs import ACTIVE, STOPPED, Dismissed, Handler, Job, LossPoint
 from ..storage.database import transaction, user_version
 from ..storage.folders import disk_faults, home_folder, search_path
 
 GRACE_SECONDS = 3
-STOPPED = "The background process stopped before it had finished. What it had completed is kept."
-
 WORKER_MODULE = "core.services.tasks"
 
 # The statements that make each version of the job file from the one before.

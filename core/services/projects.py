@@ -1,16 +1,76 @@
-"""Creating, opening, copying, renaming and deleting projects."""
+"""Creating, opening, copying, exporting, importing and deleting projects."""
 
 from contextlib import suppress
 
+from ..analysis.landscape import Landscape
 from ..features.corpus import PreparedCorpus
 from ..jobs import queue
 from ..readers.google_patents.cache import PageCache
+from ..storage.archive import SUFFIX, export_project, export_warning, import_project
+from ..storage.cleaning import FAMILY_RULE, OWNER_MERGES
 from ..storage.database import StorageError, transaction
-from ..storage.folders import discard
-from ..storage.library import list_projects
+from ..storage.folders import SOURCE_ROOT, discard, file_name, replacing
+from ..storage.history import Subject
+from ..storage.library import (
+    GONE,
+    ProjectGone,
+    create_project,
+    duplicate_project,
+    last_opened,
+    list_projects,
+    open_project,
+    project_named,
+    remember_opened,
+    rename_project,
+    unreadable_projects,
+)
 from ..storage.project import Project, get_meta
+from ..storage.runs import load_run
 
-__all__ = ["PreparedCorpus", "Project", "delete_project"]
+__all__ = [
+    "GONE",
+    "SOURCE_ROOT",
+    "SUFFIX",
+    "PreparedCorpus",
+    "Project",
+    "ProjectGone",
+    "Subject",
+    "corpus_key",
+    "corpus_of_landscape",
+    "create_project",
+    "delete_project",
+    "duplicate_project",
+    "export_project",
+    "export_warning",
+    "file_name",
+    "import_project",
+    "last_opened",
+    "list_projects",
+    "load_run",
+    "open_project",
+    "project_named",
+    "remember_opened",
+    "rename_project",
+    "replacing",
+    "unreadable_projects",
+]
+
+
+def corpus_key(project: Project) -> str:
+    """Differs after any change that affects the project's `PreparedCorpus`."""
+    cleaning = project.read(FAMILY_RULE), project.read(OWNER_MERGES), project.brief.withheld_codes
+    return repr((project.patents_revision, cleaning))
+
+
+def corpus_of_landscape(landscape: Landscape, present: PreparedCorpus) -> PreparedCorpus:
+    """The corpus with a landscape's families, patents and owners, which may be older than the `present` ones."""
+    setup, merges = landscape.run.setup, landscape.owner_merges
+    if (present.families, present.owner_merges) == (setup.families, merges) and not landscape.changed_patents:
+        return present
+    return present.corpus.shared(
+        (PreparedCorpus, setup.families, repr(merges), landscape.changed_patents),
+        lambda: PreparedCorpus.of_families(setup.families, landscape.patents, merges, setup.withheld_codes),
+    )
 
 
 def delete_project(project: Project) -> None:

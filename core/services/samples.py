@@ -1,4 +1,4 @@
-"""Projects that show the product at work before the user has brought any data."""
+"""Opening the two sample projects."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +13,6 @@ from ..features.corpus import PreparedCorpus
 from ..readers.files import read_patents
 from ..readers.reading import Reading
 from ..readers.samples import nuclear
-from ..readers.samples.nuclear import FOLDER
 from ..readers.source import Source
 from ..readers.tables.trees import read_tree
 from ..storage.cleaning import OWNER_MERGES, merge_owners
@@ -24,6 +23,8 @@ from ..storage.project import Project
 from ..storage.runs import list_runs
 from .importing import add_reading
 from .train import hold_out_references, train_project
+
+__all__ = ["EXAMPLES_PER_CLASS", "open_fictional_sample", "open_real_sample"]
 
 EXAMPLES_PER_CLASS = 10
 
@@ -44,9 +45,8 @@ FICTIONAL = Brief(
 
 def open_fictional_sample(recipe: Recipe | None = None, progress: Progress = silent) -> Project:
     """The built-in sample, trained on ten examples a leaf and scored on the rest. It is made on first use."""
-    return _open_sample(
-        "Graphene (fictional sample)", FICTIONAL, FOLDER / "graphene-tree.csv", _read_graphene, recipe, progress
-    )
+    tree_file = nuclear.FOLDER / "graphene-tree.csv"
+    return _open_sample("Graphene (fictional sample)", FICTIONAL, tree_file, _read_graphene, recipe, progress)
 
 
 def open_real_sample(recipe: Recipe | None = None, progress: Progress = silent) -> Project:
@@ -64,11 +64,6 @@ def open_real_sample(recipe: Recipe | None = None, progress: Progress = silent) 
     )
 
 
-def find_sample(sample: str) -> Project | None:
-    """The project that was made from a sample, if there is one."""
-    return next((open_project(project.id) for project in list_projects() if project.brief.sample == sample), None)
-
-
 @one_at_a_time("opening-a-sample")
 def _open_sample(
     name: str,
@@ -78,7 +73,7 @@ def _open_sample(
     recipe: Recipe | None,
     progress: Progress,
 ) -> Project:
-    project = find_sample(brief.sample)
+    project = next((open_project(made.id) for made in list_projects() if made.brief.sample == brief.sample), None)
     if project and list_runs(project):
         return project
     reading = read(progress)  # first, so that a failed download leaves no empty project
@@ -88,18 +83,14 @@ def _open_sample(
     with project.change("Load the sample's tree") as change:
         change.write(TREE, read_tree(Source.from_path(tree_file)))
     add_reading(project, reading)
-    _merge_spellings(project)
+    proposals = survey_owners([[patent] for patent in project.patents()]).proposals(project.read(OWNER_MERGES))
+    if safe := [proposal.names for proposal in proposals if proposal.is_safe]:
+        merge_owners(project, safe)
     prepared = PreparedCorpus.of_project(project)
     hold_out_references(project, prepared, EXAMPLES_PER_CLASS)
     train_project(project, recipe or Recipe(), progress, prepared)
     return project
 
 
-def _merge_spellings(project: Project) -> None:
-    survey = survey_owners([[patent] for patent in project.patents()])
-    if safe := [proposal.names for proposal in survey.proposals(project.read(OWNER_MERGES)) if proposal.is_safe]:
-        merge_owners(project, safe)
-
-
 def _read_graphene(progress: Progress) -> Reading:
-    return read_patents([Source.from_path(FOLDER / "graphene-patents.csv")], progress=progress)
+    return read_patents([Source.from_path(nuclear.FOLDER / "graphene-patents.csv")], progress=progress)

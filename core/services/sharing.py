@@ -1,11 +1,15 @@
-"""Who may use a dashboard that other computers can reach.
+"""Serving the dashboard, and who may use it when other computers can reach it.
 
 One TOML file holds Streamlit's `[auth]` section and our `[access]`. No message repeats a secret from it.
 """
 
+import importlib.util
 import ipaddress
 import os
 import re
+import shutil
+import stat
+import subprocess
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,9 +19,26 @@ from urllib.parse import SplitResult, urlsplit
 
 import msgspec
 
-from ..domain.errors import InputError
+from ..domain.errors import GroveError, InputError
+from ..jobs.dask_connection import SCHEDULER_VARIABLE
+from ..storage.folders import SOURCE_ROOT, search_path
+from ..storage.library import clear_leftovers
 
-VARIABLE = "PATENTGROVE_SIGN_IN"
+__all__ = [
+    "SCHEDULER_VARIABLE",
+    "SIGN_IN_VARIABLE",
+    "SOURCE_ROOT",
+    "SignIn",
+    "check_set_up",
+    "clear_leftovers",
+    "is_exposed",
+    "is_loopback",
+    "read_sign_in",
+    "search_path",
+    "sign_in_file",
+]
+
+SIGN_IN_VARIABLE = "PATENTGROVE_SIGN_IN"
 CALLBACK = "/oauth2callback"
 
 _ADDRESS = re.compile(r"[^@\s*,;<>]+@[^@\s*,;<>]+")
@@ -80,7 +101,7 @@ class SignIn:
 
 def sign_in_file() -> Path | None:
     """The file that this process's dashboard was started with."""
-    return Path(os.environ[VARIABLE]) if VARIABLE in os.environ else None
+    return Path(os.environ[SIGN_IN_VARIABLE]) if SIGN_IN_VARIABLE in os.environ else None
 
 
 def read_sign_in(file: Path) -> SignIn:
@@ -108,6 +129,24 @@ def read_sign_in(file: Path) -> SignIn:
     if wrong := [entry for entry in sign_in.access.allow if not _ADDRESS.fullmatch(entry.strip())]:
         raise InputError(f"“{wrong[0]}” in {file.name} is not one e-mail address. List each person in full.")
     return sign_in
+
+
+def check_set_up(file: Path) -> str:
+    """Refuse a sign-in file that Streamlit cannot use or git could publish. Give a warning if others can read it."""
+    if file.suffix != ".toml":
+        raise InputError(f"Streamlit reads the sign-in file only if its name ends in .toml. Rename {file.name}.")
+    if not importlib.util.find_spec("authlib"):
+        raise GroveError(
+            'A sign-in needs the extra “sign-in”. In a clone of Patent Grove, run: pip install ".[sign-in]"'
+        )
+    if git := shutil.which("git"):
+        real = file.resolve()
+        # Git answers 0 for an ignored file, 1 for any other in a repository, and 128 outside one.
+        if subprocess.run([git, "check-ignore", "--", real.name], cwd=real.parent, capture_output=True).returncode == 1:
+            raise InputError(f"{file.name} holds secrets and git does not ignore it. Move it out of the repository.")
+    if os.name == "posix" and file.stat().st_mode & (stat.S_IROTH | stat.S_IWOTH):
+        return f"Other users of this computer can open {file.name}. Run: chmod 600 {file}"
+    return ""
 
 
 def is_loopback(host: str | None) -> bool:

@@ -101,11 +101,11 @@ def drafted_project(folder: Path, name: str, brief: Brief | None = None) -> Iter
         _checked_name(name)
 
 
-def duplicate_project(project: Project, name: str) -> Project:
-    """Copy a project whole, with its history, runs and models."""
+def duplicate_project(project: Project, name: str = "") -> Project:
+    """Copy a project whole, with its history, runs and models. Without a name, “(copy)” is added to its own."""
     folder = new_folder()
     with naming(), whole_or_absent(folder) as draft:
-        name, copy = _checked_name(name), Project(draft)
+        name, copy = _checked_name(name or unused_name(f"{project.name[:100]} (copy)")), Project(draft)
         snapshot(project.file, copy.file)
         if project.models_folder.is_dir():
             _copy_models(project, copy)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from core.domain.jobs import STOPPED
 from core.jobs import queue
 from core.services.fetch import outcomes
 from core.services.train import submit_training, train_project
@@ -108,7 +109,7 @@ class WorkerDies:
         assert {patent_id: given.node for patent_id, given in project.labels().items()} == acknowledged
         (job,) = queue.list_jobs()
         if job.status != "done":
-            assert (job.status, job.message) == ("failed", queue.STOPPED)
+            assert (job.status, job.message) == ("failed", STOPPED)
             queue.resume(job.id)
             wait_for_jobs()
         self.check_result(project)

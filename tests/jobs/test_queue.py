@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from core.domain.errors import GroveError
+from core.domain.jobs import STOPPED
 from core.domain.runs import Recipe
 from core.jobs import queue
 from core.services.tasks import TASKS, handler_of
@@ -50,7 +51,7 @@ def test_one_job_a_lane_runs_and_cancelling_lets_the_next_in(submit, tmp_path):
 def test_a_killed_worker_shows_as_failed_and_can_resume(submit, tmp_path):
     job = wait_for(submit("wait_for_file", str(tmp_path / "go")), lambda job: job.step)
     psutil.Process(job.worker[0]).kill()
-    assert (ended(job.id).status, queue.get(job.id).message) == ("failed", queue.STOPPED)
+    assert (ended(job.id).status, queue.get(job.id).message) == ("failed", STOPPED)
     (tmp_path / "go").touch()
     queue.resume(job.id)
     assert ended(job.id).status == "done"

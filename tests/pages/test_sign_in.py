@@ -24,7 +24,7 @@ def project(monkeypatch, private_folders):
 
 @pytest.fixture
 def file(tmp_path, monkeypatch):
-    monkeypatch.setenv(sharing.VARIABLE, str(tmp_path / "sign-in.toml"))
+    monkeypatch.setenv(sharing.SIGN_IN_VARIABLE, str(tmp_path / "sign-in.toml"))
     return write_sign_in(tmp_path / "sign-in.toml")
 
 

@@ -10,7 +10,7 @@ import pytest
 import streamlit as st
 
 from core.domain.errors import InputError
-from core.domain.jobs import LossPoint
+from core.domain.jobs import STOPPED, LossPoint
 from core.domain.patents import Patent
 from core.domain.progress import silent
 from core.domain.runs import Recipe, Report
@@ -121,7 +121,7 @@ def test_a_finished_job_leaves_each_models_losses_with_its_run(open_page):
     assert not app.run().get("plotly_chart")
 
 
-@pytest.mark.parametrize(("message", "offer"), [(queue.STOPPED, "Resume"), ("Too few examples.", "Try again")])
+@pytest.mark.parametrize(("message", "offer"), [(STOPPED, "Resume"), ("Too few examples.", "Try again")])
 def test_only_work_that_was_cut_short_is_offered_to_resume(open_page, project, message, offer):
     job_id = submit_training(project, Recipe("mixtext"), "cpu")
     queue.update(job_id, [], status="failed", message=message)

@@ -6,13 +6,10 @@ from io import BytesIO
 
 import streamlit as st
 
-from core.domain.errors import GroveError, InputError
-from core.services.projects import delete_project
-from core.storage import archive, library
-from core.storage.folders import file_name
-from core.storage.project import Project
+from core.services import projects
+from core.services.projects import Project
 
-from ..callbacks import guarded
+from ..callbacks import guarded, showing_errors
 from ..navigation import HOME, page
 from ..state import close_project, current_project, switch_to
 from ..text import plain
@@ -23,11 +20,8 @@ def new_project_card() -> None:
     with st.card("Start your own", icon=":material/create_new_folder:"), st.form("new-project", border=False):
         name = st.text_input("Project name", placeholder="Client and topic")
         if st.form_submit_button("Create project"):
-            try:
-                switch_to(library.create_project(name))
-            except InputError as error:
-                st.error(plain(error))
-            else:
+            with showing_errors():
+                switch_to(projects.create_project(name))
                 st.switch_page(page("data"))
 
 
@@ -68,12 +62,12 @@ def project_actions(project: Project) -> None:
         if st.button("Rename", icon=":material/edit:"):
             _rename(project)
         if st.button("Duplicate", icon=":material/content_copy:"):
-            switch_to(library.duplicate_project(project, library.unused_name(f"{project.name[:100]} (copy)")))
+            switch_to(projects.duplicate_project(project))
             st.rerun()
         st.download_button(
             "Export",
             lambda: _exported(project),
-            file_name(project.name, archive.SUFFIX),
+            projects.file_name(project.name, projects.SUFFIX),
             "application/octet-stream",
             help="One file with the patents, labels, history, runs and models, for a colleague or as a backup.",
             on_click="ignore",
@@ -81,38 +75,34 @@ def project_actions(project: Project) -> None:
         )
         if st.button("Delete", icon=":material/delete:"):
             _delete(project)
-    if warning := archive.export_warning(project):
+    if warning := projects.export_warning(project):
         st.warning(warning, icon=":material/warning:")
 
 
 def other_projects(current: Project | None) -> None:
     """The other projects, folded away so that no other client's name shows by accident."""
-    if others := [project for project in library.list_projects() if project != current]:
+    if others := [project for project in projects.list_projects() if project != current]:
         with st.expander(f"Open a project ({len(others)})", icon=":material/folder_open:"):
             for project in others:
                 if st.button(plain(project.name), key=f"open-{project.id}", type="tertiary"):
                     switch_to(project)
                     st.switch_page(page(HOME))
-    for folder, problem in library.unreadable_projects():
+    for folder, problem in projects.unreadable_projects():
         st.warning(plain(f"The project in {folder} cannot be opened. {problem}"))
 
 
 def project_file_opener() -> None:
-    """Take a project that was exported, here or on another machine."""
+    """Import a project that was exported, here or on another machine."""
     with st.expander("Open a project file", icon=":material/upload_file:"):
-        file = st.file_uploader("A file made with “Export”. It opens as a new project.", type=archive.SUFFIX)
+        file = st.file_uploader("A file made with “Export”. It opens as a new project.", type=projects.SUFFIX)
         if file and st.button("Open this project", type="primary"):
-            try:
-                with st.spinner("Checking the file"):
-                    switch_to(archive.import_project(file))
-            except GroveError as error:
-                st.error(plain(error), icon=":material/error:")
-            else:
+            with showing_errors(), st.spinner("Checking the file"):
+                switch_to(projects.import_project(file))
                 st.switch_page(page(HOME))
 
 
 def _exported(project: Project) -> BytesIO:
-    archive.export_project(project, file := BytesIO())
+    projects.export_project(project, file := BytesIO())
     return file
 
 
@@ -123,11 +113,8 @@ def _rename(project: Project) -> None:
     with st.form("rename", border=False):
         name = st.text_input("New name", project.name)
         if st.form_submit_button("Save name", type="primary"):
-            try:
-                library.rename_project(project, name)
-            except GroveError as error:
-                st.error(plain(error))
-            else:
+            with showing_errors():
+                projects.rename_project(project, name)
                 st.rerun()
 
 
@@ -141,11 +128,8 @@ def _delete(project: Project) -> None:
     )
     with st.container(horizontal=True):
         if st.button("Delete for good", type="primary"):
-            try:
-                delete_project(project)
-            except GroveError as error:
-                st.error(plain(error))
-            else:
+            with showing_errors():
+                projects.delete_project(project)
                 close_project()
                 st.rerun()
         if st.button("Keep it"):
