@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from core.analysis.landscape import Landscape
+from core.analysis.view import LandscapeView
 from core.domain.predictions import Predictions
 from core.domain.runs import Recipe, Run, RunSummary, Setup
-from core.exports.contents import gather
 from core.readers.files import read_patents
 from core.readers.samples.nuclear import FOLDER
 from core.readers.source import Source
 from core.readers.tables.trees import read_tree
-from core.services.report import FORMATS
+from core.services.report import WRITERS, Contents
 from core.services.samples import FICTIONAL
 
 from .measuring import measured, projector
@@ -65,12 +65,12 @@ def main() -> None:
     landscape = large_landscape(options.patents)
     print(f"{len(landscape.families):,} families")
     with measured("Gathering"):
-        contents = gather("Large landscape", landscape)
+        contents = Contents("Large landscape", LandscapeView(landscape))
     with tempfile.TemporaryDirectory() as trial:
         folder = (options.keep or Path(trial)).resolve()
-        for suffix, kind in FORMATS.items():
+        for suffix, write in WRITERS.items():
             with measured(f"Writing {suffix}"), (folder / f"large{suffix}").open("wb") as file:
-                kind.write(contents, file)
+                write(contents, file)
                 print(f"{file.tell() / 1e6:.1f} MB. ", end="")
         time_page(folder / "large.html")
 

@@ -22,7 +22,7 @@ def show_chart(figure: go.Figure, alt: str, key: str, on_click: Callable[[dict[s
 
 
 def selectable_chart(figure: go.Figure, alt: str, key: str) -> dict[str, Any]:
-    """Draw a figure that can be zoomed, clicked and lassoed, and give the selection."""
+    """Draw a figure that can be zoomed, clicked and lassoed, and return the selection."""
     config = _TOOLBAR | {"modeBarButtons": [["lasso2d", "zoom2d", "pan2d", "resetScale2d", "toImage"]]}
     modes: list[Literal["points", "lasso"]] = ["points", "lasso"]
     event = st.plotly_chart(figure, key=key, alt=alt, config=config, on_select="rerun", selection_mode=modes)

@@ -1,4 +1,7 @@
-"""Who files what, and where. A family counts once for each of its owners and countries."""
+"""Owners compared: the client and its peers, sparse cells, new entrants and key patents.
+
+A family counts once for each of its owners and countries.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,24 +13,22 @@ import pandas as pd
 from ..domain.owners import parse_owner
 from ..domain.tree import ROOT
 from .breakdown import Breakdown
-from .landscape import Landscape, Listed
+from .landscape import Landscape
+from .timeline import Timeline
 
-NO_OWNERS = "An assignee or applicant column would show the owners."
-NO_ORIGINS = "An assignee country column would show where the owners are from."
-NO_COUNTRIES = "Publication numbers, or a column of family countries or members, would show where patents are filed."
-NO_KEY_PATENTS = "A column of times cited, family size or family countries would show the key patents."
 NOT_FREEDOM_TO_OPERATE = (
     "A sparse cell is a lead, not a freedom-to-operate opinion: "
     "the search, the model or the publication lag may have missed patents."
 )
 USUAL_PEERS = 5
-# The fewest families that a strength, a gap or an expectation rests on.
+# The fewest families that a strength, a gap or an expectation needs.
 MIN_FAMILIES = 5
+MIN_FOR_ENTRANT = 2
 SPARSE_SHARE = 0.25
 
 
 @dataclass(frozen=True)
-class Players:
+class PeerGroup:
     """The client and its peers, as the landscape names them. `missing` are the names that own nothing in it."""
 
     client: str = ""
@@ -44,7 +45,7 @@ class Standing:
     peer_mean: float
     best_peer: str
     best: int
-    general: bool = False  # the category holds only what was placed no deeper, which is no field to lead or trail in
+    general: bool = False  # a “(general)” category gets no verdict
 
     @property
     def verdict(self) -> Literal["strength", "gap", ""]:
@@ -71,7 +72,16 @@ class SparseCell:
     expected: float
 
 
-def players_of(landscape: Landscape, client: str | None = None, peers: Sequence[str] | None = None) -> Players:
+@dataclass(frozen=True)
+class Entrant:
+    """An owner that is new to the field."""
+
+    owner: str
+    first_year: int
+    families: int
+
+
+def peer_group_of(landscape: Landscape, client: str | None = None, peers: Sequence[str] | None = None) -> PeerGroup:
     """The owners that these names mean, by default the brief's. If no competitor owns anything, the largest do."""
     client = landscape.brief.client if client is None else client
     names = landscape.brief.competitors if peers is None else peers
@@ -81,7 +91,7 @@ def players_of(landscape: Landscape, client: str | None = None, peers: Sequence[
     if peers is None and not others:
         largest = islice(landscape.whole.tally("owners"), USUAL_PEERS + 1)
         others = [owner for owner in largest if owner != client][:USUAL_PEERS]
-    return Players(client, tuple(others), tuple(name for name, owner in found.items() if not owner))
+    return PeerGroup(client, tuple(others), tuple(name for name, owner in found.items() if not owner))
 
 
 def find_owner(landscape: Landscape, name: str) -> str:
@@ -94,28 +104,15 @@ def find_owner(landscape: Landscape, name: str) -> str:
     return whole.owners_by_stem.get(parse_owner(name).stem, "")
 
 
-def count_matrix(breakdown: Breakdown, column: Listed, rows: Sequence[str]) -> pd.DataFrame:
-    """Families, with these owners or countries down and every category across."""
-    pairs = breakdown.families[[column, "category"]].explode(column)
-    counts = pairs[pairs[column].isin(rows)].groupby([column, "category"]).size().unstack(fill_value=0)
-    return counts.reindex(index=list(rows), columns=list(breakdown.names), fill_value=0).astype(int)
-
-
 def standings(breakdown: Breakdown, client: str, peers: Sequence[str]) -> list[Standing]:
     """The client against at least one peer, in every category."""
-    matrix = count_matrix(breakdown, "owners", [client, *peers])
-    ours, theirs = matrix.iloc[0], matrix.iloc[1:]
-    return [
-        Standing(
-            node,
-            int(ours[node]),
-            float(theirs[node].mean()),
-            str(theirs[node].idxmax()),
-            int(theirs[node].max()),
-            node in breakdown.general,
-        )
-        for node in breakdown.names
-    ]
+    matrix = breakdown.counts_by("owners", [client, *peers])
+    found = []
+    for node in breakdown.names:
+        own, theirs = int(matrix[node].iloc[0]), matrix[node].iloc[1:]
+        best_peer, best = str(theirs.idxmax()), int(theirs.max())
+        found.append(Standing(node, own, float(theirs.mean()), best_peer, best, node in breakdown.general))
+    return found
 
 
 def sparse_cells(breakdown: Breakdown, matrix: pd.DataFrame) -> list[SparseCell]:
@@ -131,24 +128,43 @@ def sparse_cells(breakdown: Breakdown, matrix: pd.DataFrame) -> list[SparseCell]
     return sorted(sparse, key=lambda cell: cell.families - cell.expected)
 
 
-def key_patents(landscape: Landscape, most: int = 25) -> pd.DataFrame:
-    """The strongest families, with whichever of `cited`, `cited_for_age`, `family_size` and `offices` tell them apart.
+def new_entrants(landscape: Landscape, timeline: Timeline) -> list[Entrant]:
+    """Owners whose first family in the branch is from the `entry_year` or later, the largest first.
 
-    `cited_for_age` is the citations over the mean of the family's year in the whole landscape, each plus one so that
-    a single citation in a young year does not top the list. It ranks first. Empty if none of the measures is known.
+    An owner's first year ignores the other filters, and counts the families that are not sorted.
+    """
+    if not timeline.recent:
+        return []
+    whole = landscape.whole
+    unsorted = whole.families[whole.families["node"] == ROOT]
+    history = pd.concat([whole.under(landscape.filters.branch), unsorted])[["owners", "year"]]
+    first_years = history.explode("owners").dropna().groupby("owners")["year"].min()
+    newcomers = first_years[first_years >= timeline.entry_year].to_dict()
+    return [
+        Entrant(owner, int(newcomers[owner]), count)
+        for owner, count in landscape.tally("owners").items()
+        if owner in newcomers and count >= MIN_FOR_ENTRANT
+    ]
+
+
+def key_patents(landscape: Landscape, most: int = 25) -> pd.DataFrame:
+    """The most cited and most widely filed families, with a column for each measure in which they differ.
+
+    “Cited for its age” is the citations over the mean of the family's year in the whole landscape, each plus one so
+    that a single citation in a recent year does not top the list. It ranks first. Empty if no measure is known.
     """
     field = landscape.whole.under(ROOT)
     cited = field["cited"].astype(float)
     measures = pd.DataFrame(
         {
-            "cited_for_age": (cited + 1) / (cited.groupby(field["year"], dropna=False).transform("mean") + 1),
-            "cited": cited,
-            "family_size": field["family_size"].astype(float),
-            "offices": field["countries"].map(len),
+            "Cited for its age": (cited + 1) / (cited.groupby(field["year"], dropna=False).transform("mean") + 1),
+            "Times cited": cited,
+            "Family size": field["family_size"].astype(float),
+            "Offices": field["countries"].map(len),
         }
     )
     known = [name for name in measures.columns if measures[name].nunique() > 1]
-    families = landscape.under(ROOT).drop(columns=["cited", "family_size"])
-    if not known:
-        return families.iloc[:0]
-    return families.join(measures[known]).sort_values(known, ascending=False, kind="stable").head(most)
+    top = landscape.under(ROOT).join(measures[known]).sort_values(known, ascending=False, kind="stable")
+    top = top.head(most if known else 0)
+    about = {"Number": top["id"], "Title": top["title"], "Owner": top["owners"].map("; ".join), "Year": top["year"]}
+    return pd.DataFrame(about).join(top[known])

@@ -23,14 +23,23 @@ from ..domain.tree import OFF_TOPIC, ROOT
 from ..domain.wording import counted
 from ..evaluation.evidence import Evidence, evidence_for
 from ..features.terms import sections_of
-from .timeline import Timeline, bulk_date, latest_date, timeline_of
+from .timeline import Growth, Timeline, bulk_date, latest_date, timeline_of
 
 # The columns in which a family can have several values.
 Listed = Literal["owners", "origins", "countries"]
+# What to tell a reader when the data lacks something that a chart needs.
+MISSING = {
+    "owners": "An assignee or applicant column would show the owners.",
+    "origins": "An assignee country column would show where the owners are from.",
+    "countries": "Publication numbers, or a column of family countries or members, would show where patents are filed.",
+    "key patents": "A column of times cited, family size or family countries would show the key patents.",
+    "dates": "A priority, filing or publication date column would give trends.",
+    "years": "Growth takes at least two complete years.",
+}
 
 
 class Landscape:
-    """One row a family. A person's label stands over the model's prediction."""
+    """The families of a run, each in one category. A person's label overrides the model's prediction."""
 
     def __init__(
         self,
@@ -48,7 +57,7 @@ class Landscape:
         """`labels`, `evidence` and `owner_merges` are the run's own unless newer ones, on the same tree, are given.
 
         The model stops at a parent below `least_confidence`. `reserved` patents are kept out of the review queue.
-        The records in `as_published` stand in for today's.
+        The patents in `as_published` replace those in `patents`.
         """
         families = run.setup.families
         self.run = run
@@ -64,6 +73,7 @@ class Landscape:
         self.owner_merges = owner_merges or run.setup.owner_merges
         self.filters = Filters()
         self._whole: Landscape | None = None
+        self._tallies: dict[tuple[Listed, str], dict[str, int]] = {}
 
     @property
     def whole(self) -> "Landscape":
@@ -76,12 +86,12 @@ class Landscape:
         if not filters:
             return whole
         part = copy.copy(whole)
-        part.filters, part._whole = filters, whole
+        part.filters, part._whole, part._tallies = filters, whole, {}
         part.families = filters.apply(whole.families, self.tree)
         part.data_date, part.timeline = whole.data_date, whole.timeline
         if whole.timeline and filters.years:
             part.timeline = whole.timeline.within(*filters.years)
-        for stale in ("counts", "publications", "owners_by_stem", "_tallies"):
+        for stale in ("counts", "publications", "owners_by_stem"):
             vars(part).pop(stale, None)
         return part
 
@@ -118,15 +128,17 @@ class Landscape:
         """How many families `under` gives for each node."""
         return self.tree.totals(self.families["node"].tolist())
 
-    def tally(self, column: Listed) -> dict[str, int]:
-        """How many of the families in the tree have each owner or country, the largest first."""
-        if column not in self._tallies:
-            self._tallies[column] = tally(self.under(ROOT), column)
-        return self._tallies[column]
+    def tally(self, column: Listed, node: str = ROOT) -> dict[str, int]:
+        """How many families under a node have each owner or country, the largest first. One can count for several."""
+        if (column, node) not in self._tallies:
+            counts = Counter(chain.from_iterable(self.under(node)[column].tolist()))
+            self._tallies[column, node] = dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
+        return self._tallies[column, node]
 
-    @cached_property
-    def _tallies(self) -> dict[Listed, dict[str, int]]:
-        return {}
+    def why_none(self, column: Listed) -> str:
+        """What to say in place of an empty `tally`."""
+        none = "None of these families names an owner." if column == "owners" else "None among these families."
+        return none if self.whole.tally(column) else MISSING[column]
 
     @cached_property
     def owners_by_stem(self) -> dict[str, str]:
@@ -141,8 +153,8 @@ class Landscape:
     def data_date(self) -> str:
         """The brief's data date, or else the latest date among the run's patents.
 
-        A date that takes in a newer export is not this run's: it would pass its last years off as complete.
-        Nor is one that the landscape has overtaken by more than a few stragglers.
+        The brief's date is ignored if it belongs to a later import, which would make incomplete years look complete,
+        or if more than a few patents are newer than it.
         """
         stated = self.brief.data_date
         own = latest_date([self.patents[member] for family in self.run.setup.families for member in family])
@@ -165,10 +177,22 @@ class Landscape:
         records = [self.records[row] for row in self.under(ROOT).index]
         return timeline_of(records, self.data_date, "" if self.date_is_stated else self._bulk_date)
 
+    def growth_by_node(self, timeline: Timeline) -> dict[str, Growth]:
+        """The growth at or under every node."""
+        nodes, years = self.families["node"], self.families["year"]
+        earlier, recent = (self.tree.totals(nodes[years.isin(p)].tolist()) for p in (timeline.earlier, timeline.recent))
+        return {node: Growth(earlier[node], recent[node]) for node in (ROOT, *self.tree.walk())}
+
     @cached_property
     def publications(self) -> int:
         """How many patents the families hold."""
         return sum(len(self.run.setup.families[row]) for row in self.families.index.tolist())
+
+    @property
+    def totals_in_words(self) -> str:
+        """Such as `130 publications → 126 families → 120 in the landscape`."""
+        families = counted(len(self.families), "family", "families")
+        return f"{counted(self.publications, 'publication')} → {families} → {self.counts[ROOT]:,} in the landscape"
 
     @cached_property
     def stopped(self) -> int:
@@ -180,7 +204,7 @@ class Landscape:
 
     @property
     def unsorted(self) -> int:
-        """How many families the model had nothing to go on for."""
+        """How many families are not sorted."""
         return len(self.families) - self.counts[ROOT] - self.counts[OFF_TOPIC]
 
     @property
@@ -199,12 +223,6 @@ class Landscape:
             f"Not sorted: {counted(len(records), 'family', 'families')} that nothing links to a category. "
             f"To sort them, {' or '.join(remedy for remedy in remedies if remedy)}, and train again."
         )
-
-
-def tally(families: pd.DataFrame, column: Listed) -> dict[str, int]:
-    """How many families have each owner or country, the largest first. A family counts for each that it has."""
-    counts = Counter(chain.from_iterable(families[column].tolist()))
-    return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 
 
 def sorted_list(landscape: Landscape) -> pd.DataFrame:

@@ -1,29 +1,75 @@
-"""Which date places a family in time, and which years can be compared."""
+"""The years of a landscape: which are complete, and the growth from one period to the next."""
 
-from collections import Counter
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import pandas as pd
 
 from ..domain.filters import year_span
 from ..domain.patents import Patent
 
 GROWTH_YEARS = 3
 ENTRY_YEARS = 5
-BULK = 0.95
-# Past this many years after the bulk of the patents, the rest are taken for strays from another export.
+# In both periods together. With fewer, chance alone often doubles a count.
+MIN_FOR_GROWTH = 12
+BULK = 0.95  # the share of the patents that `bulk_date` covers
+# Patents this many years newer than the bulk of them are outliers, probably from another export.
 LONGEST_TAIL = 2
 _DATES = ("priority", "filing", "publication")
 
 
 @dataclass(frozen=True)
+class Growth:
+    """The families in a timeline's earlier and recent years."""
+
+    earlier: int
+    recent: int
+
+    @property
+    def too_few(self) -> bool:
+        """Whether there are too few families to measure growth."""
+        return self.earlier + self.recent < MIN_FOR_GROWTH
+
+    @property
+    def ratio(self) -> float:
+        """Recent over earlier; infinite for something new."""
+        return self.recent / self.earlier if self.earlier else math.inf
+
+    def is_significant(self, tests: int = 1) -> bool:
+        """Whether the change is over two standard errors of steady filing, with Bonferroni's correction for `tests`."""
+        errors = round(-NormalDist().inv_cdf(NormalDist().cdf(-2) / tests), 2)
+        return not self.too_few and abs(self.recent - self.earlier) > errors * math.sqrt(self.earlier + self.recent)
+
+    def outpaces(self, field: "Growth") -> bool:
+        """Whether it rises, and gains three standard errors in share: two would often pick one leaf in thirty."""
+        families, all_families = self.earlier + self.recent, field.earlier + field.recent
+        if self.too_few or self.recent <= self.earlier or families == all_families:
+            return False
+        lately = field.recent / all_families
+        variance = families * lately * (1 - lately) * (all_families - families) / (all_families - 1)  # hypergeometric
+        return self.recent - families * lately > 3 * math.sqrt(variance)
+
+    @property
+    def words(self) -> str:
+        """Such as `up 45%`."""
+        if self.recent == self.earlier:
+            return "unchanged"
+        if not self.earlier:
+            return "new"
+        return f"{'up' if self.ratio > 1 else 'down'} {abs(self.ratio - 1):,.0%}"
+
+
+@dataclass(frozen=True)
 class Timeline:
-    """The years on show. Growth sets the `recent` complete years against as many `earlier` ones."""
+    """The years to chart. Growth compares the `recent` complete years with as many `earlier` ones."""
 
     years: range
     last_complete: int
-    dates: tuple[str, ...]  # the kinds of date that give families their year, the commonest first
+    dates: tuple[str, ...]  # the kinds of date that give families their year, in the order of `_DATES`
     data_date: str
-    strays: bool = False  # whether a few patents are much newer than `data_date`
+    outliers: bool = False  # whether a few patents are much newer than `data_date`
 
     @property
     def incomplete(self) -> range:
@@ -48,7 +94,7 @@ class Timeline:
     @property
     def basis(self) -> str:
         """The date used, such as `priority year`."""
-        return f"{', else '.join(kind for kind in _DATES if kind in self.dates)} year"
+        return f"{', else '.join(self.dates)} year"
 
     @property
     def comparison(self) -> str:
@@ -63,8 +109,12 @@ class Timeline:
             return note
         cause = "" if self.dates == ("publication",) else "publication takes 18 months, and "
         verb = "is" if len(self.incomplete) == 1 else "are"
-        end = f"few patents are newer than {self.data_date}" if self.strays else f"the data ends on {self.data_date}"
+        end = f"few patents are newer than {self.data_date}" if self.outliers else f"the data ends on {self.data_date}"
         return f"{note} {span(self.incomplete)} {verb} incomplete: {cause}{end}."
+
+    def growth_of(self, families: pd.DataFrame) -> Growth:
+        """The growth of some rows of `Landscape.families`."""
+        return Growth(*(int(families["year"].isin(years).sum()) for years in (self.earlier, self.recent)))
 
     def within(self, first: int, last: int) -> "Timeline":
         """The same timeline, showing only these years."""
@@ -82,20 +132,20 @@ def timeline_of(records: Sequence[Patent], data_date: str, bulk_end: str = "") -
     if not firsts:
         return None
     years = [year for year, _ in firsts]
-    dates = tuple(_DATES[kind] for kind, _ in Counter(kind for _, kind in firsts).most_common())
-    if strays := bool(bulk_end) and int(data_date[:4]) - int(bulk_end[:4]) > LONGEST_TAIL:
+    dates = tuple(_DATES[kind] for kind in sorted({kind for _, kind in firsts}))
+    if outliers := bool(bulk_end) and int(data_date[:4]) - int(bulk_end[:4]) > LONGEST_TAIL:
         data_date = bulk_end
     last_complete = _last_complete_year(data_date, lagged=dates != ("publication",))
-    return Timeline(range(min(years), max(years) + 1), last_complete, dates, data_date, strays)
+    return Timeline(range(min(years), max(years) + 1), last_complete, dates, data_date, outliers)
 
 
 def latest_date(patents: Sequence[Patent]) -> str:
-    """The latest publication date, or the latest date of any kind. It stands in for an unknown data date."""
+    """The latest publication date, or the latest date of any kind. Used where no data date is stated."""
     return max(map(_last_date, patents), default="")
 
 
 def bulk_date(patents: Sequence[Patent]) -> str:
-    """`latest_date`, leaving aside the newest few."""
+    """`latest_date`, without the newest few patents."""
     dates = sorted(filter(None, map(_last_date, patents)))
     return dates[int(BULK * len(dates))] if dates else ""
 

@@ -1,21 +1,24 @@
-"""What a reader has chosen to see of a landscape, and the figures that follow from it."""
+"""A landscape with the filters, client and level that are on screen, and the counts that follow from them."""
 
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
+from ..domain.countries import ROUTES
 from ..domain.filters import Filters
 from ..domain.tree import OFF_TOPIC, ROOT, Tree
 from ..evaluation.metrics import Estimate
 from .breakdown import Breakdown, break_down, levels_under, usual_level
-from .competitors import Players, SparseCell, Standing, players_of, sparse_cells, standings
-from .landscape import Landscape
-from .trends import Entrant, Growth, growth_by_category, new_entrants
+from .competitors import Entrant, PeerGroup, SparseCell, Standing, new_entrants, peer_group_of, sparse_cells, standings
+from .landscape import Landscape, Listed
+from .timeline import Growth
 
 MOST_OWNERS = 12
+MOST_MATRIX_ROWS = 9
 MOSTLY_UNSORTED = "Most families are not sorted, so the counts cannot show this."
 
 
@@ -35,19 +38,19 @@ class LandscapeView:
 
     @property
     def mostly_unsorted(self) -> bool:
-        """Whether the sorted families are too small a part of the patents to stand for them."""
+        """Whether fewer families are sorted than are not, so that no conclusion should be drawn."""
         whole = self.landscape.whole
         return whole.unsorted > whole.counts[ROOT]
 
     @cached_property
-    def players(self) -> Players:
+    def peer_group(self) -> PeerGroup:
         """The client and its peers."""
-        return players_of(self.landscape, self.client, self.peers)
+        return peer_group_of(self.landscape, self.client, self.peers)
 
     @property
     def client_name(self) -> str:
         """Whom a report is for. A client need not own any of the patents."""
-        return self.players.client or (self.landscape.brief.client if self.client is None else self.client)
+        return self.peer_group.client or (self.landscape.brief.client if self.client is None else self.client)
 
     @property
     def levels(self) -> range:
@@ -106,15 +109,18 @@ class LandscapeView:
 
     @property
     def size_note(self) -> str:
-        """The sentence that stands beside any chart of `sizes`."""
+        """The caption for any chart of `sizes`."""
         return f"Size is the number of families{', as the audit corrects it' * self.is_corrected}."
 
     @cached_property
     def growth(self) -> dict[str, Growth]:
-        """The growth of each category but the general ones, which are no technology. Empty without dates."""
+        """The growth of each category but the general ones. Empty without dates."""
         breakdown, timeline = self.breakdown, self.landscape.timeline
-        growth = growth_by_category(breakdown, timeline) if timeline else {}
-        return {node: growth[node] for node in growth if node not in breakdown.general}
+        if not timeline:
+            return {}
+        earlier, recent = (breakdown.counts_by("year", years).sum() for years in (timeline.earlier, timeline.recent))
+        nodes = [node for node in breakdown.names if node not in breakdown.general]
+        return {node: Growth(int(earlier[node]), int(recent[node])) for node in nodes}
 
     @cached_property
     def entrants(self) -> list[Entrant]:
@@ -126,16 +132,29 @@ class LandscapeView:
     def top_owners(self) -> list[str]:
         """The largest owners, and the client wherever it ranks."""
         owners = self.landscape.tally("owners")
-        return [owner for rank, owner in enumerate(owners) if rank < MOST_OWNERS or owner == self.players.client]
+        return [owner for rank, owner in enumerate(owners) if rank < MOST_OWNERS or owner == self.peer_group.client]
 
-    def leads(self, matrix: pd.DataFrame) -> list[SparseCell]:
-        """The sparse cells of a `count_matrix`."""
+    @property
+    def matrix_choices(self) -> dict[str, tuple[Listed, list[str]]]:
+        """The sets of owners or countries that the gap matrix can show, by name."""
+        tally, group, wanted = self.landscape.tally, self.peer_group, self.landscape.filters.owners
+        passing = [owner for owner in (group.client, *group.peers) if not wanted or owner in wanted]
+        choices: dict[str, tuple[Listed, list[str]]] = {
+            "Client and peers": ("owners", passing if group.client else []),
+            "Largest owners": ("owners", list(tally("owners"))[:MOST_MATRIX_ROWS]),
+            "Owners' countries": ("origins", list(tally("origins"))[:MOST_MATRIX_ROWS]),
+            "Countries filed in": ("countries", [c for c in tally("countries") if c not in ROUTES][:MOST_MATRIX_ROWS]),
+        }
+        return {name: choice for name, choice in choices.items() if choice[1]}
+
+    def sparse_cells(self, matrix: pd.DataFrame) -> list[SparseCell]:
+        """The sparse cells of a table from `Breakdown.counts_by`."""
         return [] if self.mostly_unsorted else sparse_cells(self.breakdown, matrix)
 
     @property
     def why_no_standings(self) -> str:
-        """Why the client cannot be set against its peers. Empty if it can."""
-        client, peers, wanted = self.players.client, self.players.peers, self.landscape.filters.owners
+        """Why the client cannot be compared with its peers. Empty if it can."""
+        client, peers, wanted = self.peer_group.client, self.peer_group.peers, self.landscape.filters.owners
         if self.mostly_unsorted:
             return MOSTLY_UNSORTED
         if not client or not peers:
@@ -148,21 +167,16 @@ class LandscapeView:
     @cached_property
     def standings(self) -> list[Standing]:
         """The client against its peers in every category."""
-        return [] if self.why_no_standings else standings(self.breakdown, self.players.client, self.players.peers)
+        group = self.peer_group
+        return [] if self.why_no_standings else standings(self.breakdown, group.client, group.peers)
 
-    @property
-    def strengths(self) -> list[Standing]:
-        """Where the client is strong, with its widest lead first."""
-        return sorted((s for s in self.standings if s.verdict == "strength"), key=lambda s: s.best - s.client)
-
-    @property
-    def gaps(self) -> list[Standing]:
-        """Where the client has a gap, with the furthest behind the best peer first."""
-        return sorted((s for s in self.standings if s.verdict == "gap"), key=lambda s: s.client - s.best)
+    def with_verdict(self, verdict: Literal["strength", "gap"]) -> list[Standing]:
+        """The client's strengths or gaps, with the widest difference from the best peer first."""
+        return sorted((s for s in self.standings if s.verdict == verdict), key=lambda s: -abs(s.client - s.best))
 
 
 def _rounded(tree: Tree, counts: Mapping[str, float]) -> dict[str, int]:
-    """Whole numbers by largest remainder, so that no node is smaller than its parts. No sunburst could draw that."""
+    """Whole numbers by largest remainder, so that no parent is smaller than its children, as a sunburst requires."""
     rounded = {node: round(counts[node]) for node in (ROOT, OFF_TOPIC)}
     for parent in tree.parents():
         parts = {child: counts[child] for child in tree.children(parent)}

@@ -1,6 +1,6 @@
 """Bar charts of counts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -8,29 +8,23 @@ import plotly.graph_objects as go
 from .style import ACCENT, CLIENT, GREY, SERIES, figure, label, name_axis
 
 
+def horizontal_bars(counts: Sequence[float], marks: object, hovers: Sequence[str], **style: object) -> go.Bar:
+    """A bar at each tick of a `name_axis`. `marks` are their `customdata`."""
+    bars = go.Bar(x=counts, y=list(range(len(counts))), orientation="h", customdata=marks, cliponaxis=False)
+    return bars.update(hovertext=hovers, hoverinfo="text", **style)
+
+
 def ranking_chart(
-    counts: Mapping[str, int],
-    height: int = 280,
-    *,
-    client: str = "",
-    name_of: Callable[[str], str] = str,
-    colour: str = ACCENT,
+    counts: Mapping[str, int], height: int, client: str = "", name_of: Callable[[str], str] = str, colour: str = ACCENT
 ) -> go.Figure:
     """Names with their counts, the first at the top. `customdata` is the key of `counts`."""
-    names = [name_of(key) for key in counts]
-    bars = go.Bar(
-        x=list(counts.values()),
-        y=list(range(len(counts))),
-        orientation="h",
-        marker_color=[CLIENT if key == client else colour for key in counts],
-        text=[f"{count:,}" for count in counts.values()],
-        textposition="outside",
-        cliponaxis=False,
-        customdata=[[key] for key in counts],
-        hovertext=[f"{label(name, 40)}: {count:,}" for name, count in zip(names, counts.values(), strict=True)],
-        hoverinfo="text",
+    hovers = [f"{label(name_of(key), 40)}: {count:,}" for key, count in counts.items()]
+    bars = horizontal_bars(list(counts.values()), [[key] for key in counts], hovers, textposition="outside")
+    bars.update(
+        text=[f"{n:,}" for n in counts.values()], marker_color=[CLIENT if k == client else colour for k in counts]
     )
-    return figure(bars, height=height, xaxis={"visible": False}, yaxis=name_axis(names, client), margin={"r": 40})
+    names = name_axis([name_of(key) for key in counts], client)
+    return figure(bars, height=height, xaxis={"visible": False}, yaxis=names, margin={"r": 40})
 
 
 def steps_chart(summary: pd.DataFrame, height: int = 200) -> go.Figure:

@@ -3,9 +3,8 @@
 from statistics import mean
 from typing import Literal
 
-from ..analysis.landscape import Landscape
-from ..analysis.timeline import Timeline
-from ..analysis.trends import MIN_FOR_GROWTH, growth_by_node
+from ..analysis.landscape import MISSING, Landscape
+from ..analysis.timeline import MIN_FOR_GROWTH
 from ..domain.filters import having
 from ..domain.tree import ROOT, Tree
 from ..evaluation.metrics import ChoiceScore, ClassScore
@@ -16,10 +15,11 @@ from .style import branch_colours
 from .trends import doublings, growth_hover
 
 Measure = Literal["end to end", "this split"]
+ColourBy = Literal["F1", "growth", "owner", "branch"]
 NO_MODEL = "Not scored: no model makes this choice"
 
 MIN_FOR_SHARE = 5
-# Other hues than F1's, so that growth is never read as quality. Both scales suit colour-blind readers.
+# Other hues than F1's, so that growth is never read as a score. Both scales suit colour-blind readers.
 GROWTH_SCALE = "PRGn"
 SHARE_SCALE = "Oranges"
 _SHARE_TOPS = (0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1)
@@ -30,6 +30,23 @@ LARGEST_CHANGE = 0.2
 DIFFERENCE_SCALE = "RdBu"
 
 
+def landscape_colouring(
+    landscape: Landscape, by: ColourBy, measure: Measure = "end to end", owner: str = ""
+) -> Colouring:
+    """The colours of a landscape's tree. Where the data for them is missing, it is grey and says what would give it."""
+    stamp, evidence = "(fictional data)" * landscape.brief.fictional, landscape.evidence
+    if by == "growth":
+        return _growth_colouring(landscape, stamp)
+    if by == "owner":
+        return _share_colouring(landscape, owner, stamp) if owner else Colouring("", {}, {}, MISSING["owners"])
+    if by == "branch":
+        return Colouring("Branch", {}, source=stamp, fixed=branch_colours(landscape.tree))
+    # The short lines go first, where the ring leaves less room.
+    source = f"{evidence.unscored:,} sorted but not scored\n" if evidence.unscored else ""
+    source += "Colours ignore the filters\n" * bool(landscape.filters and evidence.scores)
+    return f1_colouring(landscape.tree, evidence.scores, measure, f"{source}{evidence.headline} {stamp}".strip())
+
+
 def f1_colouring(tree: Tree, scores: Scores | None, measure: Measure, source: str) -> Colouring:
     """End to end: the F1 of "belongs under this node". This split: the macro F1 of the choice among its children."""
     if scores is None:
@@ -37,94 +54,31 @@ def f1_colouring(tree: Tree, scores: Scores | None, measure: Measure, source: st
     values, hover = {}, {}
     for node in (ROOT, *tree.walk()):
         found, meaning = node_score(tree, scores, measure, node)
-        if found is None or found.support < MIN_SUPPORT:
-            hover[node] = why_unscored(scores, measure, node, found)
+        if found is None:
+            hover[node] = meaning
             continue
         values[node] = found.f1.value
         hover[node] = (
             f"F1 {found.f1.value:.2f} (95% interval {found.f1.low:.2f} to {found.f1.high:.2f})<br>"
             f"Precision {found.precision:.2f}, recall {found.recall:.2f}<br>"
-            f"From {found.support:,} checked families<br><i>{meaning}</i>"
+            f"From {found.support:,} known answers<br><i>{meaning}</i>"
         )
     otherwise = "or no model" if NO_MODEL in hover.values() else "too few to score"
-    return Colouring("F1", values, hover, f"Grey: fewer than {MIN_SUPPORT} checked families, {otherwise}", source)
+    return Colouring("F1", values, hover, f"Grey: fewer than {MIN_SUPPORT} known answers, {otherwise}", source)
 
 
-def why_unscored(scores: Scores | None, measure: Measure, node: str, found: ClassScore | None) -> str:
-    """Why a node is grey. A split can have checked families enough, and no model that learnt it."""
-    if scores and not found and (choice := _averaged_over(scores, measure, node)) and choice.macro_withheld:
-        return f"Not scored: {choice.macro_withheld}"
-    if scores and not found and node in scores.nodes and scores.nodes[node].support >= MIN_SUPPORT:
-        return NO_MODEL
-    return f"Not scored: {found.support if found else 0} checked families, and a score takes {MIN_SUPPORT}"
-
-
-def node_score(tree: Tree, scores: Scores, measure: Measure, node: str) -> tuple[ClassScore | None, str]:
-    """The score that colours a node, and what it means there."""
-    if measure == "end to end":
-        if node == ROOT:
-            return _averaged(scores.leaves), "The mean over all the leaves"
-        return scores.nodes[node], "How well the families that belong here are found"
-    if node == ROOT or len(tree.children(node)) > 1:
-        return _averaged(scores.splits.get(node)), "The choice among its children, given the right parent"
-    split = scores.splits.get(tree[node].parent)
-    return split.classes.get(node) if split else None, "Told apart from its siblings, given the right parent"
-
-
-def _averaged_over(scores: Scores, measure: Measure, node: str) -> ChoiceScore | None:
-    return scores.leaves if measure == "end to end" else scores.splits.get(node)
-
-
-def _averaged(choice: ChoiceScore | None) -> ClassScore | None:
-    if choice is None or choice.macro_withheld:
-        return None
-    classes = choice.classes.values()
-    return ClassScore(
-        choice.macro_f1, mean(c.precision for c in classes), mean(c.recall for c in classes), choice.support
-    )
-
-
-def branch_colouring(tree: Tree, source: str = "") -> Colouring:
-    """Each branch in the colour that it has in every other chart."""
-    return Colouring("Branch", {}, source=source, fixed=branch_colours(tree))
-
-
-def growth_colouring(landscape: Landscape, timeline: Timeline, source: str = "") -> Colouring:
-    """Green where the recent years have more families than the earlier ones, and purple where they have fewer."""
-    growth = growth_by_node(landscape, timeline)
-    return Colouring(
-        "Growth",
-        {node: doublings(found) for node, found in growth.items() if not found.thin},
-        {node: growth_hover(found, timeline) for node, found in growth.items()},
-        f"Grey: fewer than {MIN_FOR_GROWTH} families in those years",
-        f"{timeline.comparison}, by {timeline.basis} {source}".strip(),
-        low=-2,
-        high=2,
-        scale=GROWTH_SCALE,
-        ticks={-2: "÷4", -1: "÷2", 0: "same", 1: "×2", 2: "×4"},
-    )
-
-
-def share_colouring(landscape: Landscape, owner: str, source: str = "") -> Colouring:
-    """The share of each node's families that one owner holds."""
-    counts = landscape.counts
-    owned = landscape.tree.totals(having(landscape.families, "owners", [owner])["node"].tolist())
-    nodes = [node for node in (ROOT, *landscape.tree.walk()) if counts[node]]
-    shares = {node: owned[node] / counts[node] for node in nodes if counts[node] >= MIN_FOR_SHARE}
-    top = next(top for top in _SHARE_TOPS if top >= max(shares.values(), default=0))
-    return Colouring(
-        "Owner's share",
-        shares,
-        {
-            node: f"It owns {owned[node]:,} of the {counts[node]:,} sorted here ({owned[node] / counts[node]:.0%})"
-            for node in nodes
-        },
-        f"Grey: fewer than {MIN_FOR_SHARE} families",
-        f"Share held by {owner} {source}".strip(),
-        high=top,
-        scale=SHARE_SCALE,
-        ticks={share: f"{share:.0%}" for share in (0, top / 2, top)},
-    )
+def node_score(tree: Tree, scores: Scores | None, measure: Measure, node: str) -> tuple[ClassScore | None, str]:
+    """The score that colours a node, and what it means there; or None, and why the node is grey."""
+    found, meaning = _raw_score(tree, scores, measure, node) if scores else (None, "")
+    if found and found.support >= MIN_SUPPORT:
+        return found, meaning
+    if scores and not found:
+        choice = scores.leaves if measure == "end to end" else scores.splits.get(node)
+        if choice and choice.macro_withheld:
+            return None, f"Not scored: {choice.macro_withheld}"
+        if node in scores.nodes and scores.nodes[node].support >= MIN_SUPPORT:
+            return None, NO_MODEL
+    return None, f"Not scored: {found.support if found else 0} known answers, and a score takes {MIN_SUPPORT}"
 
 
 def signed(change: float) -> str:
@@ -138,7 +92,7 @@ def difference_colouring(tree: Tree, scores: PairedScores, source: str) -> Colou
     for node in (ROOT, *tree.walk()):
         found = scores.macro_f1 if node == ROOT else scores.groups[node]
         if found.support < MIN_SUPPORT:
-            hover[node] = f"Not compared: {found.support} checked in both runs, and a score takes {MIN_SUPPORT}"
+            hover[node] = f"Not compared: {found.support} known answers in both runs, and a score takes {MIN_SUPPORT}"
             continue
         values[node] = found.change
         verdict = "More than chance" if found.clear else "No clear difference"
@@ -147,9 +101,55 @@ def difference_colouring(tree: Tree, scores: PairedScores, source: str) -> Colou
         hover[node] = (
             f"F1 {found.before:.3f} → {found.after:.3f} ({signed(found.change)})<br>"
             f"{verdict}: {chance}<br>"
-            f"From {found.support:,} checked families"
+            f"From {found.support:,} known answers"
         )
-    grey_reason = f"Grey: under {MIN_SUPPORT} checked, or only in this run"
+    grey_reason = f"Grey: under {MIN_SUPPORT} answers, or only in this run"
     low, high = -LARGEST_CHANGE, LARGEST_CHANGE
     ticks = {low: f"−{high}", 0: "0", high: f"+{high}"}
     return Colouring("Change in F1", values, hover, grey_reason, source, low, high, DIFFERENCE_SCALE, ticks=ticks)
+
+
+def _raw_score(tree: Tree, scores: Scores, measure: Measure, node: str) -> tuple[ClassScore | None, str]:
+    if measure == "end to end":
+        if node == ROOT:
+            return _averaged(scores.leaves), "The mean over all the leaves"
+        return scores.nodes[node], "How well the families that belong here are found"
+    if node == ROOT or len(tree.children(node)) > 1:
+        return _averaged(scores.splits.get(node)), "The choice among its children, given the right parent"
+    split = scores.splits.get(tree[node].parent)
+    return split.classes.get(node) if split else None, "Told apart from its siblings, given the right parent"
+
+
+def _averaged(choice: ChoiceScore | None) -> ClassScore | None:
+    if choice is None or choice.macro_withheld:
+        return None
+    classes = choice.classes.values()
+    return ClassScore(
+        choice.macro_f1, mean(c.precision for c in classes), mean(c.recall for c in classes), choice.support
+    )
+
+
+def _growth_colouring(landscape: Landscape, source: str) -> Colouring:
+    """Green where the recent years have more families than the earlier ones, and purple where they have fewer."""
+    if not (timeline := landscape.timeline) or not timeline.recent:
+        return Colouring("", {}, {}, MISSING["years" if timeline else "dates"])
+    growth = landscape.growth_by_node(timeline)
+    values = {node: doublings(found) for node, found in growth.items() if not found.too_few}
+    hover = {node: growth_hover(found, timeline) for node, found in growth.items()}
+    grey_reason = f"Grey: fewer than {MIN_FOR_GROWTH} families in those years"
+    source = f"{timeline.comparison}, by {timeline.basis} {source}".strip()
+    ticks: dict[float, str] = {-2: "÷4", -1: "÷2", 0: "same", 1: "×2", 2: "×4"}
+    return Colouring("Growth", values, hover, grey_reason, source, -2, 2, GROWTH_SCALE, ticks)
+
+
+def _share_colouring(landscape: Landscape, owner: str, source: str) -> Colouring:
+    """The share of each node's families that one owner holds."""
+    counts = landscape.counts
+    owned = landscape.tree.totals(having(landscape.families, "owners", [owner])["node"].tolist())
+    nodes = [node for node in (ROOT, *landscape.tree.walk()) if counts[node]]
+    shares = {node: owned[node] / counts[node] for node in nodes if counts[node] >= MIN_FOR_SHARE}
+    top = next(top for top in _SHARE_TOPS if top >= max(shares.values(), default=0))
+    hover = {n: f"It owns {owned[n]:,} of the {counts[n]:,} sorted here ({owned[n] / counts[n]:.0%})" for n in nodes}
+    grey_reason, source = f"Grey: fewer than {MIN_FOR_SHARE} families", f"Share held by {owner} {source}".strip()
+    ticks = {share: f"{share:.0%}" for share in (0, top / 2, top)}
+    return Colouring("Owner's share", shares, hover, grey_reason, source, 0, top, SHARE_SCALE, ticks)

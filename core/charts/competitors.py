@@ -6,60 +6,35 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from ..analysis.breakdown import Breakdown
-from ..analysis.competitors import SparseCell, Standing
+from ..analysis.view import LandscapeView
 from ..domain.wording import counted
+from .bars import horizontal_bars
 from .style import ACCENT, CLIENT, GREY, branch_colours, figure, label, name_axis, short_label
 
-# Sparse cells of others, beside the client's.
-_OUTLINE = "rgba(128,140,138,0.6)"
+_OUTLINE = "rgba(128,140,138,0.6)"  # of sparse cells that are not the client's
 
 
-def portfolio_chart(breakdown: Breakdown, matrix: pd.DataFrame, client: str = "", height: int = 420) -> go.Figure:
-    """A bar for each owner in a `count_matrix`, stacked by category."""
-    colours, owners = branch_colours(breakdown.landscape.tree, breakdown.general), list(matrix.index)
-    positions, totals = list(range(len(owners))), matrix.sum(axis=1).tolist()
+def portfolio_chart(view: LandscapeView, height: int) -> go.Figure:
+    """A bar for each of the view's top owners, stacked by category."""
+    breakdown, owners = view.breakdown, view.top_owners
+    colours, matrix = branch_colours(view.landscape.tree, breakdown.general), breakdown.counts_by("owners", owners)
     stacks = [
-        go.Bar(
-            x=matrix[node].tolist(),
-            y=positions,
-            orientation="h",
-            name=short_label(name, 40),
-            marker_color=colours[node],
-            customdata=[[owner, node] for owner in owners],
-            hovertext=[_hover(owner, name, count) for owner, count in matrix[node].items()],
-            hoverinfo="text",
-        )
+        _bars(view, [(owner, node, n) for owner, n in zip(owners, matrix[node], strict=True)], name, colours[node])
         for node, name in breakdown.names.items()
         if matrix[node].any()
     ]
-    sums = _numbers(totals, positions, [f" {total:,}" for total in totals]).update(textposition="middle right")
-    return figure(
-        *stacks,
-        sums,
-        height=height,
-        barmode="stack",
-        showlegend=True,
-        legend={"traceorder": "normal"},
-        xaxis={"visible": False, "range": [0, 1.1 * max(totals, default=1)]},
-        yaxis=name_axis(owners, client),
-    )
+    totals = matrix.sum(axis=1).tolist()
+    sums = _numbers(totals, list(range(len(owners))), [f" {n:,}" for n in totals]).update(textposition="middle right")
+    xaxis = {"visible": False, "range": [0, 1.1 * max(totals, default=1)]}
+    chart = figure(*stacks, sums, height=height, xaxis=xaxis, yaxis=name_axis(owners, view.peer_group.client))
+    return chart.update_layout(barmode="stack", showlegend=True, legend_traceorder="normal")
 
 
-def matrix_chart(
-    breakdown: Breakdown,
-    matrix: pd.DataFrame,
-    sparse: Sequence[SparseCell] = (),
-    client: str = "",
-    name_of: Callable[[str], str] = str,
-    height: int = 420,
-) -> go.Figure:
-    """A `count_matrix` with the categories down, where long names fit. Sparse cells are outlined."""
-    colours, most = (
-        branch_colours(breakdown.landscape.tree, breakdown.general),
-        max(1, int(matrix.to_numpy().max(initial=0))),
-    )
-    expected = {(cell.row, cell.category): cell.expected for cell in sparse}
+def matrix_chart(view: LandscapeView, matrix: pd.DataFrame, height: int, name_of: Callable[[str], str]) -> go.Figure:
+    """A table from `Breakdown.counts_by`, with the categories down, where long names fit. Sparse cells are outlined."""
+    breakdown, client = view.breakdown, view.peer_group.client
+    colours, most = branch_colours(view.landscape.tree, breakdown.general), int(matrix.to_numpy().max(initial=1))
+    expected = {(cell.row, cell.category): cell.expected for cell in view.sparse_cells(matrix)}
     cells = [(owner, node) for owner in matrix.index for node in breakdown.names]
     counts = matrix.to_numpy().ravel().tolist()
     across, down = zip(*(divmod(index, len(breakdown.names)) for index in range(len(cells))), strict=True)
@@ -68,76 +43,42 @@ def matrix_chart(
         + (f"<br>Sparse: about {expected[owner, node]:,.0f} expected" if (owner, node) in expected else "")
         for (owner, node), count in zip(cells, counts, strict=True)
     ]
-    # Bars stand in for a heat map, whose cells cannot be selected.
-    tiles = go.Bar(
+    # Bars are used in place of a heat map, whose cells cannot be selected.
+    tiles = horizontal_bars([0.96] * len(cells), [list(cell) for cell in cells], hovers, y=down, width=0.88).update(
         base=[column - 0.48 for column in across],
-        x=[0.96] * len(cells),
-        y=down,
-        width=0.88,
-        orientation="h",
-        marker={
-            "color": [_tint(colours[node], count / most) for (_, node), count in zip(cells, counts, strict=True)],
-            "line": {
-                "color": [CLIENT if owner == client or client not in matrix.index else _OUTLINE for owner, _ in cells],
-                "width": [1.5 * (cell in expected) for cell in cells],
-            },
-        },
-        customdata=[list(cell) for cell in cells],
-        hovertext=hovers,
-        hoverinfo="text",
+        marker_color=[_tint(colours[node], count / most) for (_, node), count in zip(cells, counts, strict=True)],
+        marker_line_color=[CLIENT if owner == client or client not in matrix.index else _OUTLINE for owner, _ in cells],
+        marker_line_width=[1.5 * (cell in expected) for cell in cells],
     )
     heads = name_axis([name_of(owner) for owner in matrix.index], client, width=max(12, 100 // len(matrix)), lines=4)
-    return figure(
-        tiles,
-        _numbers(across, down, [f"{count:,}" for count in counts]),
-        height=max(height, 80 + 24 * len(breakdown.names)),
-        barmode="overlay",
-        showlegend=False,
-        xaxis=heads | {"side": "top", "tickangle": 0, "range": [-0.5, len(matrix) - 0.5]},
-        yaxis=name_axis(list(breakdown.names.values()), width=44, lines=1),
+    heads |= {"side": "top", "tickangle": 0, "range": [-0.5, len(matrix) - 0.5]}
+    names = name_axis(list(breakdown.names.values()), width=44, lines=1)
+    chart = figure(
+        tiles, _numbers(across, down, [f"{n:,}" for n in counts]), height=max(height, 80 + 24 * matrix.shape[1])
     )
+    return chart.update_layout(barmode="overlay", showlegend=False, xaxis=heads, yaxis=names)
 
 
-def standings_chart(breakdown: Breakdown, standings: Sequence[Standing], client: str, height: int = 420) -> go.Figure:
-    """The client's bar in each category, over its best peer's, with a tick at the peers' mean."""
-    positions, nodes = list(range(len(standings))), [standing.category for standing in standings]
+def standings_chart(view: LandscapeView, height: int) -> go.Figure:
+    """The client's bar in each category, above its best peer's, with a marker at the peers' mean."""
+    standings, client = view.standings, view.peer_group.client
+    ours = _bars(view, [(client, s.category, s.client) for s in standings], client, CLIENT)
+    best = _bars(view, [(s.best_peer, s.category, s.best) for s in standings], "Best peer", GREY)
+    for bars in (ours, best):
+        bars.update(text=[f"{count:,}" for count in bars.x], textposition="outside", constraintext="none")
+    means = go.Scatter(x=[s.peer_mean for s in standings], y=[y + 0.2 for y in ours.y], name="Peers' mean")
+    means.update(mode="markers", marker={"symbol": "diamond", "size": 8, "color": ACCENT}, hoverinfo="skip")
+    names = name_axis([view.breakdown.names[s.category] + f" ({s.verdict})" * bool(s.verdict) for s in standings])
+    chart = figure(ours, best, means, height=max(height, 40 + 32 * len(standings)), xaxis_visible=False, yaxis=names)
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
+    return chart.update_layout(showlegend=True, legend=legend, margin_r=30)
 
-    def bars(name: str, owners: list[str], counts: list[int], colour: str) -> go.Bar:
-        rows = list(zip(owners, nodes, counts, strict=True))
-        return go.Bar(
-            x=counts,
-            y=positions,
-            orientation="h",
-            name=name,
-            marker_color=colour,
-            text=[f"{count:,}" for count in counts],
-            textposition="outside",
-            constraintext="none",
-            cliponaxis=False,
-            customdata=[[owner, node] for owner, node, _ in rows],
-            hovertext=[_hover(owner, breakdown.names[node], count) for owner, node, count in rows],
-            hoverinfo="text",
-        )
 
-    means = go.Scatter(
-        x=[standing.peer_mean for standing in standings],
-        y=[position + 0.2 for position in positions],
-        mode="markers",
-        name="Peers' mean",
-        marker={"symbol": "diamond", "size": 8, "color": ACCENT},
-        hoverinfo="skip",
-    )
-    return figure(
-        bars(short_label(client), [client] * len(nodes), [standing.client for standing in standings], CLIENT),
-        bars("Best peer", [s.best_peer for s in standings], [standing.best for standing in standings], GREY),
-        means,
-        height=max(height, 40 + 32 * len(nodes)),
-        showlegend=True,
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        margin={"r": 30},
-        xaxis={"visible": False},
-        yaxis=name_axis([breakdown.names[s.category] + f" ({s.verdict})" * bool(s.verdict) for s in standings]),
-    )
+def _bars(view: LandscapeView, cells: Sequence[tuple[str, str, int]], name: str, colour: str) -> go.Bar:
+    """One series, with a bar for each owner, category and count."""
+    hovers = [_hover(owner, view.breakdown.names[node], count) for owner, node, count in cells]
+    marks, counts = [[owner, node] for owner, node, _ in cells], [count for *_, count in cells]
+    return horizontal_bars(counts, marks, hovers, name=short_label(name, 40), marker_color=colour)
 
 
 def _numbers(x: Sequence[float], y: Sequence[float], texts: list[str]) -> go.Scatter:
@@ -150,5 +91,5 @@ def _tint(colour: str, share: float) -> str:
     return f"rgba({red},{green},{blue},{0.1 + 0.6 * share**0.7:.2f})" if share else "rgba(128,140,138,0.05)"
 
 
-def _hover(owner: object, category: str, count: int) -> str:
-    return f"<b>{label(str(owner), 40)}</b><br>{label(category, 40)}: {counted(count, 'family', 'families')}"
+def _hover(owner: str, category: str, count: int) -> str:
+    return f"<b>{label(owner, 40)}</b><br>{label(category, 40)}: {counted(count, 'family', 'families')}"

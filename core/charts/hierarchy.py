@@ -9,11 +9,14 @@ from plotly.colors import hex_to_rgb, label_rgb, sample_colorscale, unlabel_rgb
 
 from ..domain.tree import ROOT, Tree
 from ..domain.wording import counted
-from .style import GREY, INK, SCORE_SCALE, figure, ink_on, label
+from .style import GREY, INK, SCORE_SCALE, WHITE, figure, ink_on, label
 
 Shape = Literal["sunburst", "icicle", "treemap"]
 _TRACES = {"sunburst": go.Sunburst, "icicle": go.Icicle, "treemap": go.Treemap}
 _NEARLY_WHITE = 215
+# A thin bar at the bottom right, with room for the last tick's label.
+_COLOUR_BAR = {"orientation": "h", "thickness": 10, "len": 150, "lenmode": "pixels", "outlinewidth": 0, "xpad": 16}
+_BOTTOM_RIGHT = {"x": 1, "xanchor": "right", "y": 0, "yref": "container", "yanchor": "bottom", "ypad": 0}
 
 
 @dataclass(frozen=True)
@@ -24,30 +27,23 @@ class Colouring:
     values: Mapping[str, float]
     hover: Mapping[str, str] = field(default_factory=dict)
     grey_reason: str = ""
-    source: str = ""  # stands on the chart itself, so that a copied picture keeps it
+    source: str = ""  # is written on the chart, so that a copied picture keeps it
     low: float = 0
     high: float = 1
     scale: str = SCORE_SCALE
-    tick_format: str = ".1f"
     ticks: Mapping[float, str] = field(default_factory=dict)  # words for the scale, in place of its numbers
-    fixed: Mapping[str, str] = field(default_factory=dict)  # colours that stand for no value
+    fixed: Mapping[str, str] = field(default_factory=dict)  # colours that do not come from a value
 
-    def fill(self, node: str) -> str | None:
-        """A node's colour, as `rgb(r, g, b)`, unless it is grey."""
-        if node in self.fixed:
-            return str(label_rgb(hex_to_rgb(self.fixed[node])))
+    def fill(self, node: str) -> str:
+        """A node's colour, as `rgb(r, g, b)`."""
         if node not in self.values:
-            return None
+            return str(label_rgb(hex_to_rgb(self.fixed.get(node, GREY))))
         position = (self.values[node] - self.low) / (self.high - self.low)
         return str(sample_colorscale(self.scale, [min(1.0, max(0.0, position))])[0])
 
-    def ink(self, node: str) -> str:
-        """The colour of a node's name."""
-        return ink_on(fill) if (fill := self.fill(node)) else INK
-
     def edge(self, node: str) -> str:
-        """The colour of a node's outline. White would not part wedges that are nearly white themselves."""
-        return GREY if (fill := self.fill(node)) and min(unlabel_rgb(fill)) > _NEARLY_WHITE else "#ffffff"
+        """The colour of a node's outline. It is grey around a nearly white fill, and else white."""
+        return GREY if min(unlabel_rgb(self.fill(node))) > _NEARLY_WHITE else WHITE
 
 
 def zoom_for(tree: Tree, node: str) -> str:
@@ -71,7 +67,13 @@ def hierarchy_chart(
 ) -> go.Figure:
     """Draw the nodes that hold any family, from `top` down, zoomed to the chosen one."""
     nodes = [node for node in (top, *tree.walk(top)) if counts.get(node)]
-    outlined = [node == chosen and not tree.children(node) for node in nodes]
+    outlined = None if tree.children(chosen) else chosen
+    key = {
+        "title": {"text": label(colouring.title), "font": {"size": 12}, "side": "top"},
+        "tickformat": ".1f",
+        "tickvals": list(colouring.ticks) or None,
+        "ticktext": list(colouring.ticks.values()) or None,
+    }
     trace = _TRACES[shape](
         ids=nodes,
         parents=["" if node == top else tree[node].parent for node in nodes],
@@ -83,63 +85,30 @@ def hierarchy_chart(
         sort=False,
         hovertext=[_hover(tree, node, counts[node], colouring) for node in nodes],
         hoverinfo="text",
-        hoverlabel={"align": "left", "bgcolor": "#ffffff", "font": {"color": INK}},
+        hoverlabel={"align": "left", "bgcolor": WHITE, "font": {"color": INK}},
         textinfo="label",
-        insidetextfont={"size": 14, "color": [colouring.ink(node) for node in nodes]},
+        insidetextfont={"size": 14, "color": [ink_on(colouring.fill(node)) for node in nodes]},
         marker={
             "colors": [colouring.values.get(node, colouring.fixed.get(node, GREY)) for node in nodes],
             "colorscale": colouring.scale,
             "cmin": colouring.low,
             "cmax": colouring.high,
             "showscale": bool(colouring.values),
-            "colorbar": {
-                "title": {"text": label(colouring.title), "font": {"size": 12}, "side": "top"},
-                "orientation": "h",
-                "tickformat": colouring.tick_format,
-                "tickvals": list(colouring.ticks) or None,
-                "ticktext": list(colouring.ticks.values()) or None,
-                "thickness": 10,
-                "len": 150,
-                "lenmode": "pixels",
-                "x": 1,
-                "xanchor": "right",
-                "y": 0,
-                "yref": "container",
-                "yanchor": "bottom",
-                "xpad": 16,  # room for the last tick's label
-                "ypad": 0,
-                "outlinewidth": 0,
-            },
-            "line": {
-                "color": [INK if mark else colouring.edge(node) for node, mark in zip(nodes, outlined, strict=True)],
-                "width": [3 if mark else 1 for mark in outlined],
-            },
+            "colorbar": _COLOUR_BAR | _BOTTOM_RIGHT | key,
+            "line_color": [INK if node == outlined else colouring.edge(node) for node in nodes],
+            "line_width": [3 if node == outlined else 1 for node in nodes],
         },
     )
     if round_ := shape == "sunburst":
         trace.update(leaf={"opacity": 1}, rotation=90)
     elif shape == "icicle":
         trace.update(leaf={"opacity": 1})
-    key = f"<span style='color:{GREY}'>■</span> {label(colouring.grey_reason)}" if colouring.grey_reason else ""
-    footnote = "<br>".join(filter(None, [*map(label, colouring.source.splitlines()), key]))
-    foot = 36 if round_ else 54
-    chart = figure(
-        trace,
-        height=height,
-        margin={"l": 0, "r": 0, "t": 4 if round_ else 24, "b": foot, "autoexpand": False},
-    )
-    return chart.add_annotation(
-        text=footnote,
-        x=0,
-        y=0,
-        xref="paper",
-        yref="paper",
-        yanchor="bottom",
-        yshift=-foot,
-        align="left",
-        showarrow=False,
-        font_size=12,
-    )
+    grey = f"<span style='color:{GREY}'>■</span> {label(colouring.grey_reason)}" if colouring.grey_reason else ""
+    footnote = "<br>".join(filter(None, [*map(label, colouring.source.splitlines()), grey]))
+    head, foot = (4, 36) if round_ else (24, 54)
+    chart = figure(trace, height=height, margin={"l": 0, "r": 0, "t": head, "b": foot, "autoexpand": False})
+    bottom_left = {"x": 0, "y": 0, "xref": "paper", "yref": "paper", "yanchor": "bottom", "yshift": -foot}
+    return chart.add_annotation(text=footnote, align="left", showarrow=False, font_size=12, **bottom_left)
 
 
 def _hover(tree: Tree, node: str, count: int, colouring: Colouring) -> str:

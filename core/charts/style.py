@@ -1,9 +1,9 @@
-"""The look that all charts share."""
+"""The colours, text and layout that all charts and slides share."""
 
 import html
 import math
 import textwrap
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb, unlabel_rgb
@@ -13,6 +13,7 @@ from ..domain.wording import shortened
 
 ACCENT = "#2b8f7f"
 INK = "#14201e"
+DEEP, MUTED, PALE, RULE, WHITE = "#0f4a41", "#5b6b68", "#f2f5f4", "#d9e0de", "#ffffff"
 GREY = "#c3c8cc"
 # ColorBrewer's red-yellow-blue, which stays readable with every common colour blindness.
 SCORE_SCALE = "RdYlBu"
@@ -24,7 +25,7 @@ CLIENT = "#e8590c"
 FAINT = "rgba(128,140,138,0.18)"
 
 _HUES = (-310, 50)
-_PALE = (0.9, 0.04)  # lightness and chroma
+_PALE_SHADE = (0.9, 0.04)  # lightness and chroma
 _LIGHTNESS = (0.56, 0.74, 0.65)
 
 
@@ -32,8 +33,8 @@ def branch_colours(tree: Tree, pale: Container[str] = ()) -> dict[str, str]:
     """A hex colour for every node, which depends on the tree alone.
 
     Each branch has a range of hues and shares it out among its children (Tennekes and de Jonge, "Tree Colors", 2014).
-    Neighbours also differ in lightness, for readers who cannot tell their hues apart. A parent that stands beside
-    its children, and so could pass for one of them, is to be named in `pale`.
+    Neighbours also differ in lightness, for readers who cannot tell their hues apart. The nodes in `pale` get a pale
+    shade, which sets a “(general)” parent apart from its children.
     """
     colours = {ROOT: "#e3e8e7", OFF_TOPIC: GREY}
     hues: dict[str, tuple[float, float]] = {ROOT: _HUES}
@@ -46,7 +47,7 @@ def branch_colours(tree: Tree, pale: Container[str] = ()) -> dict[str, str]:
             width = (stop - hues[parent][0]) * weight / sum(weights)
             hues[child] = start + 0.06 * width, start + 0.94 * width
             painted[depth] = painted.get(depth, -1) + 1
-            shade = _PALE if child in pale else (_LIGHTNESS[painted[depth] % 3], 0.115)
+            shade = _PALE_SHADE if child in pale else (_LIGHTNESS[painted[depth] % 3], 0.115)
             colours[child] = _from_oklch(*shade, -start - width / 2)
             start += width
     return colours
@@ -93,7 +94,27 @@ def name_axis(names: Sequence[str], client: str = "", width: int = 34, lines: in
 def ink_on(colour: str) -> str:
     """The text colour that reads best on a fill written in hex or as `rgb(r, g, b)`."""
     red, green, blue = hex_to_rgb(colour) if colour.startswith("#") else unlabel_rgb(colour)
-    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 150 else "#ffffff"
+    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 150 else WHITE
+
+
+def label_sides(points: Sequence[tuple[float, float]], widths: Iterable[float], height: float) -> list[str]:
+    """For each point, the side on which its name covers the fewest points and earlier names, as Plotly calls it.
+
+    Positions, and the names' widths and height, are shares of the plot's size.
+    """
+    taken, sides = [(x, y, 0.01) for x, y in points], []  # each a centre and half a width
+    for (x, y), width in zip(points, widths, strict=True):
+        half, across, up = width / 2, width / 2 + 0.015, 1.15 * height
+        centres = {"middle right": (x + across, y), "middle left": (x - across, y)}
+        centres |= {"top center": (x, y + up), "bottom center": (x, y - up)}
+        clashes = {
+            side: sum(abs(at - a) < half + c and abs(level - b) < height for a, b, c in taken)
+            + (not half <= at <= 1 - half)
+            for side, (at, level) in centres.items()
+        }
+        sides.append(min(clashes, key=clashes.__getitem__))
+        taken.append((*centres[sides[-1]], half))
+    return sides
 
 
 def figure(*traces: object, height: int, **layout: object) -> go.Figure:

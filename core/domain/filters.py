@@ -1,4 +1,4 @@
-"""What a reader has narrowed a landscape to."""
+"""The filters of a landscape: branch, years, owners, countries and confidence."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

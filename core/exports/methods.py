@@ -1,5 +1,6 @@
 """The methods page: what a reader needs in order to judge a report, or to make it again."""
 
+import re
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
 
@@ -7,7 +8,6 @@ from ..analysis.landscape import Landscape
 from ..analysis.view import LandscapeView
 from ..domain.tree import OFF_TOPIC, ROOT
 from ..domain.wording import counted, listed
-from ..evaluation.advice import next_labels
 from ..evaluation.metrics import ChoiceScore, Estimate
 from ..evaluation.sampling import SECONDS_A_PATENT, reading_time
 from ..methods.table import METHODS
@@ -25,7 +25,7 @@ def method_notes(view: LandscapeView, left_out: Mapping[str, str]) -> dict[str, 
         "Counting unit": _counting(view),
         "Method": _method(landscape),
         "Labels used": _labels(landscape),
-        "Measured quality": _quality(landscape),
+        "Scores": _scores(landscape),
         "Time": landscape.timeline.note if landscape.timeline else "",
         "Effort and next step": _effort(landscape),
         "Left out": _left_out(left_out),
@@ -62,7 +62,10 @@ def _filters(landscape: Landscape) -> str:
 
 def _counting(view: LandscapeView) -> str:
     landscape = view.landscape
-    outside = {"off-topic": landscape.counts[OFF_TOPIC], "not sorted": landscape.unsorted}
+    outside = {
+        "off-topic": landscape.counts[OFF_TOPIC],
+        "not sorted (nothing links them to a category)": landscape.unsorted,
+    }
     uncounted = [f"{count:,} {name}" for name, count in outside.items() if count]
     return _sentences(
         "Patent families. A publication with no known relatives is a family by itself",
@@ -101,12 +104,12 @@ def _labels(landscape: Landscape) -> str:
     )
 
 
-def _quality(landscape: Landscape) -> str:
+def _scores(landscape: Landscape) -> str:
     evidence = landscape.evidence
     leaves = evidence.scores and evidence.scores.leaves
-    warnings = dict.fromkeys(
-        warning for outcome in landscape.run.outcomes for warning in (outcome.problem, *outcome.report.warnings)
-    )
+    warnings = [text for outcome in landscape.run.outcomes for text in (outcome.problem, *outcome.report.warnings)]
+    # A warning's first sentence says what happened. The rest is advice for whoever trains.
+    faults = dict.fromkeys(re.split(r"\. (?![^“]*”)", warning)[0] for warning in warnings if warning)
     return _sentences(
         evidence.statement,
         leaves
@@ -114,7 +117,7 @@ def _quality(landscape: Landscape) -> str:
         f"({score_range(leaves.micro_f1, '.0%')}), and macro F1 is {_macro_f1(leaves)}",
         leaves and landscape.filters and "Scores are for the whole landscape, whatever the filters",
         leaves and landscape.brief.fictional and "Real patents score lower than fictional ones",
-        *[warning for warning in warnings if warning][:MOST_WARNINGS],
+        *list(faults)[:MOST_WARNINGS],
     )
 
 
@@ -125,15 +128,12 @@ def _macro_f1(leaves: ChoiceScore) -> str:
 
 
 def _effort(landscape: Landscape) -> str:
-    examples, step = landscape.run.summary.examples, next_labels(landscape.run)
+    examples = landscape.run.summary.examples
     pace = "at an assumed {} to {} seconds each".format(*SECONDS_A_PATENT)
+    needs_audit = landscape.counts[ROOT] and landscape.evidence.source in ("none", "cross-validation")
     return _sentences(
         examples and f"Reading {counted(examples, 'example')} takes {reading_time(examples)}, {pace}",
-        landscape.unsorted_advice,
-        landscape.counts[ROOT]
-        and landscape.evidence.source in ("none", "cross-validation")
-        and "A blind audit would measure the quality",
-        step and step.title,
+        needs_audit and "An audit would measure how far to trust the result",
     )
 
 

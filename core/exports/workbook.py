@@ -1,33 +1,31 @@
 """The report as an Excel workbook."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pandas as pd
 from xlsxwriter import Workbook
 
-from ..analysis import competitors, trends
+from ..analysis.competitors import NOT_FREEDOM_TO_OPERATE
 from ..analysis.landscape import Listed, sorted_list
-from ..analysis.timeline import span
+from ..analysis.timeline import MIN_FOR_GROWTH, span
+from ..charts.style import DEEP, MUTED
 from ..domain.countries import ROUTES, country_name
 from ..domain.errors import InputError
 from ..domain.numbers import google_patents_url
 from ..domain.tree import NOT_SORTED, OFF_TOPIC, ROOT
 from ..evaluation.scores import MIN_SUPPORT
 from ..readers.tables.cells import clipped, literal_sheet
-from .contents import FICTIONAL, Contents
+from .contents import Contents
 
 # Excel's limits for one sheet.
 MAX_ROWS = 1_048_576
 MAX_LINKS = 65_530
 HEADER_ROW = 2
-DEEP = "#0f4a41"
 COUNT, SHARE, SCORE = "#,##0", "0%", "0.00"
 
 
-@dataclass(frozen=True)
-class _Column:
+class _Column(NamedTuple):
     heading: str
     values: Sequence[object]
     width: float = 12
@@ -54,7 +52,7 @@ def write_workbook(contents: Contents, out: IO[bytes]) -> None:
 
 
 class _Book:
-    """Every sheet has a title, a note that carries the filters, and then a table."""
+    """Adds sheets to a workbook. Each has a title, a note that states the filters, and then a table."""
 
     def __init__(self, workbook: Any, contents: Contents) -> None:
         self.workbook, self.contents = workbook, contents
@@ -64,8 +62,8 @@ class _Book:
     def sheet(self, name: str, note: str) -> Any:
         sheet, contents = literal_sheet(self.workbook, name), self.contents
         sheet.write(0, 0, f"{contents.title}: {name}", self.style({"bold": True, "font_size": 14, "font_color": DEEP}))
-        facts = (FICTIONAL * self.landscape.brief.fictional, contents.filters, contents.unsorted, contents.dated, note)
-        sheet.write(1, 0, ". ".join(filter(None, facts)), self.style({"font_color": "#5b6b68", "valign": "top"}))
+        facts = (contents.stamp, contents.filters, contents.unsorted, contents.dated, note)
+        sheet.write(1, 0, ". ".join(filter(None, facts)), self.style({"font_color": MUTED, "valign": "top"}))
         sheet.set_row(1, 22)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
@@ -120,7 +118,7 @@ def _counts(book: _Book) -> None:
     labelled = tree.totals(families["node"][families["by_person"]].tolist())
     note = "Patent families. A category includes those under it, so add up only one level at a time."
     columns = [
-        *_naming(book, nodes),
+        *_category_columns(book, nodes),
         _Column("Families", [view.sizes[node] for node in nodes], 11, COUNT),
         _Column("Share", [view.sizes[node] / max(1, view.sizes[ROOT]) for node in nodes], 9, "0.0%"),
         _Column("Placed by a person", [labelled[node] for node in nodes], 12, COUNT),
@@ -132,48 +130,40 @@ def _counts(book: _Book) -> None:
         for heading, part in (("Corrected by the audit", "value"), ("95% low", "low"), ("95% high", "high")):
             columns.append(_Column(heading, [getattr(view.estimates[node], part) for node in nodes], 14, COUNT))
     if timeline and timeline.recent:
-        growth = [*map(trends.growth_by_node(landscape, timeline).__getitem__, nodes)]
-        note += (
-            f" Growth is blank below {trends.MIN_FOR_GROWTH} families in the two periods, or with none in the first."
-        )
+        growth = [*map(landscape.growth_by_node(timeline).__getitem__, nodes)]
+        note += f" Growth is blank below {MIN_FOR_GROWTH} families in the two periods, or with none in the first."
         columns += [
             _Column(f"Families {span(timeline.earlier)}", [g.earlier for g in growth], 13, COUNT),
             _Column(f"Families {span(timeline.recent)}", [g.recent for g in growth], 13, COUNT),
-            _Column("Growth", [g.ratio - 1 if g.earlier and not g.thin else None for g in growth], 10, "+0%;-0%;0%"),
+            _Column("Growth", [g.ratio - 1 if g.earlier and not g.too_few else None for g in growth], 10, "+0%;-0%;0%"),
         ]
-    sheet = book.table("Counts", note, columns)
-    sheet.conditional_format(
-        HEADER_ROW + 2, 3, HEADER_ROW + len(nodes), 3, {"type": "data_bar", "bar_solid": True, "bar_color": "#a5d6cd"}
-    )
+    bars = {"type": "data_bar", "bar_solid": True, "bar_color": "#a5d6cd"}
+    book.table("Counts", note, columns).conditional_format(HEADER_ROW + 2, 3, HEADER_ROW + len(nodes), 3, bars)
 
 
 def _years(book: _Book) -> None:
     if "trends" in book.contents.sections and (timeline := book.landscape.timeline):
-        filings = trends.filings_by_year(book.view.breakdown, timeline)
-        columns = [
-            _Column("Year", list(timeline.years), 9),
-            _Column("Complete", ["no" if year in timeline.incomplete else "yes" for year in timeline.years]),
-        ]
-        book.table("Years", timeline.note, [*columns, *_categories(book, filings)])
+        years = list(timeline.years)
+        complete = _Column("Complete", ["no" if year in timeline.incomplete else "yes" for year in years])
+        book.table("Years", timeline.note, [_Column("Year", years, 9), complete, *_count_columns(book, "year", years)])
 
 
 def _by_category(book: _Book, name: str, column: Listed) -> None:
     if not (tally := book.landscape.tally(column)):
         return
-    matrix = competitors.count_matrix(book.view.breakdown, column, list(tally))
     if column == "owners":
         naming = [_Column("Owner", list(tally), 44)]
     else:
         naming = [_Column("Name", [*map(country_name, tally)], 32)]
         naming.append(_Column("Kind", ["route" if code in ROUTES else "country" for code in tally]))
-    note = f"A family can count in several rows. {competitors.NOT_FREEDOM_TO_OPERATE}"
-    book.table(name, note, [*naming, *_categories(book, matrix)])
+    note = f"A family can count in several rows. {NOT_FREEDOM_TO_OPERATE}"
+    book.table(name, note, [*naming, *_count_columns(book, column, list(tally))])
 
 
 def _peers(book: _Book) -> None:
     if not (found := book.view.standings):
         return
-    players, names = book.view.players, book.view.breakdown.names
+    group, names = book.view.peer_group, book.view.breakdown.names
     columns = [
         _Column("Category", [names[standing.category] for standing in found], 44),
         _Column("Verdict", [standing.verdict for standing in found]),
@@ -182,7 +172,7 @@ def _peers(book: _Book) -> None:
         _Column("Most of any peer", [standing.best for standing in found], 12, COUNT),
         _Column("That peer", [standing.best_peer if standing.best else "" for standing in found], 44),
     ]
-    book.table("Peers", f"Patent families of {players.client}, against {'; '.join(players.peers)}", columns)
+    book.table("Peers", f"Patent families of {group.client}, against {'; '.join(group.peers)}", columns)
 
 
 def _scores(book: _Book) -> None:
@@ -194,15 +184,15 @@ def _scores(book: _Book) -> None:
     nodes = [*tree.walk(), *[OFF_TOPIC] * bool(found[OFF_TOPIC].support)]
     shown = [found[node] if found[node].support >= MIN_SUPPORT else None for node in nodes]
     columns = [
-        *_naming(book, nodes),
-        _Column("Checked families", [found[node].support for node in nodes], 11, COUNT),
+        *_category_columns(book, nodes),
+        _Column("Known answers", [found[node].support for node in nodes], 11, COUNT),
         _Column("F1", [score and score.f1.value for score in shown], 9, SCORE),
         _Column("95% low", [score and score.f1.low for score in shown], 9, SCORE),
         _Column("95% high", [score and score.f1.high for score in shown], 9, SCORE),
         _Column("Precision", [score and score.precision for score in shown], 12, SHARE),
         _Column("Recall", [score and score.recall for score in shown], 10, SHARE),
     ]
-    note = f"{evidence.statement} Scores cover the whole landscape, and are blank below {MIN_SUPPORT} checked families."
+    note = f"{evidence.statement} Scores cover the whole landscape, and are blank below {MIN_SUPPORT} known answers."
     book.table("Scores", note, columns)
 
 
@@ -214,14 +204,14 @@ def _methods(book: _Book) -> None:
     sheet.set_column(0, 0, 20)
     sheet.set_column(1, 1, 120)
     sheet.hide_gridlines(2)
-    findings = [("" if n else "Findings", finding.sentence) for n, finding in enumerate(contents.findings.values())]
+    findings = [("" if n else "Findings", finding) for n, finding in enumerate(contents.findings.values())]
     for row, (name, text) in enumerate([*contents.methods.items(), *findings], HEADER_ROW):
         sheet.write(row, 0, name, heading)
         sheet.write(row, 1, text, paragraph)
         sheet.set_row(row, min(400, 22 + 15 * (len(text) // 125)))
 
 
-def _naming(book: _Book, nodes: Sequence[str]) -> list[_Column]:
+def _category_columns(book: _Book, nodes: Sequence[str]) -> list[_Column]:
     tree = book.landscape.tree
     return [
         _Column("Category", [tree.path(node) or tree.name(node) for node in nodes], 72),
@@ -229,7 +219,7 @@ def _naming(book: _Book, nodes: Sequence[str]) -> list[_Column]:
     ]
 
 
-def _categories(book: _Book, counts: pd.DataFrame) -> list[_Column]:
-    names = book.view.breakdown.names
+def _count_columns(book: _Book, column: str, rows: Sequence[object]) -> list[_Column]:
+    names, counts = book.view.breakdown.names, book.view.breakdown.counts_by(column, rows)
     total = _Column("All categories", counts.sum(axis=1).tolist(), 12, COUNT)
     return [total, *(_Column(name, counts[node].tolist(), 17, COUNT) for node, name in names.items())]

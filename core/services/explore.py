@@ -1,93 +1,80 @@
-"""The landscape that a project shows."""
+"""Exploring a project's landscape: loading it, whether it is up to date, and what the pages show of it."""
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from ..analysis.landscape import Landscape
-from ..analysis.view import LandscapeView
+from ..analysis.competitors import MIN_FAMILIES, MIN_FOR_ENTRANT, NOT_FREEDOM_TO_OPERATE, key_patents
+from ..analysis.findings import findings
+from ..analysis.landscape import MISSING, Landscape, Listed, sorted_list
+from ..analysis.timeline import MIN_FOR_GROWTH, Timeline
+from ..analysis.view import MOSTLY_UNSORTED, LandscapeView
 from ..domain.errors import InputError
 from ..domain.labels import Label
 from ..domain.patents import Patent
 from ..domain.runs import Run
+from ..domain.tree import NOT_SORTED, ROOT
 from ..domain.wording import counted, listed
 from ..evaluation.answers import Reader, audit_answers
 from ..evaluation.audit_scores import audit_evidence
 from ..evaluation.evidence import Evidence
+from ..readers.tables.writing import table_csv
+from ..storage import publishing
 from ..storage.audits import AUDITS, audited_patent_ids
 from ..storage.past_labels import labels_under
 from ..storage.project import Project
-from ..storage.publishing import (
-    AuditSnapshot,
-    Context,
-    ManualOverrides,
-    patents_as_published,
-    published_context,
-    published_overrides,
-    published_snapshot,
-)
-from ..storage.runs import load_run, published_run
+from ..storage.publishing import AuditSnapshot, Context, ManualOverrides
+from ..storage.runs import list_runs, load_run, published_run, shown_run
 
-__all__ = ["Landscape", "LandscapeView", "changes_since", "landscape_of", "published_landscape"]
+__all__ = [
+    "MIN_FAMILIES",
+    "MIN_FOR_ENTRANT",
+    "MIN_FOR_GROWTH",
+    "MISSING",
+    "MOSTLY_UNSORTED",
+    "NOT_FREEDOM_TO_OPERATE",
+    "Landscape",
+    "LandscapeView",
+    "Listed",
+    "Timeline",
+    "changes_since",
+    "findings",
+    "key_patents",
+    "landscape_of",
+    "mix_ups",
+    "published_landscape",
+    "published_run",
+    "shown_run",
+    "sorted_csv",
+    "why_outdated",
+]
 
 
 def landscape_of(project: Project, run: Run, patents: Mapping[str, Patent]) -> Landscape:
-    """A run with the project's newest hand work and audits."""
-    return _joined(Context.of(project), run, patents, ManualOverrides.since(run, project), _present_audit(project, run))
+    """A run with the project's newest labels, owner merges and audit."""
+    evidence = None
+    if project.read(AUDITS):
+        labels = labels_under(project, run.setup.tree).values()
+        evidence = _audit_evidence(project, run, AuditSnapshot.of(project), labels)
+    return _landscape(Context.of(project), run, patents, ManualOverrides.since(run, project), evidence)
 
 
 def published_landscape(project: Project, patents: Mapping[str, Patent]) -> Landscape:
-    """The published run as it was published. `patents` are the project's, in the order of arrival."""
+    """The published run as it was published. `patents` are the project's, in the order of their import."""
     if (run_id := published_run(project)) is None:
         raise InputError("No run is published.")
-    run, work, context = load_run(project, run_id), published_overrides(project), published_context(project)
-    evidence = _audited(project, run, published_snapshot(project), _by_patent(work.labels_over(run)))
+    run, context = load_run(project, run_id), publishing.published_context(project)
+    overrides = publishing.published_overrides(project)
+    evidence = _audit_evidence(project, run, publishing.published_snapshot(project), overrides.labels_over(run))
     if not evidence and context.later_audit:
-        checks, labels = context.later_audit
-        evidence = _audited(project, run, checks, _by_patent(labels))
+        evidence = _audit_evidence(project, run, *context.later_audit)
     held = dict(islice(patents.items(), context.patents))  # a later patent's date would move the date of the data
-    return _joined(context, run, held, work, evidence, patents_as_published(project))
-
-
-def _by_patent(labels: Iterable[Label]) -> dict[str, Label]:
-    return {label.patent_id: label for label in labels}
-
-
-def _joined(
-    context: Context,
-    run: Run,
-    patents: Mapping[str, Patent],
-    work: ManualOverrides,
-    evidence: Evidence | None,
-    as_published: Mapping[str, Patent] | None = None,
-) -> Landscape:
-    return Landscape(
-        run,
-        patents,
-        work.labels_over(run),
-        evidence=evidence,
-        least_confidence=work.least_confidence,
-        reserved=context.reserved,
-        brief=context.brief,
-        owner_merges=work.owner_merges,
-        as_published=as_published,
-    )
-
-
-def _present_audit(project: Project, run: Run) -> Evidence | None:
-    if not project.read(AUDITS):
-        return None
-    return _audited(project, run, AuditSnapshot.of(project), labels_under(project, run.setup.tree))
-
-
-def _audited(project: Project, run: Run, checks: AuditSnapshot, labels: Mapping[str, Label]) -> Evidence | None:
-    answers = audit_answers(project, checks, [Reader(run, labels)]) if checks.audits else None
-    return audit_evidence(project, run, answers, answers.audit, labels) if answers and answers.audit else None
+    return _landscape(context, run, held, overrides, evidence, publishing.patents_as_published(project))
 
 
 def changes_since(project: Project, run: Run, *, published: bool = False) -> str:
     """What has changed since a run was trained, as a phrase; empty if nothing has.
 
-    For the `published` run, only what it cannot show without training. `unpublished_work` has the rest.
+    For the `published` run, only what it cannot show without training. `unpublished_changes` has the rest.
     """
     setup, changed = run.setup, []
     if added := len(project.patent_ids()) - sum(map(len, setup.families)):
@@ -102,3 +89,56 @@ def changes_since(project: Project, run: Run, *, published: bool = False) -> str
     if any(label.patent_id not in audited for label in set(project.labels().values()) ^ set(setup.labels)):
         changed.append("the labels")
     return listed(changed)
+
+
+def why_outdated(project: Project, run: Run) -> str:
+    """A sentence on how the project has changed since the run on show; empty if it has not."""
+    published = published_run(project)
+    if published not in (None, list_runs(project)[0].id):
+        return "This is the published run. Newer ones exist."
+    changed = changes_since(project, run, published=published is not None)
+    return changed and f"Changed since this run: {changed}."
+
+
+def sorted_csv(landscape: Landscape) -> bytes:
+    """The sorted list, as a CSV file for Excel."""
+    return table_csv(sorted_list(landscape), for_excel=True)
+
+
+def mix_ups(landscape: Landscape, node: str) -> list[tuple[int, str, str]]:
+    """The mistakes that involve a node: how often, the right category's name and the model's. The commonest first."""
+    tree, scores = landscape.tree, landscape.evidence.scores
+    found = [
+        (count, tree.name(belongs), NOT_SORTED if predicted == ROOT else tree.name(predicted))
+        for belongs, row in (scores.leaves.confusion if scores and scores.leaves else {}).items()
+        for predicted, count in row.items()
+        if belongs != predicted and node in (ROOT, *tree.lineage(belongs), *tree.lineage(predicted))
+    ]
+    return sorted(found, key=lambda mix_up: -mix_up[0])
+
+
+def _landscape(
+    context: Context,
+    run: Run,
+    patents: Mapping[str, Patent],
+    overrides: ManualOverrides,
+    evidence: Evidence | None,
+    as_published: Mapping[str, Patent] | None = None,
+) -> Landscape:
+    return Landscape(
+        run,
+        patents,
+        overrides.labels_over(run),
+        evidence=evidence,
+        least_confidence=overrides.least_confidence,
+        reserved=context.reserved,
+        brief=context.brief,
+        owner_merges=overrides.owner_merges,
+        as_published=as_published,
+    )
+
+
+def _audit_evidence(project: Project, run: Run, audits: AuditSnapshot, labels: Iterable[Label]) -> Evidence | None:
+    by_patent = {label.patent_id: label for label in labels}
+    answers = audit_answers(project, audits, [Reader(run, by_patent)]) if audits.audits else None
+    return audit_evidence(project, run, answers, answers.audit, by_patent) if answers and answers.audit else None

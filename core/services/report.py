@@ -1,27 +1,52 @@
 """Writing a report as slides, a workbook or an offline page."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import IO
+from io import BytesIO
+from pathlib import Path
 
+from ..domain.errors import InputError
+from ..domain.wording import listed
 from ..exports.contents import Contents
-from ..exports.page.html import write_page
+from ..exports.page.writer import write_page
 from ..exports.slides.writer import write_slides
 from ..exports.workbook import write_workbook
+from ..storage.folders import file_name, write_whole
+from ..storage.library import project_named
+from ..storage.publishing import unpublished_changes
+from ..storage.runs import load_run, published_run, shown_run
+from . import explore
 
+__all__ = ["MEDIA_TYPES", "WRITERS", "Contents", "file_name", "render", "save"]
+
+WRITERS = {".pptx": write_slides, ".xlsx": write_workbook, ".html": write_page}
 _OFFICE = "application/vnd.openxmlformats-officedocument"
-
-
-@dataclass(frozen=True)
-class Format:
-    """A kind of file, and the function that writes it."""
-
-    media_type: str
-    write: Callable[[Contents, IO[bytes]], None]
-
-
-FORMATS = {
-    ".pptx": Format(f"{_OFFICE}.presentationml.presentation", write_slides),
-    ".xlsx": Format(f"{_OFFICE}.spreadsheetml.sheet", write_workbook),
-    ".html": Format("text/html", write_page),
+MEDIA_TYPES = {
+    ".pptx": f"{_OFFICE}.presentationml.presentation",
+    ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+    ".html": "text/html",
 }
+
+
+def render(contents: Contents, suffix: str) -> bytes:
+    """A report, as the kind of file that has this ending."""
+    WRITERS[suffix](contents, file := BytesIO())
+    return file.getvalue()
+
+
+def save(project_name: str, out: Path) -> tuple[str, list[str]]:
+    """Write the report of the published run, or else the newest. Returns which run it was, and any warnings."""
+    if (suffix := out.suffix.lower()) not in WRITERS:
+        raise InputError(f"{out.name} is not a kind of report. End its name in one of {', '.join(WRITERS)}.")
+    project = project_named(project_name)
+    if (run_id := shown_run(project)) is None:
+        raise InputError(f"“{project.name}” has no run to report on. Train it first.")
+    run, published, warnings = load_run(project, run_id), run_id == published_run(project), []
+    patents = {patent.id: patent for patent in project.patents()}
+    shown = explore.published_landscape(project, patents) if published else explore.landscape_of(project, run, patents)
+    contents = Contents(project.name, explore.LandscapeView(shown))
+    write_whole(out, render(contents, suffix))
+    if published and (waiting := unpublished_changes(project, run)):
+        warnings.append(f"Changed since it was published: {listed(waiting)}.")
+    if changed := explore.changes_since(project, run, published=published):
+        warnings.append(f"Changed since that run: {changed}.")
+    warnings += [f"Left out: {section}. {reason}" for section, reason in contents.left_out.items()]
+    return f"run {run_id}, the {'published one' if published else 'newest'}", warnings

@@ -2,12 +2,20 @@ import numpy as np
 import pytest
 
 from core.analysis.breakdown import break_down
-from core.analysis.competitors import Players, count_matrix, key_patents, players_of, sparse_cells, standings
+from core.analysis.competitors import (
+    Entrant,
+    PeerGroup,
+    key_patents,
+    new_entrants,
+    peer_group_of,
+    sparse_cells,
+    standings,
+)
 from core.analysis.findings import findings
 from core.analysis.landscape import Landscape, sorted_list
-from core.analysis.trends import Entrant, Growth, filings_by_year, growth_by_node, new_entrants
+from core.analysis.timeline import Growth
 from core.analysis.view import LandscapeView
-from core.charts.colourings import growth_colouring, share_colouring
+from core.charts.colourings import landscape_colouring
 from core.charts.map import map_chart
 from core.charts.style import GREY, branch_colours, name_axis
 from core.charts.trends import filings_chart, size_growth_chart
@@ -46,8 +54,8 @@ def test_every_view_agrees_on_the_filtered_count(field, filters, count, undated)
     part = field.filtered(filters)
     breakdown = break_down(part)
     assert part.counts[ROOT] == len(part.under(ROOT)) == sum(breakdown.counts.values()) == count
-    assert filings_by_year(breakdown, part.timeline).to_numpy().sum() == count - undated
-    assert count_matrix(breakdown, "owners", ["Pomona"]).to_numpy().sum() == part.tally("owners").get("Pomona", 0)
+    assert breakdown.counts_by("year", part.timeline.years).to_numpy().sum() == count - undated
+    assert breakdown.counts_by("owners", ["Pomona"]).to_numpy().sum() == part.tally("owners").get("Pomona", 0)
     assert (sorted_list(part)["category"] != "Off-topic").sum() == count
     assert part.whole.counts[ROOT] == 50
 
@@ -92,10 +100,9 @@ def test_a_stated_date_holds_only_for_the_export_that_the_run_sorted(field, stat
 
 
 def test_incomplete_years_are_shaded_and_kept_out_of_growth(field):
-    growth = growth_by_node(field, field.timeline)
+    growth = field.growth_by_node(field.timeline)
     assert (growth["pick"], growth["growing"], growth[ROOT]) == (Growth(2, 18), Growth(16, 4), Growth(18, 22))
-    breakdown = break_down(field)
-    (band,) = filings_chart(breakdown, filings_by_year(breakdown, field.timeline), field.timeline).layout.shapes
+    (band,) = filings_chart(LandscapeView(field), field.timeline, 400).layout.shapes
     assert (band.x0, band.x1) == (2022.5, 2023.5)
     assert field.filtered(Filters(years=(2019, 2023))).timeline.comparison == "2021–2022 against 2019–2020"
     assert not field.filtered(Filters(years=(2022, 2023))).timeline.recent
@@ -110,28 +117,28 @@ def test_a_filter_does_not_make_an_old_owner_new(field):
 
 
 def test_the_briefs_names_are_matched_through_merges_and_spelling(field):
-    assert players_of(field) == Players("Medlar AB", ("Pomona", "Quince"), ("Nobody Ltd",))
+    assert peer_group_of(field) == PeerGroup("Medlar AB", ("Pomona", "Quince"), ("Nobody Ltd",))
     grouped = sorted_by_hand(owner_merges=OwnerMerges().with_group("Pome Group", ["Medlar AB", "Quince"]))
-    assert players_of(grouped) == Players("Pome Group", ("Pomona",), ("Nobody Ltd",))
-    assert players_of(sorted_by_hand(brief=Brief())).peers == ("Pomona", "Medlar AB", "Quince")
+    assert peer_group_of(grouped) == PeerGroup("Pome Group", ("Pomona",), ("Nobody Ltd",))
+    assert peer_group_of(sorted_by_hand(brief=Brief())).peers == ("Pomona", "Medlar AB", "Quince")
 
 
 def test_a_chosen_client_is_not_its_own_peer(field):
-    assert players_of(field, "Pomona") == Players("Pomona", ("Quince",), ("Nobody Ltd",))
+    assert peer_group_of(field, "Pomona") == PeerGroup("Pomona", ("Quince",), ("Nobody Ltd",))
     rows = [family for size, owner in enumerate("GFEDCBA", 1) for family in families(size, "pick", owner)]
-    assert players_of(sorted_by_hand(rows, Brief()), "B").peers == tuple("ACDEF")
+    assert peer_group_of(sorted_by_hand(rows, Brief()), "B").peers == tuple("ACDEF")
 
 
 def test_strengths_gaps_and_sparse_cells(field):
     breakdown = break_down(field)
     verdicts = {s.category: s.verdict for s in standings(breakdown, "Medlar AB", ["Pomona", "Quince"])}
     assert verdicts == {"water": "strength", "prune": "", "pick": "gap", "store": ""}
-    (cell,) = sparse_cells(breakdown, count_matrix(breakdown, "owners", list(field.tally("owners"))))
+    (cell,) = sparse_cells(breakdown, breakdown.counts_by("owners", list(field.tally("owners"))))
     assert (cell.row, cell.category, cell.families, cell.expected) == ("Medlar AB", "pick", 0, 20 * 25 / 50)
 
 
 def test_findings_say_what_the_counts_show(field):
-    assert [finding.sentence for finding in findings(LandscapeView(field)).values()] == [
+    assert list(findings(LandscapeView(field)).values()) == [
         "Picking is the largest category, with 50% of 50 families.",
         "Picking grows fastest: 18 families in 2020–2022, up from 2 in 2017–2019.",
         "Pomona owns the most: 25 families, or 50%.",
@@ -156,7 +163,7 @@ def test_a_rising_leaf_is_found_in_a_level_that_is_flat():
     rows = [*families(20, "pick", year=2017), *families(20, "store", year=2022)]
     found = findings(LandscapeView(sorted_by_hand(rows), depth=1))
     assert "growth" not in found
-    assert found["niche"].sentence.startswith("Within Harvest, Cold storage grows fastest")
+    assert found["niche"].startswith("Within Harvest, Cold storage grows fastest")
 
 
 @pytest.mark.parametrize(
@@ -168,15 +175,15 @@ def test_a_modest_rise_is_a_finding_when_the_field_clearly_falls_behind_it(recen
     counts = {("pick", 2017): 58, ("pick", 2022): 22, ("store", 2017): 12, ("store", 2022): recent}
     rows = [row for (node, year), n in counts.items() for row in families(n, node, year=year)]
     found = findings(LandscapeView(sorted_by_hand(rows)))
-    assert ("niche" in found and found["niche"].sentence) == (said or False)
+    assert ("niche" in found and found["niche"]) == (said or False)
 
 
 def test_citations_are_set_against_the_familys_year(field):
     cited = [(2010, 20), (2010, 18), (2022, 5), (2022, 0), (2022, 1)]
     rows = [row for year, times in cited for row in families(1, "pick", year=year, times_cited=times)]
     top = key_patents(sorted_by_hand(rows))
-    assert (list(top.index[:2]), list(top["cited_for_age"][:2])) == ([2, 0], [6 / 3, 21 / 20])
-    assert list(key_patents(field)["offices"][:5]) == [3, 3, 3, 3, 2]
+    assert (list(top.index[:2]), list(top["Cited for its age"][:2])) == ([2, 0], [6 / 3, 21 / 20])
+    assert list(key_patents(field)["Offices"][:5]) == [3, 3, 3, 3, 2]
     assert key_patents(sorted_by_hand(families(3, "pick"))).empty
 
 
@@ -186,22 +193,20 @@ def test_citations_are_set_against_the_familys_year(field):
 def test_what_stops_at_a_parent_is_no_gap_strength_or_lead(node, verdicts, leads):
     breakdown = break_down(sorted_by_hand(families(20, node, "Them") + families(20, "pick", "Us")))
     assert [standing.verdict for standing in standings(breakdown, "Us", ["Them"]) if standing.verdict] == verdicts
-    assert len(sparse_cells(breakdown, count_matrix(breakdown, "owners", ["Us", "Them"]))) == leads
+    assert len(sparse_cells(breakdown, breakdown.counts_by("owners", ["Us", "Them"]))) == leads
 
 
 def test_what_stops_at_a_parent_has_no_bubble_of_growth():
     rows = [row for node in ("growing", "pick") for year in range(2014, 2024) for row in families(3, node, year=year)]
     landscape = sorted_by_hand(rows)
-    breakdown, timeline = break_down(landscape), landscape.timeline
-    (bubbles,) = size_growth_chart(breakdown, LandscapeView(landscape).growth, timeline).data
+    (bubbles,) = size_growth_chart(LandscapeView(landscape), landscape.timeline, 400).data
     assert [list(point) for point in bubbles.customdata] == [["pick"]]
 
 
 def test_a_parent_beside_its_only_child_has_a_colour_of_its_own():
     tree = Tree.from_paths([("A", "Only"), ("B", "Only")])
     landscape = sorted_by_hand([row for node in tree.walk() for row in families(1, node, year=2020)], tree=tree)
-    breakdown, timeline = break_down(landscape), landscape.timeline
-    chart = filings_chart(breakdown, filings_by_year(breakdown, timeline), timeline)
+    chart = filings_chart(LandscapeView(landscape), landscape.timeline, 400)
     assert len({bars.marker.color for bars in chart.data}) == 4
 
 
@@ -216,22 +221,22 @@ def test_a_breakdown_keeps_families_placed_in_a_parent_and_tells_names_apart():
 
 
 def test_growth_and_share_colour_only_what_has_enough_families(field):
-    growth = growth_colouring(field, field.timeline).values
+    growth = landscape_colouring(field, "growth").values
     assert (growth["water"], "store" in growth) == (-2, False)
-    share = share_colouring(field, "Pomona").values
+    share = landscape_colouring(field, "owner", owner="Pomona").values
     assert (share["pick"], share[ROOT], "store" in share) == (0.8, 0.5, False)
 
 
-def test_nearly_white_wedges_get_an_outline_that_shows(field):
-    share = share_colouring(field, "Medlar AB")
+def test_nearly_white_categories_get_an_outline_that_shows(field):
+    share = landscape_colouring(field, "owner", owner="Medlar AB")
     assert (share.edge("pick"), share.edge("water")) == (GREY, "#ffffff")
 
 
 def test_branches_keep_distinct_colours_under_any_filter(field):
     colours = branch_colours(TREE_OF_TOOLS)
     assert len(set(colours.values())) == len(colours)
-    part = break_down(field.filtered(Filters("harvest")))
-    (bars,) = filings_chart(part, filings_by_year(part, field.timeline), field.timeline).data
+    part = LandscapeView(field.filtered(Filters("harvest")))
+    (bars,) = filings_chart(part, field.timeline, 400).data
     assert bars.marker.color == colours["pick"]
 
 
@@ -243,7 +248,7 @@ def test_long_names_wrap_and_stay_text():
     ]
 
 
-def test_a_few_strays_from_a_newer_export_do_not_make_years_complete():
+def test_a_few_outliers_from_a_newer_export_do_not_make_years_complete():
     rows = [*FIELD, *families(1, "pick", year=2027), *families(30, OFF_TOPIC, year=2027)]
     stated, unstated = (sorted_by_hand(rows, Brief(data_date=date)).timeline for date in ("2024-09-01", ""))
     assert (stated.last_complete, unstated.last_complete) == (2022, 2020)
@@ -254,8 +259,8 @@ def test_a_few_strays_from_a_newer_export_do_not_make_years_complete():
 def test_no_finding_speaks_of_what_was_left_at_a_parent():
     rows = [*FIELD, *families(60, "growing", "Quince", 2018), *families(40, "harvest", "Medlar AB", 2022)]
     found = findings(LandscapeView(sorted_by_hand(rows), depth=2))
-    assert (found["growth"].node, "size" in found) == ("pick", False)
-    assert {"growing", "harvest"}.isdisjoint(finding.node for finding in found.values())
+    assert (found["growth"].startswith("Picking grows"), "size" in found) == (True, False)
+    assert not any("(general)" in sentence for sentence in found.values())
 
 
 def test_nothing_goes_against_a_decline_that_is_not_clear():
@@ -264,14 +269,18 @@ def test_nothing_goes_against_a_decline_that_is_not_clear():
     rows = [row for (node, year), n in counts.items() for row in families(n, node, year=year)]
     found = findings(LandscapeView(sorted_by_hand(rows)))
     assert Growth(30, 50).outpaces(Growth(186, 150))
-    assert "no clear change" in found["trend"].sentence
+    assert "no clear change" in found["trend"]
     assert "niche" not in found
 
 
 def test_the_bar_for_a_clear_change_rises_with_the_number_of_categories():
     # 24 more of 100 is 2.4 standard errors. One test takes 2, and thirty take 3.17.
     growth = Growth(38, 62)
-    assert (growth.clear, growth.clear_among(30), Growth(34, 66).clear_among(30)) == (True, False, True)
+    assert (growth.is_significant(), growth.is_significant(30), Growth(34, 66).is_significant(30)) == (
+        True,
+        False,
+        True,
+    )
 
 
 def test_the_gap_in_the_finding_is_the_first_in_the_list():
@@ -282,8 +291,8 @@ def test_the_gap_in_the_finding_is_the_first_in_the_list():
         *families(5, "water", "Us"),
     ]
     view = LandscapeView(sorted_by_hand(rows), "Us", ("A", "B"))
-    assert [gap.words for gap in view.gaps] == ["0 against 20 for A", "0 against 14 for A"]
-    assert findings(view)["gap"].node == "store"
+    assert [gap.words for gap in view.with_verdict("gap")] == ["0 against 20 for A", "0 against 14 for A"]
+    assert "widest gap in Cold storage" in findings(view)["gap"]
 
 
 def test_an_owner_with_older_unsorted_families_is_not_new():

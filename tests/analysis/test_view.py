@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from core.analysis.breakdown import families_by_year, top_owners
 from core.analysis.landscape import Landscape, sorted_list
 from core.charts.colourings import f1_colouring
 from core.charts.hierarchy import hierarchy_chart, node_after_click
@@ -42,7 +41,7 @@ def test_rings_add_up_and_agree_with_the_lists(landscape):
     assert counts["growing"] == counts["water"] + counts["prune"] + 1
     assert all(len(landscape.under(node)) == counts[node] for node in (ROOT, OFF_TOPIC, *TREE_OF_TOOLS.walk()))
     families = landscape.under(ROOT)
-    assert sum(families_by_year(families).values()) == sum(top_owners(families).values()) == counts[ROOT]
+    assert families["year"].count() == sum(landscape.tally("owners").values()) == counts[ROOT]
 
 
 def test_the_sorted_list_has_every_patent_and_ranks_only_the_unlabelled(landscape):

@@ -2,11 +2,18 @@ import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
 
-from core.exports.contents import gather
 from core.services.train import train_project
 from core.storage.library import list_projects
 from tests.browser.visitor import Visitor
-from tests.exports.reported import HOSTILE, HOSTILE_OWNERS, hostile_landscape, small_landscape, words_of, written
+from tests.exports.reported import (
+    HOSTILE,
+    HOSTILE_OWNERS,
+    gather,
+    hostile_landscape,
+    small_landscape,
+    words_of,
+    written,
+)
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 
 
@@ -49,7 +56,7 @@ def test_the_sunburst_the_search_and_the_charts_narrow_the_list(open_offline):
         expect(count).to_have_text(f"{families} families")
     page.get_by_role("searchbox").fill("LADDER naive")
     expect(count).to_have_text("9 families")
-    page.get_by_text("Quality (F1)").click()
+    page.get_by_text("F1", exact=True).click()
     expect(page.locator("#sunburst")).to_contain_text("Scores from 63 reference labels")
 
     for chart, families in (("trends", 4), ("matrix", 16), ("origins", 80)):

@@ -50,5 +50,5 @@ def test_a_split_that_no_model_learnt_is_not_blamed_on_too_few_checks():
     scores = score(["pick"] * 6, Predictions(tree, ("water", "prune"), np.full((6, 2), 0.5, np.float32)))
     colouring = f1_colouring(tree, scores, "this split", "")
     assert colouring.hover["harvest"] == colouring.hover["pick"] == "Not scored: no model makes this choice"
-    assert colouring.hover["growing"] == "Not scored: 0 checked families, and a score takes 5"
+    assert colouring.hover["growing"] == "Not scored: 0 known answers, and a score takes 5"
     assert colouring.grey_reason.endswith("or no model")

@@ -10,6 +10,7 @@ from pptx import Presentation
 from python_calamine import CalamineWorkbook
 
 from core.analysis.landscape import Landscape
+from core.analysis.view import LandscapeView
 from core.domain.brief import Brief
 from core.domain.labels import Label
 from core.domain.patents import Patent
@@ -17,7 +18,7 @@ from core.domain.predictions import Predictions
 from core.domain.runs import Recipe, Run, RunSummary, Setup
 from core.domain.tree import OFF_TOPIC, ROOT
 from core.evaluation.metrics import Estimate
-from core.services.report import FORMATS
+from core.services.report import Contents, render
 from tests.orchard import OWNERS, TREE_OF_TOOLS
 
 PLACES = ["water"] * 48 + ["prune"] * 36 + ["pick"] * 24 + ["store"] * 12 + [OFF_TOPIC] * 6
@@ -75,10 +76,12 @@ def hostile_landscape():
     return small_landscape(replace(TREE_OF_TOOLS, nodes=nodes), HOSTILE_OWNERS, title=" ".join(HOSTILE))
 
 
+def gather(title, landscape):
+    return Contents(title, LandscapeView(landscape))
+
+
 def written(contents, suffix):
-    FORMATS[suffix].write(contents, file := BytesIO())
-    file.seek(0)
-    return file
+    return BytesIO(render(contents, suffix))
 
 
 def slides_of(contents):

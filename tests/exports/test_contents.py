@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,15 +8,17 @@ from core.analysis.view import LandscapeView
 from core.cli.classify import print_result
 from core.domain.errors import InputError
 from core.domain.filters import Filters
+from core.domain.runs import Report
 from core.domain.tree import OFF_TOPIC, ROOT
 from core.evaluation.metrics import Estimate
-from core.exports.contents import Contents, gather
-from core.exports.page import html as web_page
+from core.exports.contents import Contents
+from core.exports.page import writer as web_page
 from core.features.corpus import Corpus
 from tests.analysis.sorted_by_hand import FIELD, families, sorted_by_hand
 from tests.exports.reported import (
     audited_landscape,
     chart_named,
+    gather,
     page_of,
     rows_of,
     sheets_of,
@@ -89,7 +92,7 @@ def test_a_single_family_can_be_reported_and_none_cannot():
 
 def test_the_cover_names_the_client_of_the_view():
     def cover(**choices):
-        return words_of(slides_of(Contents.of("Tools", LandscapeView(sorted_by_hand(), **choices)))[0]).splitlines()[1]
+        return words_of(slides_of(Contents("Tools", LandscapeView(sorted_by_hand(), **choices)))[0]).splitlines()[1]
 
     assert cover() == "Patent landscape for Medlar AB"
     assert cover(client="Pomona") == "Patent landscape for Pomona"
@@ -115,7 +118,7 @@ def test_the_cover_names_the_client_of_the_view():
     ],
 )
 def test_a_title_agrees_with_the_audits_counts_in_every_format(corrected, title, bars, first):
-    contents = Contents.of("Tools", LandscapeView(audited_landscape(), corrected=corrected))
+    contents = Contents("Tools", LandscapeView(audited_landscape(), corrected=corrected))
     slides, (page, data) = slides_of(contents), page_of(contents)
     plot = chart_named(slides, "Patent families by category").plots[0]
     assert (slides[2].shapes.title.text, list(plot.series[0].values), plot.categories[0]) == (title, bars, first)
@@ -155,8 +158,9 @@ def test_a_landscape_that_is_mostly_not_sorted_is_reported_without_claims(rows, 
     slides, sheets, (page, _) = slides_of(contents), sheets_of(written(contents, ".xlsx")), page_of(contents)
     assert slides[1].shapes.title.text.startswith(title)
     assert (bool(contents.sections), len(rows_of(sheets["Patents"]))) == (charts, len(rows))
+    assert landscape.unsorted_advice in words_of(slides[1])
     for words in ("\n".join(map(words_of, slides)), str(sheets), page.text_content()):
-        assert landscape.unsorted_advice in words
+        assert ("60 not sorted (nothing links them to a category)" in words) == bool(landscape.unsorted)
         assert not any(claim in words for claim in ("is the largest", "owns the most", "widest gap", "are sparse"))
 
 
@@ -165,8 +169,15 @@ def test_the_methods_say_what_the_labels_cost_and_what_to_do_next():
     landscape.run = replace(landscape.run, summary=replace(landscape.run.summary, examples=40))
     assert gather("Tools", landscape).methods["Effort and next step"] == (
         "Reading 40 examples takes 20 min to 40 min, at an assumed 30 to 60 seconds each. "
-        "A blind audit would measure the quality. Next, label the classes that are short of examples."
+        "An audit would measure how far to trust the result."
     )
+
+
+def test_the_methods_say_what_went_wrong_in_training_without_its_advice():
+    landscape = small_landscape()
+    outcome = SimpleNamespace(problem="", report=Report(warnings=("All went to “Misc. Tools”. Add examples.",)))
+    landscape.run = replace(landscape.run, outcomes=(outcome,))
+    assert gather("Tools", landscape).methods["Scores"].endswith("All went to “Misc. Tools”.")
 
 
 def test_the_page_says_when_it_shortens_abstracts(monkeypatch):

@@ -7,16 +7,16 @@ import pytest
 from pptx.util import Inches
 
 from core.domain.tree import ROOT
-from core.exports.contents import gather
-from core.exports.section import Section
+from core.exports.sections import Section
 from core.exports.slides.deck import HEIGHT, WIDTH, Box, Deck, Line, add_text, text_width, wrapped
-from core.exports.slides.sunburst import Wedge, wedges
+from core.exports.slides.sunburst import Sector, sectors
 from core.exports.slides.tables import add_patent_table
 from tests.analysis.sorted_by_hand import FIELD, families, sorted_by_hand
 from tests.exports.reported import (
     HOSTILE,
     HOSTILE_OWNERS,
     chart_named,
+    gather,
     hostile_landscape,
     sheets_of,
     slides_of,
@@ -72,21 +72,21 @@ def test_a_long_patent_number_keeps_to_one_line():
 def test_the_quality_sunburst_has_its_legend_and_source(slides):
     slide = next(slide for slide in slides if "coloured by F1" in words_of(slide))
     assert "Scores from 63 reference labels" in words_of(slide)
-    assert "Grey: fewer than 5 checked families" in words_of(slide)
+    assert "Grey: fewer than 5 known answers" in words_of(slide)
     arcs = {shape.name: shape for shape in next(s for s in slide.shapes if s.name == "Sunburst").shapes}
     storage = arcs["Harvest > Cold storage: 12 families"]
     assert (storage.adjustments[1] - storage.adjustments[0]) / 0.6 == pytest.approx(36, abs=0.01)
     assert str(storage.fill.fore_color.rgb) == "313695"  # the top of the scale
 
 
-def test_wedges_share_out_their_parents_angle():
+def test_sectors_share_out_their_parents_angle():
     counts = Counter({ROOT: 8, "growing": 6, "water": 3, "prune": 1, "harvest": 2, "store": 2})
-    assert wedges(TREE_OF_TOOLS, counts, ROOT) == [
-        Wedge("growing", 0, 90, 270),
-        Wedge("water", 1, 225, 135),
-        Wedge("prune", 1, 180, 45),
-        Wedge("harvest", 0, 0, 90),
-        Wedge("store", 1, 0, 90),
+    assert sectors(TREE_OF_TOOLS, counts, ROOT) == [
+        Sector("growing", 0, 90, 270),
+        Sector("water", 1, 225, 135),
+        Sector("prune", 1, 180, 45),
+        Sector("harvest", 0, 0, 90),
+        Sector("store", 1, 0, 90),
     ]
 
 

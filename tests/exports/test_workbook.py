@@ -4,10 +4,10 @@ import pytest
 
 from core.domain.errors import InputError
 from core.exports import workbook
-from core.exports.contents import gather
 from tests.exports.reported import (
     HOSTILE,
     HOSTILE_OWNERS,
+    gather,
     hostile_landscape,
     rows_of,
     sheets_of,
@@ -36,7 +36,7 @@ def test_rows_say_who_placed_them_and_scores_are_the_models_own():
     ]
     assert patents["US7000001B2"]["Placed by"] == "model"
     irrigation = rows_of(sheets["Scores"])["Growing > Irrigation"]
-    assert (irrigation["Checked families"], irrigation["F1"]) == (24, pytest.approx(46 / 47))
+    assert (irrigation["Known answers"], irrigation["F1"]) == (24, pytest.approx(46 / 47))
     assert rows_of(sheets["Scores"])["Off-topic"]["F1"] == ""  # three are too few
     assert rows_of(sheets["Filed in"])["European (EP)"]["Kind"] == "route"
     assert xml[0].count("<hyperlink ") == 126

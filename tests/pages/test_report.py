@@ -5,14 +5,14 @@ from tests.analysis.sorted_by_hand import families, project_by_hand
 from tests.exports.reported import chart_named, page_of, rows_of, sheets_of, slides_of, words_of, written
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import chart, press, words_on
-from ui.report import downloads
+from ui import report
 
 
 def test_a_report_has_the_numbers_on_screen_under_the_same_filters(open_page, monkeypatch):
     project, offered = orchard_project(), []
     train_project(project, WITHOUT_DOWNLOADS)
     address = {"years": "2012-2019", "owner": ["Medlar AB", "Pomona Works"]}
-    monkeypatch.setattr(downloads, "download_cards", offered.append)
+    monkeypatch.setattr(report, "download_cards", offered.append)
     assert "2012–2019; owned by Medlar AB or Pomona Works" in words_on(open_page("report", project, **address))
     slides, (_, data) = slides_of(offered[-1]), page_of(offered[-1])
 
@@ -34,7 +34,7 @@ def test_screen_and_reports_agree_on_a_tree_of_more_than_twelve_categories(open_
     ]
     project = project_by_hand(rows, tree=tree)
     address = {"client": "Quince", "peer": "Pomona", "level": "2"}
-    monkeypatch.setattr(downloads, "download_cards", offered.append)
+    monkeypatch.setattr(report, "download_cards", offered.append)
     open_page("report", project, **address)
     slides, (page, data) = slides_of(offered[-1]), page_of(offered[-1])
     screen = open_page("competitors", project, view="Client against peers", **address)

@@ -1,4 +1,4 @@
-"""The page address, which alone says what the Explore pages show. So a refresh, a link and Back all restore it."""
+"""Keeps the state of the Explore pages in the page address, so that a refresh, a link and Back all restore it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,8 +9,6 @@ FILTER_PARAMETERS = ("branch", "years", "owner", "origin", "country", "confidenc
 _VIEW_PARAMETERS = ("project", *FILTER_PARAMETERS, "client", "peer", "level", "counts")
 _PAGE_PARAMETERS = ("node", "colour", "f1", "share", "shape", "view", "across", "trend", "show")
 _LAST = "last-explore-address"
-
-Address = dict[str, list[str]]
 
 
 def carry_address() -> None:
@@ -27,7 +25,7 @@ def carry_address() -> None:
 
 
 def keep_address(project_id: str) -> None:
-    """Note the address of the page that is being drawn, for the next change and the next page."""
+    """Remember the address of the page that is being drawn, for the next change and the next page."""
     if "project" not in st.query_params:
         st.query_params["project"] = project_id
     st.session_state[_LAST] = _address()
@@ -47,10 +45,10 @@ def tied(name: str, value: object, written: Callable[[Any], Sequence[str]]) -> d
     Streamlit's own binding adds no step for Back, and drops its parameter on every page that lacks the widget.
     """
     # A widget in a closed popover misses a new value, and would send its old one with the next click. So replace it.
-    edition = st.session_state.get(f"edition-of-{name}", 0)
-    edition += st.session_state.get(f"address-{name}-{edition}", value) != value
-    st.session_state[f"edition-of-{name}"] = edition
-    key = f"address-{name}-{edition}"
+    version = st.session_state.get(f"version-of-{name}", 0)
+    version += st.session_state.get(f"address-{name}-{version}", value) != value
+    st.session_state[f"version-of-{name}"] = version
+    key = f"address-{name}-{version}"
 
     def changed() -> None:
         change_address(**{name: written(st.session_state[key])})
@@ -69,9 +67,6 @@ def tied_option(name: str, options: Sequence[str], name_of: Callable[[str], str]
     return {"options": options, "format_func": name_of, **bound}
 
 
-def _address() -> Address:
-    return {
-        name: st.query_params.get_all(name)
-        for name in st.query_params
-        if name in (*_VIEW_PARAMETERS, *_PAGE_PARAMETERS)
-    }
+def _address() -> dict[str, list[str]]:
+    known = _VIEW_PARAMETERS + _PAGE_PARAMETERS
+    return {name: st.query_params.get_all(name) for name in st.query_params if name in known}

@@ -6,12 +6,10 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.analysis.competitors import NO_COUNTRIES, NO_ORIGINS, NO_OWNERS
-from core.analysis.landscape import Landscape, Listed
-from core.analysis.trends import NO_DATES
 from core.domain.countries import country_name
 from core.domain.filters import year_span
 from core.domain.tree import ROOT
+from core.services.explore import MISSING, Landscape, Listed
 
 from ..text import plain
 from .address import FILTER_PARAMETERS, change_address, tied
@@ -30,11 +28,11 @@ def filter_bar(landscape: Landscape) -> None:
         with _button("Years", [year_span(*filters.years)] if filters.years else []):
             _years(landscape)
         with _button("Owner", filters.owners):
-            _choice(landscape, "owners", "Owned by", str, NO_OWNERS)
+            _choice(landscape, "owners", "Owned by", str)
         origins = [f"From {country_name(code)}" for code in filters.origins]
         with _button("Country", origins + [f"In {country_name(code)}" for code in filters.countries]):
-            _choice(landscape, "origins", "Owner from", country_name, NO_ORIGINS)
-            _choice(landscape, "countries", "Filed in", country_name, NO_COUNTRIES)
+            _choice(landscape, "origins", "Owner from", country_name)
+            _choice(landscape, "countries", "Filed in", country_name)
         with _button("Confidence", [f"{filters.confidence:.0%} sure"] * bool(filters.confidence)):
             _confidence(landscape)
         st.button("Reset", on_click=_reset, disabled=not filters, type="tertiary", icon=":material/filter_alt_off:")
@@ -58,19 +56,14 @@ def _reset() -> None:
 
 
 def _branch(landscape: Landscape) -> None:
-    tree = landscape.tree
-    st.selectbox(
-        "Branch",
-        [ROOT, *tree.walk()],
-        format_func=lambda node: tree.path(node) or tree.name(node),
-        **tied("branch", landscape.filters.branch, lambda node: [node] * (node != ROOT)),
-    )
+    tree, bound = landscape.tree, tied("branch", landscape.filters.branch, lambda node: [node] * (node != ROOT))
+    st.selectbox("Branch", [ROOT, *tree.walk()], format_func=lambda node: tree.path(node) or tree.name(node), **bound)
 
 
 def _years(landscape: Landscape) -> None:
     timeline = landscape.whole.timeline
     if timeline is None:
-        st.caption(NO_DATES)
+        st.caption(MISSING["dates"])
         return
     first, last = everything = timeline.years[0], timeline.years[-1]
     if first < last:
@@ -80,13 +73,13 @@ def _years(landscape: Landscape) -> None:
     st.caption(timeline.note if first < last else f"Every dated family is from {first}.")
 
 
-def _choice(landscape: Landscape, column: Listed, label: str, name_of: Callable[[str], str], missing: str) -> None:
+def _choice(landscape: Landscape, column: Listed, label: str, name_of: Callable[[str], str]) -> None:
     chosen = getattr(landscape.filters, column)
     if options := list(landscape.whole.tally(column) | dict.fromkeys(chosen)):
         bound = tied(_PARAMETERS[column], list(chosen), list)
         st.multiselect(label, options, format_func=name_of, placeholder="Any", select_all=False, **bound)
     else:
-        st.caption(missing)
+        st.caption(MISSING[column])
 
 
 def _confidence(landscape: Landscape) -> None:

@@ -1,15 +1,11 @@
-"""The top of every Explore page: its topic, its data, its counting unit and its filters."""
+"""The top of every Explore page: the project's name, its totals and the filters."""
 
 import streamlit as st
 
-from core.analysis.landscape import Landscape, sorted_list
-from core.analysis.view import LandscapeView
 from core.domain.tree import OFF_TOPIC, ROOT
 from core.domain.wording import counted
-from core.readers.tables.writing import table_csv
-from core.services.explore import changes_since
-from core.storage.project import Project
-from core.storage.runs import list_runs, published_run, shown_run
+from core.services.explore import Landscape, LandscapeView, published_run, shown_run, sorted_csv, why_outdated
+from core.services.projects import Project
 
 from .. import state
 from ..navigation import link_to, stop_for
@@ -23,7 +19,7 @@ from .views import view_in_address
 def explore(project: Project) -> LandscapeView:
     """Draw the header and the filter bar, and give the view in the address. If no family passes, the page ends."""
     keep_address(project.id)
-    view = view_in_address(require_landscape(project))
+    view = view_in_address(_require_landscape(project))
     landscape, whole = view.landscape, view.landscape.whole
     with st.container(gap="xsmall"):
         _header(project, landscape)
@@ -46,19 +42,6 @@ def require_sorted(project: Project, view: LandscapeView) -> None:
         st.stop()
 
 
-def require_landscape(project: Project) -> Landscape:
-    """The unfiltered landscape to show. Without one, the page ends with a link to the next step."""
-    run_id = shown_run(project)
-    if run_id is None:
-        st.title(plain(project.name), anchor=False)
-        if not state.patents(project):
-            stop_for("This project has no patents yet.", "data", "Import patents")
-        if not project.tree().nodes:
-            stop_for("This project has no tree yet.", "tree", "Add the tree")
-        stop_for("The patents have not been sorted yet.", "train", "Train")
-    return state.published(project) if published_run(project) else state.landscape(project, run_id)
-
-
 def unsorted_header(project: Project) -> None:
     """The top of a page that can do without a run, in place of `explore`."""
     keep_address(project.id)
@@ -71,22 +54,27 @@ def unsorted_header(project: Project) -> None:
 
 
 def freshness_note(project: Project, landscape: Landscape) -> None:
-    """Say so when the project has moved on from the run on show."""
+    """Say what has changed in the project since the run on show."""
     if project.read_only:
         return
     offer_to_publish_again(project, waiting_note(project))
-    if note := _moved_on(project, landscape):
+    if note := why_outdated(project, landscape.run):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f":material/history: {plain(note)}", width="content")
             link_to("train", "Go to Train")
 
 
-def _moved_on(project: Project, landscape: Landscape) -> str:
-    published = published_run(project)
-    if published not in (None, list_runs(project)[0].id):
-        return "This is the published run. Newer ones exist."
-    changed = changes_since(project, landscape.run, published=published is not None)
-    return changed and f"Changed since this run: {changed}."
+def _require_landscape(project: Project) -> Landscape:
+    """The unfiltered landscape to show. Without one, the page ends with a link to the next step."""
+    run_id = shown_run(project)
+    if run_id is None:
+        st.title(plain(project.name), anchor=False)
+        if not state.patents(project):
+            stop_for("This project has no patents yet.", "data", "Import patents")
+        if not project.tree().nodes:
+            stop_for("This project has no tree yet.", "tree", "Add the tree")
+        stop_for("The patents have not been sorted yet.", "train", "Train")
+    return state.published(project) if published_run(project) else state.landscape(project, run_id)
 
 
 def _header(project: Project, landscape: Landscape) -> None:
@@ -95,12 +83,12 @@ def _header(project: Project, landscape: Landscape) -> None:
         st.title(plain(project.name), width="content", anchor=False)
         if brief.fictional:
             st.badge("Fictional data", color="orange", help="Model-written patents. Real ones score lower.")
-        if not project.read_only and (note := waiting_note(project) or _moved_on(project, landscape)):
+        if not project.read_only and (note := waiting_note(project) or why_outdated(project, landscape.run)):
             st.badge("Not the latest", icon=":material/history:", color="gray", help=plain(note))
         st.space("stretch")
         st.download_button(
             "Sorted list",
-            lambda: table_csv(sorted_list(landscape), for_excel=True),
+            lambda: sorted_csv(landscape),
             "sorted-patents.csv",
             "text/csv",
             help="What passes the filters, as CSV. Its rows are publications, where the charts count families.",
@@ -109,8 +97,7 @@ def _header(project: Project, landscape: Landscape) -> None:
             type="tertiary",
         )
     facts = [
-        f"{counted(whole.publications, 'publication')} → {counted(len(whole.families), 'family', 'families')}"
-        f" → {whole.counts[ROOT]:,} in the landscape",
+        whole.totals_in_words,
         whole.counts[OFF_TOPIC] and f"{whole.counts[OFF_TOPIC]:,} off-topic",
         whole.unsorted and f"{whole.unsorted:,} not sorted",
         whole.stopped and f"{whole.stopped:,} left at a parent, as under {whole.least_confidence:.0%} sure",

@@ -1,4 +1,4 @@
-"""Charts and tables whose marks open their patents."""
+"""Charts whose marks (bars, cells and bubbles) list their families when clicked."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.analysis.landscape import Landscape
+from core.services.explore import Landscape
 
 from ..charts import show_chart
 from ..patents.details import patent_details, patent_table
@@ -16,16 +16,18 @@ from ..text import plain
 _READING = "marked-patent"
 
 
-class Marked(NamedTuple):
-    """The families behind a mark, what to call them, and any caveat."""
+class Selection(NamedTuple):
+    """The families that a mark counts, with a title and any caveat."""
 
     title: str
     families: pd.DataFrame
     note: str = ""
 
 
-def marked_chart(landscape: Landscape, figure: go.Figure, alt: str, key: str, behind: Callable[..., Marked]) -> None:
-    """Draw a figure. A click calls `behind` with the mark's `customdata`, and lists those families."""
+def clickable_chart(
+    landscape: Landscape, figure: go.Figure, alt: str, key: str, select: Callable[..., Selection]
+) -> None:
+    """Draw a figure. A click calls `select` with the mark's `customdata`, and lists those families."""
     # A new key after each click clears the selection, so that the same mark can open again.
     clicks = st.session_state.get(f"{key}-clicks", 0)
 
@@ -35,19 +37,19 @@ def marked_chart(landscape: Landscape, figure: go.Figure, alt: str, key: str, be
 
     show_chart(figure, alt, f"{key}-{clicks}", clicked)
     if mark := st.session_state.pop(f"{key}-open", None):
-        open_patents(landscape, behind(*mark))
+        open_patents(landscape, select(*mark))
 
 
-def open_patents(landscape: Landscape, marked: Marked) -> None:
+def open_patents(landscape: Landscape, selection: Selection) -> None:
     """List some families over the page. A click on one shows it in the list's place."""
     _stop_reading()
 
-    @st.dialog(plain(marked.title), width="large")
+    @st.dialog(plain(selection.title), width="large")
     def dialog() -> None:
         if _READING not in st.session_state:
             listing = st.empty()
             with listing.container():
-                row = _list(landscape, marked)
+                row = _list(landscape, selection)
             if row is None:
                 return
             listing.empty()
@@ -62,10 +64,10 @@ def _stop_reading() -> None:
     st.session_state.pop(_READING, None)
 
 
-def _list(landscape: Landscape, marked: Marked) -> int | None:
-    if marked.note:
-        st.info(plain(marked.note), icon=":material/info:")
-    if marked.families.empty:
+def _list(landscape: Landscape, selection: Selection) -> int | None:
+    if selection.note:
+        st.info(plain(selection.note), icon=":material/info:")
+    if selection.families.empty:
         st.caption("No family was found here.")
         return None
-    return patent_table(landscape, marked.families, "marked", min(400, 38 + 35 * len(marked.families)))
+    return patent_table(landscape, selection.families, "marked", min(400, 38 + 35 * len(selection.families)))

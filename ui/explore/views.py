@@ -1,4 +1,4 @@
-"""Reads the view of the landscape from the address, and offers the choices that change it."""
+"""The view in the page's address, the switches that change it, and its headlines."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.analysis.landscape import Landscape
-from core.analysis.view import LandscapeView
 from core.domain.filters import Filters
 from core.domain.tree import ROOT
 from core.domain.wording import listed
+from core.services.explore import Landscape, LandscapeView, findings
 
 from ..text import plain
 from .address import FILTER_PARAMETERS, tied, tied_option
@@ -19,7 +18,7 @@ CHART_HEIGHT = 450
 
 
 def view_in_address(whole: Landscape) -> LandscapeView:
-    """What the address asks for. It can be older than the run: a branch may have gone, or an owner been merged."""
+    """The view that the address describes. A branch in it may since have gone, or an owner been merged."""
     branch, years, owners, origins, countries, confidence = map(_values, FILTER_PARAMETERS)
     span = re.fullmatch(r"(\d{4})-(\d{4})", "".join(years))
     percent = re.fullmatch(r"\d\d?|100", "".join(confidence))
@@ -41,55 +40,54 @@ def view_in_address(whole: Landscape) -> LandscapeView:
     )
 
 
-def _values(name: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, st.query_params.get_all(name))))
-
-
 def view_row() -> DeltaGenerator:
     """The row for `choose_tab` and its options."""
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 
 
 def choose_tab(tabs: Sequence[str], name: str) -> str:
-    """Which part of a page to show. It stands in the address under `name`."""
+    """Which part of a page to show. It is kept in the address under `name`."""
     tab = st.segmented_control("View", required=True, label_visibility="collapsed", **tied_option(name, tabs))
     st.space("stretch")
     return str(tab)
 
 
 def level_switch(view: LandscapeView) -> None:
-    """How finely to cut the tree."""
+    """Choose the level of the tree."""
     if len(view.levels) > 1:
         bound = tied("level", view.level, lambda level: [str(level)])
         st.selectbox(
-            "Level of the tree",
-            view.levels,
-            format_func="Level {}".format,
-            label_visibility="collapsed",
-            width=110,
-            **bound,
+            "Level of the tree", view.levels, 0, "Level {}".format, label_visibility="collapsed", width=110, **bound
         )
 
 
-def players_switch(view: LandscapeView) -> None:
-    """The client and its peers. An empty parameter stands for none, and a missing one for the usual."""
-    players, owners = view.players, list(view.landscape.whole.tally("owners"))
+def peers_switch(view: LandscapeView) -> None:
+    """Choose the client and its peers. An empty parameter means none, and a missing one the default."""
+    group, owners = view.peer_group, list(view.landscape.whole.tally("owners"))
     if not owners:
         return
     with st.popover("Client and peers", size="small", icon=":material/groups:"), st.container(width=420):
-        client = tied("client", players.client or None, lambda client: [client or ""])
+        client = tied("client", group.client or None, lambda client: [client or ""])
         st.selectbox("Client", owners, None, placeholder="Choose an owner", **client)
-        peers = tied("peer", list(players.peers), lambda peers: peers or [""])
+        peers = tied("peer", list(group.peers), lambda peers: peers or [""])
         st.multiselect("Peers", owners, select_all=False, wrap=True, **peers)
-        if players.missing:
-            st.caption(plain(f"Named, but owning nothing here: {listed(players.missing)}."))
+        if group.missing:
+            st.caption(plain(f"Named, but owning nothing here: {listed(group.missing)}."))
 
 
 def counts_switch(view: LandscapeView) -> None:
-    """Whether sizes are as sorted or as the audit corrects them, where it gives any."""
+    """Choose between the sizes as sorted and the audit's estimates, if there are any."""
     if view.estimates:
-        st.toggle(
-            "Audit's sizes",
-            help="Size the categories by the audit's estimates. Lists, years, owners and countries stay as sorted.",
-            **tied("counts", view.corrected, lambda corrected: ["corrected"] * corrected),
-        )
+        hint = "Size the categories by the audit's estimates. Lists, years, owners and countries stay as sorted."
+        st.toggle("Audit's sizes", help=hint, **tied("counts", view.corrected, lambda on: ["corrected"] * on))
+
+
+def headline(view: LandscapeView, *topics: str) -> None:
+    """The findings on these topics, above their chart."""
+    found = findings(view)
+    if sentences := [found[topic] for topic in topics if topic in found]:
+        st.markdown("  \n".join(f"**{plain(sentence)}**" for sentence in sentences))
+
+
+def _values(name: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, st.query_params.get_all(name))))

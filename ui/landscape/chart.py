@@ -4,46 +4,41 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from core.analysis.landscape import Landscape
-from core.analysis.view import LandscapeView
 from core.charts.hierarchy import Shape, hierarchy_chart, node_after_click
 from core.domain.tree import OFF_TOPIC, ROOT
-from core.storage.library import is_presenting
+from core.services.explore import Landscape, LandscapeView
 
 from ..charts import show_chart
 from ..explore.address import change_address, tied_option
-from ..navigation import link_to
 from .colours import Colours, colour_switches, colouring_for
 
-NODE = "node"
 PANEL = "panel"
 HEIGHT = 516
 _MEASURE_HELP = (
     "F1 runs from 0 to 1, and balances patents missed against patents wrongly included. **End to end** asks how well "
-    "the patents that belong under a node are found. **This split** scores only the choice among its children, "
+    "the patents that belong in a category are found. **This split** scores only the choice among its children, "
     "given the right parent."
 )
 
 
 def chosen_node(landscape: Landscape) -> str:
-    """The node in the panel. It lives in the address, so that a link or a refresh keeps it."""
-    node = st.query_params.get(NODE, "")
-    return node if node in nodes_on_offer(landscape) else landscape.filters.branch
+    """The node in the panel. It is kept in the address, so that a link or a refresh keeps it."""
+    node = st.query_params.get("node", "")
+    return node if node in selectable_nodes(landscape) else landscape.filters.branch
 
 
-def nodes_on_offer(landscape: Landscape) -> list[str]:
+def selectable_nodes(landscape: Landscape) -> list[str]:
     """The filtered branch and all that is under it, and the off-topic families if any pass the filters."""
     branch = landscape.filters.branch
     return [branch, *landscape.tree.walk(branch), *[OFF_TOPIC] * bool(landscape.counts[OFF_TOPIC])]
 
 
 def choose_node(node: str) -> None:
-    """Show a node in the chart and the panel. The panel moves on from the findings to what the click was after."""
+    """Show a node in the chart and the panel. The panel leaves Findings for the tab that suits the colouring."""
     change_address(node=[node])
     if node != ROOT and st.session_state.get(PANEL) == "Findings":
-        st.session_state[PANEL] = {"Growth": "Trend", "Owner": "Owners"}.get(
-            st.query_params.get("colour", ""), "Patents"
-        )
+        tabs = {"Growth": "Trend", "Owner": "Owners"}
+        st.session_state[PANEL] = tabs.get(st.query_params.get("colour", ""), "Patents")
 
 
 def chart_switches(view: LandscapeView) -> tuple[Colours, Shape]:
@@ -71,8 +66,6 @@ def tree_chart(view: LandscapeView, node: str, colours: Colours, shape: Shape) -
     if colours.meaning == "F1":
         detail = evidence.statement.removeprefix(evidence.headline).lstrip(". ")
         st.caption(f"{view.size_note} Colour is how far to trust it. {detail}", help=_MEASURE_HELP)
-        if evidence.source in ("none", "cross-validation") and not is_presenting():
-            link_to("quality", "Audit a random sample to see how far to trust it")
     else:
         dates = landscape.timeline.note if colours.meaning == "growth" and landscape.timeline else ""
         st.caption(f"{view.size_note} {dates}")

@@ -1,31 +1,40 @@
-"""The panel beside the chart: one node's scores, patents, confusions, trend and owners."""
+"""The panel beside the chart: one category's scores, findings, patents, mix-ups, trend and owners."""
 
-import pandas as pd
+from itertools import islice
+
 import streamlit as st
 
-from core.analysis.breakdown import confusions, families_by_year, top_owners
-from core.analysis.competitors import NO_OWNERS
-from core.analysis.findings import findings
-from core.analysis.landscape import Landscape
-from core.analysis.trends import NO_DATES, growth_of
-from core.analysis.view import LandscapeView
 from core.charts.bars import ranking_chart
-from core.charts.colourings import Measure, node_score, why_unscored
+from core.charts.colourings import Measure, node_score
 from core.charts.style import ACCENT, branch_colours
 from core.charts.trends import years_chart
 from core.domain.filters import having
 from core.domain.tree import NOT_SORTED, OFF_TOPIC, ROOT
-from core.evaluation.scores import MIN_SUPPORT
+from core.services.explore import MISSING, Landscape, LandscapeView, findings, mix_ups
 
-from ..explore.findings import show_finding
-from ..explore.marks import Marked, marked_chart, open_patents
+from ..explore.marks import Selection, clickable_chart, open_patents
 from ..explore.views import counts_switch
 from ..patents.details import patent_list
 from ..text import plain
-from .chart import PANEL, choose_node, nodes_on_offer
+from .chart import PANEL, choose_node, selectable_nodes
 
 HEIGHT = 300
 MOST_FINDINGS = 5
+MOST_OWNERS = 8
+_ICONS = {
+    "unsorted": "help",
+    "size": "donut_large",
+    "growth": "show_chart",
+    "niche": "trending_up",
+    "leader": "trophy",
+    "strength": "star",
+    "gap": "search",
+    "trend": "timeline",
+    "entrants": "login",
+    "origin": "flag",
+    "market": "public",
+    "position": "grid_view",
+}
 
 
 def node_panel(view: LandscapeView, node: str, measure: Measure) -> None:
@@ -33,27 +42,13 @@ def node_panel(view: LandscapeView, node: str, measure: Measure) -> None:
     landscape = view.landscape
     _node_picker(landscape, node)
     with st.container(gap="xxsmall"):
-        _figures(view, node, "end to end" if node == OFF_TOPIC else measure)
-    families = landscape.under(node)
+        _metrics(view, node, "end to end" if node == OFF_TOPIC else measure)
     st.session_state.setdefault(PANEL, "Findings" if node == landscape.filters.branch else "Patents")
-    found, patents, mix_ups, trend, owners = st.tabs(
-        ["Findings", "Patents", "Mix-ups", "Trend", "Owners"], key=PANEL, on_change="rerun"
-    )
-    if found.open:
-        with found:
-            _findings(view, node)
-    if patents.open:
-        with patents:
-            patent_list(landscape, families, f"patents-{node}", HEIGHT)
-    if mix_ups.open:
-        with mix_ups:
-            _confusions(landscape, node)
-    if trend.open:
-        with trend:
-            _trend(landscape, node, families)
-    if owners.open:
-        with owners:
-            _owners(view, node, families)
+    tabs = {"Findings": _findings, "Patents": _patents, "Mix-ups": _mix_ups, "Trend": _trend, "Owners": _owners}
+    for tab, draw in zip(st.tabs(list(tabs), key=PANEL, on_change="rerun"), tabs.values(), strict=True):
+        if tab.open:
+            with tab:
+                draw(view, node)
 
 
 def unsorted_note(view: LandscapeView) -> None:
@@ -62,15 +57,15 @@ def unsorted_note(view: LandscapeView) -> None:
     if not landscape.unsorted:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if not view.mostly_unsorted:  # or the top of the page has said it
+        if not view.mostly_unsorted:  # in which case the top of the page says it
             st.caption(plain(landscape.unsorted_advice), width="content")
         if st.button("List the unsorted", type="tertiary", icon=":material/list:"):
-            open_patents(landscape, Marked(NOT_SORTED, landscape.families[landscape.families["node"] == ROOT]))
+            open_patents(landscape, Selection(NOT_SORTED, landscape.families[landscape.families["node"] == ROOT]))
 
 
 def _node_picker(landscape: Landscape, node: str) -> None:
     tree, key = landscape.tree, f"node-picker-{node}"
-    nodes = nodes_on_offer(landscape)
+    nodes = selectable_nodes(landscape)
     st.selectbox(
         "Category",
         nodes,
@@ -82,29 +77,28 @@ def _node_picker(landscape: Landscape, node: str) -> None:
     )
 
 
-def _figures(view: LandscapeView, node: str, measure: Measure) -> None:
+def _metrics(view: LandscapeView, node: str, measure: Measure) -> None:
     landscape = view.landscape
-    scores = landscape.evidence.scores
-    found, meaning = node_score(landscape.tree, scores, measure, node) if scores else (None, "")
+    found, meaning = node_score(landscape.tree, landscape.evidence.scores, measure, node)
     count, f1, precision, recall = st.columns([6, 5, 6, 5], gap="xsmall")
     count.metric("Families", f"{view.sizes[node]:,}")
     if correction := _correction(view, node):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             st.caption(correction)
             counts_switch(view)
-    if found is None or found.support < MIN_SUPPORT:
+    if found is None:
         f1.metric("F1", "–")
-        st.caption(f"{why_unscored(scores, measure, node, found)}.")
+        st.caption(f"{meaning}.")
         return
     f1.metric("F1", f"{found.f1.value:.2f}", help=f"{meaning}. 1 is perfect.")
     precision.metric("Precision", f"{found.precision:.0%}", help="Of the families put here, the share that belongs.")
     recall.metric("Recall", f"{found.recall:.0%}", help="Of the families that belong here, the share that was found.")
     scope = " Scores describe the whole run, whatever the filters." * bool(landscape.filters)
-    st.caption(f"F1's 95% interval: {found.f1.low:.2f} to {found.f1.high:.2f}, from {found.support:,} checked.{scope}")
+    st.caption(f"F1's 95% interval: {found.f1.low:.2f} to {found.f1.high:.2f}, from {found.support:,} answers.{scope}")
 
 
 def _correction(view: LandscapeView, node: str) -> str:
-    """How the model's count stands against the truth, as far as an audit or a full set of labels tells."""
+    """The model's count beside the true one, where an audit or a full set of labels gives that."""
     landscape = view.landscape
     if true := view.estimates.get(node):
         corrected = f"Corrected by the audit: {true.value:,.0f} families ({true.low:,.0f} to {true.high:,.0f})."
@@ -117,61 +111,56 @@ def _correction(view: LandscapeView, node: str) -> str:
 
 def _findings(view: LandscapeView, node: str) -> None:
     found = {} if node == OFF_TOPIC else findings(view.at(node))
-    for finding in list(found.values())[:MOST_FINDINGS]:
-        show_finding(finding)
+    for topic, sentence in islice(found.items(), MOST_FINDINGS):
+        with st.container(horizontal=True, wrap=False, gap="xsmall"):
+            st.markdown(f":primary[:material/{_ICONS[topic]}:]", width="content")
+            st.markdown(plain(sentence))
     if not found:
         st.caption("These families are too few, or too evenly spread, for a finding.")
 
 
-def _confusions(landscape: Landscape, node: str) -> None:
-    tree, scores = landscape.tree, landscape.evidence.scores
-    if scores is None:
-        st.caption("Mix-ups show once there are labels to check the result against.")
-    elif found := confusions(scores, tree, node):
-        rows = [
-            {
-                "Times": entry.count,
-                "Belongs in": tree.name(entry.belongs),
-                "Put in": NOT_SORTED if entry.predicted == ROOT else tree.name(entry.predicted),
-            }
-            for entry in found
-        ]
-        widths = {"Belongs in": st.column_config.Column(width=150), "Put in": st.column_config.Column(width=150)}
+def _patents(view: LandscapeView, node: str) -> None:
+    patent_list(view.landscape, view.landscape.under(node), f"patents-{node}", HEIGHT)
+
+
+def _mix_ups(view: LandscapeView, node: str) -> None:
+    if view.landscape.evidence.scores is None:
+        st.caption("Mix-ups show once there are labels to score the result against.")
+    elif found := mix_ups(view.landscape, node):
+        rows = [{"Times": times, "Belongs in": right, "Put in": wrong} for times, right, wrong in found]
+        widths = dict.fromkeys(("Belongs in", "Put in"), st.column_config.Column(width=150))
         st.dataframe(rows, height=HEIGHT, column_config=widths, alt="The commonest mix-ups")
     else:
-        st.caption("None of the checked families here was mixed up.")
+        st.caption("None of the families with a known answer here was mixed up.")
 
 
-def _trend(landscape: Landscape, node: str, families: pd.DataFrame) -> None:
-    timeline, name = landscape.timeline, landscape.tree.name(node)
-    if timeline is None:
-        st.caption(NO_DATES)
+def _trend(view: LandscapeView, node: str) -> None:
+    landscape, families = view.landscape, view.landscape.under(node)
+    if not (timeline := landscape.timeline):
+        st.caption(MISSING["dates"])
         return
-    marked_chart(
-        landscape,
-        years_chart(families_by_year(families), timeline, _colour(landscape, node), HEIGHT - 50),
-        "Families by year",
-        "node-trend",
-        lambda year: Marked(f"{name}, {year}", families[families["year"].isin([year])]),
-    )
-    growth = growth_of(families, timeline)
-    words = growth.words.capitalize() if growth.clear else "No clear change"
-    change = "" if growth.thin else f"**{words}**, {timeline.comparison}. "
-    st.caption(change + timeline.note)
+
+    def select(year: int) -> Selection:
+        return Selection(f"{landscape.tree.name(node)}, {year}", families[families["year"].isin([year])])
+
+    figure = years_chart(families, timeline, _colour(landscape, node), HEIGHT - 50)
+    clickable_chart(landscape, figure, "Families by year", "node-trend", select)
+    growth = timeline.growth_of(families)
+    words = growth.words.capitalize() if growth.is_significant() else "No clear change"
+    st.caption(f"**{words}**, {timeline.comparison}. " * (not growth.too_few) + timeline.note)
 
 
-def _owners(view: LandscapeView, node: str, families: pd.DataFrame) -> None:
+def _owners(view: LandscapeView, node: str) -> None:
     landscape = view.landscape
-    if not (owners := top_owners(families)):
-        st.caption("None of these families names an owner." if landscape.whole.tally("owners") else NO_OWNERS)
+    if not (owners := dict(islice(landscape.tally("owners", node).items(), MOST_OWNERS))):
+        st.caption(landscape.why_none("owners"))
         return
-    marked_chart(
-        landscape,
-        ranking_chart(owners, HEIGHT, client=view.players.client, colour=_colour(landscape, node)),
-        "The owners with the most families",
-        "node-owners",
-        lambda owner: Marked(f"{owner}: {landscape.tree.name(node)}", having(families, "owners", [owner])),
-    )
+
+    def select(owner: str) -> Selection:
+        return Selection(f"{owner}: {landscape.tree.name(node)}", having(landscape.under(node), "owners", [owner]))
+
+    figure = ranking_chart(owners, HEIGHT, view.peer_group.client, colour=_colour(landscape, node))
+    clickable_chart(landscape, figure, "The owners with the most families", "node-owners", select)
 
 
 def _colour(landscape: Landscape, node: str) -> str:

@@ -1,4 +1,4 @@
-"""The first screen."""
+"""The home page while no project is open."""
 
 import streamlit as st
 
@@ -16,7 +16,7 @@ def welcome() -> None:
     """Say what the product does, and offer the ways in."""
     st.space("small")
     st.title("Sort thousands of patents into your client's own tree")
-    st.write("From keywords, or about ten examples a class. Your files, tree and labels stay on this machine.")
+    st.write("From keywords, or about ten examples a category. Your files, tree and labels stay on this machine.")
     st.space("small")
     for column, (icon, title, text) in zip(st.columns(len(STEPS), gap="large"), STEPS, strict=True):
         column.markdown(f"#### :primary[:material/{icon}:] {title}", anchors=False)

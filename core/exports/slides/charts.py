@@ -1,6 +1,6 @@
 """Native PowerPoint charts. Each carries its numbers in a workbook, so that "Edit data" works."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from io import BytesIO
 from typing import Any
 
@@ -18,18 +18,20 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from xlsxwriter import Workbook
 
-from ...charts.style import ink_on
+from ...charts.style import MUTED, RULE, ink_on, label_sides
 from ...readers.tables.cells import clipped, literal_sheet
-from ..section import Section
-from .deck import MUTED, RULE, Box, describe, paint, rgb, set_font, text_width
+from ..sections import Section
+from .deck import Box, describe, paint, rgb, set_font, text_width
 
 LONGEST_NAME = 48
 MOST_YEARS_SIDE_BY_SIDE = 17
 COUNT = "#,##0"
+_SIDES = {"middle right": XL_LABEL_POSITION.RIGHT, "middle left": XL_LABEL_POSITION.LEFT}
+_SIDES |= {"top center": XL_LABEL_POSITION.ABOVE, "bottom center": XL_LABEL_POSITION.BELOW}
 
 
 class _LiteralWorkbook:
-    """python-pptx would let XlsxWriter turn a name such as `=1+1` into a formula."""
+    """Writes a chart's data as text. python-pptx would let a name such as `=1+1` become a formula."""
 
     _workbook_writer: Any
 
@@ -104,7 +106,7 @@ def add_years(slide: Any, box: Box, section: Section, incomplete: Container[int]
 
 
 def add_scatter(slide: Any, box: Box, section: Section) -> None:
-    """A named point a row: its first column across and its second, a percentage, up."""
+    """A named point for each row, with its families across and its growth up."""
     data, points = _PointData(), section.table.to_numpy(float).tolist()
     names = [clipped(name, LONGEST_NAME) for name in section.table.index]
     for name, point in zip(names, points, strict=True):
@@ -116,39 +118,17 @@ def add_scatter(slide: Any, box: Box, section: Section) -> None:
     across.minimum_scale, across.has_major_gridlines = 0, False
     across.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     paint(across.format.line.fill, MUTED)
-    sides = _label_sides(names, points, box)
+    top, bottom = max(0, *section.table["Growth"]), min(0, *section.table["Growth"])
+    shares = [(x / section.table["Families"].max() / 1.1, y / (top - bottom or 1) / 1.2) for x, y in points]
+    sides = label_sides(shares, [text_width(name, 12) / (box.width - 1) for name in names], 0.2 / (box.height - 1))
     for series, name, side in zip(chart.plots[0].series, section.table.index, sides, strict=True):
         series.marker.style, series.marker.size = XL_MARKER_STYLE.CIRCLE, 15
         paint(series.marker.format.fill, section.colours[name])
         paint(series.format.fill, section.colours[name])  # which LibreOffice takes for the marker's
         series.marker.format.line.fill.background()
         label = series.points[0].data_label
-        label.text_frame.text, label.text_frame.word_wrap, label.position = series.name, False, side
+        label.text_frame.text, label.text_frame.word_wrap, label.position = series.name, False, _SIDES[side]
         set_font(label.text_frame.paragraphs[0].runs[0].font, 12)
-
-
-def _label_sides(names: Sequence[str], points: Sequence[Sequence[float]], box: Box) -> list[XL_LABEL_POSITION]:
-    """For each point in turn, the side on which its name covers the fewest markers and earlier names."""
-    xs, ys = zip(*points, strict=True)
-    width, height, top, bottom = box.width - 1, box.height - 1, max(0, *ys), min(0, *ys)
-    places = [(width * x / max(xs) / 1.1, height * (y - bottom) / (top - bottom or 1) / 1.2) for x, y in points]
-    taken, sides = [(x, y, 0.1) for x, y in places], []  # each a centre and half a width
-    for name, (x, y) in zip(names, places, strict=True):
-        half = text_width(name, 12) / 2
-        options = {
-            XL_LABEL_POSITION.RIGHT: (x + half + 0.15, y, half),
-            XL_LABEL_POSITION.LEFT: (x - half - 0.15, y, half),
-            XL_LABEL_POSITION.ABOVE: (x, y + 0.23, half),
-            XL_LABEL_POSITION.BELOW: (x, y - 0.23, half),
-        }
-        clashes = {
-            side: sum(abs(at - a) < half + c and abs(level - b) < 0.2 for a, b, c in taken)
-            + (not half <= at <= width - half)
-            for side, (at, level, _) in options.items()
-        }
-        sides.append(min(clashes, key=clashes.__getitem__))
-        taken.append(options[sides[-1]])
-    return sides
 
 
 def _add_bars(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
+from plotly.colors import hex_to_rgb, unlabel_rgb
 from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.enum.shapes import MSO_SHAPE
@@ -16,11 +17,10 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Inches, Length, Pt
 
-from ...charts.style import ACCENT, CLIENT, INK, SERIES
+from ...charts.style import ACCENT, CLIENT, DEEP, INK, MUTED, PALE, RULE, SERIES, WHITE
 from ...readers.tables.cells import clipped, printable
 
 WIDTH, HEIGHT, MARGIN = 40 / 3, 7.5, 0.6
-DEEP, MUTED, PALE, RULE, WHITE = "#0f4a41", "#5b6b68", "#f2f5f4", "#d9e0de", "#ffffff"
 WARNING, WARNING_GROUND = "#b4480a", "#fdeee0"
 LINE_HEIGHT = 1.22  # of Calibri, over its size
 BOLD = 1.13  # how much wider bold letters are
@@ -66,7 +66,7 @@ class Line:
 
 
 class Deck:
-    """Titles are real placeholders, so that outline view, screen readers and a firm's own template all work."""
+    """A presentation. Titles are placeholders, so that outline view, screen readers and a firm's template all work."""
 
     def __init__(self, footer: str, stamp: str) -> None:
         """`footer` goes on every slide but the cover, and `stamp` on all of them."""
@@ -159,7 +159,7 @@ def fill_text(
 ) -> None:
     """Write into a shape, smaller if need be, and cut short only if that is not enough.
 
-    PowerPoint's own shrinking waits until somebody edits the text.
+    PowerPoint's own shrinking only happens once somebody edits the text.
     """
     frame = shape.text_frame
     frame.word_wrap, frame.vertical_anchor = True, anchor
@@ -198,7 +198,7 @@ def letters_in(text: str, width: float, size: float) -> int:
 
 
 def text_width(text: str, size: float) -> float:
-    """About a line's width in DejaVu Sans, which stands in where Calibri is missing, and is a fifth wider."""
+    """About a line's width in DejaVu Sans, which is used where Calibri is missing, and is a fifth wider."""
     return sum(map(_letter_width, text)) * size / 72
 
 
@@ -231,6 +231,4 @@ def describe(shape: Any, name: str, description: str = "") -> None:
 
 def rgb(colour: str) -> RGBColor:
     """A colour written in hex or as `rgb(r, g, b)`."""
-    if colour.startswith("#"):
-        return RGBColor(*bytes.fromhex(colour[1:]))
-    return RGBColor(*(round(float(part)) for part in re.findall(r"[\d.]+", colour)))
+    return RGBColor(*map(round, hex_to_rgb(colour) if colour.startswith("#") else unlabel_rgb(colour)))

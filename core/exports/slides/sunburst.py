@@ -1,36 +1,21 @@
 """The sunburst as a group of block arcs, each of which can be recoloured, and its legend."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from plotly.colors import sample_colorscale
 from pptx.enum.shapes import MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
-from ...charts.hierarchy import Colouring
-from ...charts.style import GREY, ink_on
+from ...analysis.view import LandscapeView
+from ...charts.hierarchy import Colouring, zoom_for
+from ...charts.style import DEEP, GREY, MUTED, WHITE, ink_on
 from ...domain.tree import Tree
 from ...domain.wording import counted
 from ...readers.tables.cells import clipped
-from .deck import (
-    DEEP,
-    LINE_HEIGHT,
-    MUTED,
-    WHITE,
-    Box,
-    Line,
-    add_block,
-    add_text,
-    describe,
-    letters_in,
-    paint,
-    rgb,
-    text_width,
-    wrapped,
-)
+from .deck import LINE_HEIGHT, Box, Line, add_block, add_text, describe, letters_in, paint, text_width, wrapped
 
 MOST_RINGS = 3
 HUB = 0.16  # of the radius
@@ -38,9 +23,8 @@ LABEL_SIZES = (12, 11, 10, 9, 8, 7, 6)
 LEGEND_STEPS = 11
 
 
-@dataclass(frozen=True)
-class Wedge:
-    """A node's place. Angles are degrees clockwise from the top, and ring 0 is the innermost."""
+class Sector(NamedTuple):
+    """Where a node is drawn. Angles are degrees clockwise from the top, and ring 0 is the innermost."""
 
     node: str
     ring: int
@@ -48,51 +32,43 @@ class Wedge:
     sweep: float
 
 
-def wedges(tree: Tree, counts: Mapping[str, int], centre: str) -> list[Wedge]:
-    """The nodes that hold any family, anticlockwise as on screen. A parent's own leave a gap after its children."""
+def sectors(tree: Tree, counts: Mapping[str, int], centre: str) -> list[Sector]:
+    """The nodes that hold any family, anticlockwise as on screen. Families left at a parent make a gap."""
 
-    def below(parent: str, ring: int, end: float) -> Iterator[Wedge]:
+    def below(parent: str, ring: int, end: float) -> Iterator[Sector]:
         for child in tree.children(parent) if ring < MOST_RINGS else ():
             if sweep := 360 * counts[child] / counts[centre]:
-                yield Wedge(child, ring, end - sweep, sweep)
+                yield Sector(child, ring, end - sweep, sweep)
                 yield from below(child, ring + 1, end)
                 end -= sweep
 
     return list(below(centre, 0, 360))
 
 
-def add_sunburst(
-    slide: Any,
-    square: Box,
-    tree: Tree,
-    counts: Mapping[str, int],
-    centre: str,
-    colour: Callable[[str], str],
-    *,
-    emblem: bool = False,
-) -> None:
-    """Draw the tree under `centre`. A name that cannot fit its wedge is still the shape's name.
-
-    An emblem has no text, and suits the cover's dark ground.
-    """
-    group, placed, radius = slide.shapes.add_group_shape(), wedges(tree, counts, centre), square.width / 2
-    x, y, rings = square.left + radius, square.top + radius, 1 + max(wedge.ring for wedge in placed)
-    # The outer ring is the widest, because its thin wedges can only hold their names lengthwise.
+def add_sunburst(slide: Any, square: Box, view: LandscapeView, colouring: Colouring, *, on_cover: bool = False) -> None:
+    """Draw the view's branch. On the cover it has no text. A name that cannot fit is still its shape's name."""
+    tree, counts = view.landscape.tree, view.sizes
+    centre = zoom_for(tree, view.landscape.filters.branch)
+    group, placed, radius = slide.shapes.add_group_shape(), sectors(tree, counts, centre), square.width / 2
+    x, y, rings = square.left + radius, square.top + radius, 1 + max(sector.ring for sector in placed)
+    # The outer ring is the widest, because its thin sectors can only hold their names lengthwise.
     edges = [radius * (HUB + (1 - HUB) * ring / (rings + 0.6)) for ring in range(rings)] + [radius]
-    spans = {w: (edges[w.ring], edges[w.ring + 1] if tree.children(w.node) else radius) for w in placed}
-    for wedge, (inner, outer) in spans.items():
-        arc = add_block(group, _around(x, y, 2 * outer, 2 * outer), colour(wedge.node), MSO_SHAPE.BLOCK_ARC)
+    spans = {s: (edges[s.ring], edges[s.ring + 1] if tree.children(s.node) else radius) for s in placed}
+    for sector, (inner, outer) in spans.items():
+        arc = add_block(group, _around(x, y, 2 * outer, 2 * outer), colouring.fill(sector.node), MSO_SHAPE.BLOCK_ARC)
         # An arc's angles start at three o'clock, in 60,000ths of a degree; python-pptx multiplies by 100,000.
-        first, last = (round((angle - 90) % 360, 3) % 360 * 0.6 for angle in (wedge.start, wedge.start + wedge.sweep))
+        first, last = (
+            round((angle - 90) % 360, 3) % 360 * 0.6 for angle in (sector.start, sector.start + sector.sweep)
+        )
         arc.adjustments[0], arc.adjustments[1], arc.adjustments[2] = first, last, (outer - inner) / outer / 2
-        paint(arc.line.fill, DEEP if emblem else WHITE)
-        arc.line.width = Pt(1 if wedge.sweep > 1 else 0.25)
-        describe(arc, f"{tree.path(wedge.node)}: {counted(counts[wedge.node], 'family', 'families')}")
-    describe(group, "Sunburst", "The technology tree as rings. A wedge's angle is its share of the families.")
-    if emblem:
+        paint(arc.line.fill, DEEP if on_cover else WHITE)
+        arc.line.width = Pt(1 if sector.sweep > 1 else 0.25)
+        describe(arc, f"{tree.path(sector.node)}: {counted(counts[sector.node], 'family', 'families')}")
+    describe(group, "Sunburst", "The technology tree as rings. A category's angle is its share of the families.")
+    if on_cover:
         return
-    for wedge, (inner, outer) in spans.items():
-        _add_name(group, tree.name(wedge.node), ink_on(f"#{rgb(colour(wedge.node))}"), wedge, x, y, inner, outer)
+    for sector, (inner, outer) in spans.items():
+        _add_name(group, tree.name(sector.node), ink_on(colouring.fill(sector.node)), sector, x, y, inner, outer)
     total = [Line(f"{counts[centre]:,}", 15, bold=True), Line("families", 10, MUTED)]
     add_text(group, total, _around(x, y, 1.9 * edges[0], 0.5), MSO_ANCHOR.MIDDLE, PP_ALIGN.CENTER)
 
@@ -105,7 +81,7 @@ def add_scale(slide: Any, box: Box, colouring: Colouring) -> None:
         add_block(group, swatch, colour)
         if position % 2 == 0:
             value = colouring.low + (colouring.high - colouring.low) * position / (LEGEND_STEPS - 1)
-            tick = Line(f"{value:{colouring.tick_format}}", 10, MUTED)
+            tick = Line(f"{value:.1f}", 10, MUTED)
             add_text(group, [tick], swatch._replace(top=box.top + 0.2, height=0.2), align=PP_ALIGN.CENTER)
     add_block(group, Box(box.left, box.top + 0.5, step, 0.17), GREY)
     reason = Box(box.left + step + 0.1, box.top + 0.49, box.width - step - 0.1, 0.2)
@@ -113,10 +89,10 @@ def add_scale(slide: Any, box: Box, colouring: Colouring) -> None:
     describe(group, f"Legend: {colouring.title}")
 
 
-def _add_name(group: Any, name: str, ink: str, wedge: Wedge, x: float, y: float, inner: float, outer: float) -> None:
-    """Along the ring or along the radius, whichever allows the larger letters, and never upside down."""
-    middle, angle, depth = (inner + outer) / 2, wedge.start + wedge.sweep / 2, outer - inner - 0.04
-    chord = 2 * middle * math.sin(math.radians(min(wedge.sweep, 80) / 2))
+def _add_name(group: Any, name: str, ink: str, sector: Sector, x: float, y: float, inner: float, outer: float) -> None:
+    """Write a name along the ring or along the radius, whichever allows the larger letters, and never upside down."""
+    middle, angle, depth = (inner + outer) / 2, sector.start + sector.sweep / 2, outer - inner - 0.04
+    chord = 2 * middle * math.sin(math.radians(min(sector.sweep, 80) / 2))
     along_ring = (min(chord * 0.9, math.sqrt(outer**2 - middle**2) * 1.4), depth * 0.7, angle)
     along_radius = (depth, chord * 0.95, angle - 90)
     rooms = (along_ring, along_radius) if chord > depth else (along_radius,)

@@ -7,26 +7,10 @@ from plotly.colors import find_intermediate_color, label_rgb
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Inches
 
-from ...charts.style import ACCENT, CLIENT, INK, ink_on
+from ...charts.style import ACCENT, CLIENT, DEEP, INK, MUTED, PALE, WHITE, ink_on
 from ...readers.tables.cells import clipped
-from ..section import Section, cell_text
-from .deck import (
-    BOLD,
-    DEEP,
-    MUTED,
-    PALE,
-    WARNING,
-    WARNING_GROUND,
-    WHITE,
-    Box,
-    Line,
-    describe,
-    letters_in,
-    paint,
-    rgb,
-    set_font,
-    text_width,
-)
+from ..sections import Section, cell_text
+from .deck import BOLD, WARNING, WARNING_GROUND, Box, Line, describe, letters_in, paint, rgb, set_font, text_width
 
 HEADER_HEIGHT = 0.7
 NAME_WIDTH = 3
@@ -43,7 +27,7 @@ def add_heat_table(slide: Any, box: Box, section: Section, client: str, names: M
         size = max(7, min(10, int((width - 0.08) / widest_word)))
         heading = Line(_cut(name, width * 2.6, size * BOLD), size, ink_on(section.colours[name]), bold=True)
         _write(table.cell(0, column), heading, section.colours[name], PP_ALIGN.CENTER)
-    sparse = {(cell.row, names[cell.category]) for cell in section.leads}
+    sparse = {(cell.row, names[cell.category]) for cell in section.sparse}
     for row, (owner, values) in enumerate(zip(counts.index, counts.to_numpy().tolist(), strict=True), 1):
         # One line each, with room to spare: a row that grows pushes the table over the caveat.
         name = _cut(owner, NAME_WIDTH - 0.3, 10 * (BOLD if owner == client else 1))
@@ -51,19 +35,19 @@ def add_heat_table(slide: Any, box: Box, section: Section, client: str, names: M
         _write(table.cell(row, 0), heading, WHITE)
         for column, count in enumerate(values, 1):
             fill = label_rgb(find_intermediate_color(rgb(PALE), rgb(ACCENT), (count / most) ** 0.7))
-            figure = Line(f"{count:,}", 12, ink_on(fill)) if count else Line("–", 12, MUTED)
+            text = Line(f"{count:,}", 12, ink_on(fill)) if count else Line("–", 12, MUTED)
             if (owner, counts.columns[column - 1]) in sparse:
-                figure, fill = Line(f"{count:,}", 12, WARNING, bold=True), WARNING_GROUND
-            _write(table.cell(row, column), figure, fill, PP_ALIGN.CENTER)
+                text, fill = Line(f"{count:,}", 12, WARNING, bold=True), WARNING_GROUND
+            _write(table.cell(row, column), text, fill, PP_ALIGN.CENTER)
 
 
 def add_patent_table(slide: Any, box: Box, section: Section) -> None:
-    """A row a patent: its number, title and owner, and then figures."""
-    figures = len(section.table.columns) - 2
+    """One row for each patent: its number, title and owner, and then its numbers."""
+    numbers = len(section.table.columns) - 2
     widest_number = max(text_width(str(number), 11) for number in section.table.index)
     number_width = min(2.4, max(1.6, widest_number + 0.25))
-    widths = [number_width, box.width - number_width - 2.7 - 0.8 * figures, 2.7, *[0.8] * figures]
-    aligns = [PP_ALIGN.LEFT] * 3 + [PP_ALIGN.RIGHT] * figures
+    widths = [number_width, box.width - number_width - 2.7 - 0.8 * numbers, 2.7, *[0.8] * numbers]
+    aligns = [PP_ALIGN.LEFT] * 3 + [PP_ALIGN.RIGHT] * numbers
     table = _add_table(slide, box, section, widths, 0.45)
     for column, heading in enumerate(["Number", *section.table.columns]):
         _write(table.cell(0, column), Line(heading, 11, WHITE, bold=True), DEEP, aligns[column])

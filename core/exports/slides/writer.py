@@ -9,49 +9,42 @@ import numpy as np
 from pptx.enum.text import MSO_ANCHOR
 
 from ...analysis.breakdown import MOST_CATEGORIES
-from ...charts.hierarchy import zoom_for
-from ...charts.style import GREY, branch_colours
+from ...charts.colourings import landscape_colouring
+from ...charts.style import DEEP, GREY, MUTED, PALE, WHITE
 from ...domain.tree import ROOT
 from ...domain.wording import counted
 from ...readers.tables.cells import clipped
-from ..contents import FICTIONAL, Contents
+from ..contents import Contents
 from ..methods import score_range
-from ..section import SECTION_NAMES, Kind, Section
+from ..sections import SECTION_NAMES, Kind, Section
 from . import charts, tables
-from .deck import BODY, DEEP, MUTED, PALE, WHITE, Box, Deck, Line, add_block, add_text
+from .deck import BODY, Box, Deck, Line, add_block, add_text
 from .sunburst import add_scale, add_sunburst
 
 MOST_FINDINGS = 6
 RINGS = Box(BODY.left, 1.6, 5.3, 5.3)
-EMBLEM = Box(7.9, 1.4, 4.6, 4.6)
+COVER_RINGS = Box(7.9, 1.4, 4.6, 4.6)
 BESIDE_RINGS = Box(6.6, 1.7, BODY.left + BODY.width - 6.6, 4.6)
-UNDER_THAT = BESIDE_RINGS._replace(top=6.3, height=0.6)
+RINGS_CAPTION = BESIDE_RINGS._replace(top=6.3, height=0.6)
 REMARKS_WIDTH = 3.2
 
 
 def write_slides(contents: Contents, out: IO[bytes]) -> None:
     """Write the deck."""
-    brief = contents.landscape.brief
-    facts = (
-        clipped(contents.title, 50),
-        contents.dated,
-        "Counted in patent families",
-        contents.unsorted,
-        contents.filters,
-    )
-    deck = Deck("  ·  ".join(filter(None, facts)), FICTIONAL * brief.fictional)
+    facts = (contents.dated, "Counted in patent families", contents.unsorted, contents.filters)
+    deck = Deck("  ·  ".join(filter(None, (clipped(contents.title, 50), *facts))), contents.stamp)
     _cover(deck, contents)
     if contents.view.mostly_unsorted or not contents.sections:
         _unsorted(deck, contents)
     else:
         _overview(deck, contents)
     for kind in contents.sections:
-        if kind != "quality":
+        if kind != "scores":
             _section(deck, contents, kind)
     if contents.sections and contents.landscape.evidence.scores:
-        _trust(deck, contents)
-    if "quality" in contents.sections:
-        _section(deck, contents, "quality")
+        _f1_sunburst(deck, contents)
+    if "scores" in contents.sections:
+        _section(deck, contents, "scores")
     _methods(deck, contents)
 
     about = deck.file.core_properties
@@ -62,19 +55,17 @@ def write_slides(contents: Contents, out: IO[bytes]) -> None:
 
 
 def _cover(deck: Deck, contents: Contents) -> None:
-    brief, made = contents.landscape.brief, contents.made
-    details = (contents.funnel, contents.filters, contents.dated, f"Report of {made.day} {made:%B %Y}", brief.credit)
-    purpose = Line(contents.purpose, 24, WHITE)
+    landscape, made = contents.landscape, f"Report of {contents.made.day} {contents.made:%B %Y}"
+    details = (landscape.totals_in_words, contents.filters, contents.dated, made, landscape.brief.credit)
     lines = [Line(text, 15, "#bfe3dc", before=3 if n else 18) for n, text in enumerate(filter(None, details))]
-    slide, landscape = deck.cover(contents.title, [purpose, *lines]), contents.landscape
-    centre, colours = zoom_for(landscape.tree, landscape.filters.branch), branch_colours(landscape.tree)
+    slide = deck.cover(contents.title, [Line(contents.purpose, 24, WHITE), *lines])
     if contents.sections:
-        add_sunburst(slide, EMBLEM, landscape.tree, contents.view.sizes, centre, colours.__getitem__, emblem=True)
+        add_sunburst(slide, COVER_RINGS, contents.view, landscape_colouring(landscape, "branch"), on_cover=True)
 
 
 def _unsorted(deck: Deck, contents: Contents) -> None:
-    found = contents.findings.get("unsorted")
-    slide = deck.slide(found.sentence.removesuffix(".") if found else "Every family is off-topic", contents.funnel)
+    title = contents.findings.get("unsorted", "Every family is off-topic")
+    slide = deck.slide(title.removesuffix("."), contents.landscape.totals_in_words)
     rest = "The charts that follow count only the sorted families." * bool(contents.sections)
     lines = [Line(contents.landscape.whole.unsorted_advice, 20), Line(rest, 20, before=16)]
     add_text(slide, lines, BODY._replace(top=2, height=4))
@@ -86,19 +77,19 @@ def _overview(deck: Deck, contents: Contents) -> None:
     leaves = sum(bool(counts[leaf]) for leaf in tree.leaves(branch))
     field = "The landscape" if branch == ROOT else tree.name(branch)
     title = f"{field} holds {'about ' * view.is_corrected}{counted(counts[ROOT], 'patent family', 'patent families')}"
-    slide = deck.slide(title + f" in {leaves:,} categories" * (leaves > 1), contents.funnel)
-    add_sunburst(slide, RINGS, tree, counts, zoom_for(tree, branch), branch_colours(tree).__getitem__)
-    sentences = [finding.sentence for finding in contents.findings.values()][:MOST_FINDINGS]
+    slide = deck.slide(title + f" in {leaves:,} categories" * (leaves > 1), landscape.totals_in_words)
+    add_sunburst(slide, RINGS, view, landscape_colouring(landscape, "branch"))
+    sentences = list(contents.findings.values())[:MOST_FINDINGS]
     lines = [Line(text, 16, before=13) for text in sentences or ["Too few families to draw findings from."]]
     add_text(slide, [Line("Main findings", 16, DEEP, bold=True), *lines], BESIDE_RINGS, MSO_ANCHOR.MIDDLE)
     key = f"Rings run outwards from branches to their parts. {view.size_note}"
     key += "" if landscape.evidence.scores else f" {landscape.evidence.statement}"
-    add_text(slide, [Line(key, 11, MUTED)], UNDER_THAT, MSO_ANCHOR.BOTTOM)
+    add_text(slide, [Line(key, 11, MUTED)], RINGS_CAPTION, MSO_ANCHOR.BOTTOM)
 
 
-def _trust(deck: Deck, contents: Contents) -> None:
-    landscape, colouring = contents.landscape, contents.f1_colours
-    tree, evidence = landscape.tree, landscape.evidence
+def _f1_sunburst(deck: Deck, contents: Contents) -> None:
+    landscape, evidence = contents.landscape, contents.landscape.evidence
+    colouring = landscape_colouring(landscape, "F1")
     title, lines = "How far to trust each branch", []
     if leaves := evidence.scores and evidence.scores.leaves:
         right, f1, withheld = leaves.micro_f1, leaves.macro_f1, leaves.macro_withheld
@@ -110,9 +101,8 @@ def _trust(deck: Deck, contents: Contents) -> None:
             Line("No macro F1 yet" if withheld else f"{f1.value:.2f} macro F1", 28, DEEP, bold=True, before=12),
             Line(withheld or f"weighs small categories as much as large ones; {score_range(f1)}", 14),
         ]
-    slide = deck.slide(title, "The landscape coloured by F1: how well the families that belong in a wedge are found")
-    centre = zoom_for(tree, landscape.filters.branch)
-    add_sunburst(slide, RINGS, tree, contents.view.sizes, centre, lambda node: colouring.fill(node) or GREY)
+    slide = deck.slide(title, "The landscape coloured by F1: how well the families that belong in a category are found")
+    add_sunburst(slide, RINGS, contents.view, colouring)
     source = Line(evidence.statement, 14, before=18)
     add_text(slide, [*lines, source], BESIDE_RINGS._replace(height=3.2), MSO_ANCHOR.MIDDLE)
     add_text(slide, [Line("F1, where 1 is perfect", 12, bold=True)], BESIDE_RINGS._replace(top=5.1, height=0.25))
@@ -120,7 +110,7 @@ def _trust(deck: Deck, contents: Contents) -> None:
     caveat = "Scores judge the model's own choice, before any label corrects it."
     caveat += " They are for the whole landscape, whatever the filters." * bool(landscape.filters)
     caveat += " Real patents score lower than fictional ones." * landscape.brief.fictional
-    add_text(slide, [Line(caveat, 11, MUTED)], UNDER_THAT, MSO_ANCHOR.BOTTOM)
+    add_text(slide, [Line(caveat, 11, MUTED)], RINGS_CAPTION, MSO_ANCHOR.BOTTOM)
 
 
 def _section(deck: Deck, contents: Contents, kind: Kind) -> None:
@@ -139,10 +129,10 @@ def _section(deck: Deck, contents: Contents, kind: Kind) -> None:
                 charts.add_scatter(slide, box, section)
             case "peers":
                 charts.add_comparison(slide, box, section, most)
-            case "quality":
+            case "scores":
                 charts.add_scores(slide, box, section)
             case "matrix":
-                tables.add_heat_table(slide, box, section, view.players.client, view.breakdown.names, most)
+                tables.add_heat_table(slide, box, section, view.peer_group.client, view.breakdown.names, most)
             case "key":
                 tables.add_patent_table(slide, box, section)
             case _:
@@ -156,18 +146,19 @@ def _parts(kind: Kind, section: Section) -> list[Section]:
     def evenly(count: int) -> list[list[int]]:
         return [part.tolist() for part in np.array_split(range(count), math.ceil(count / MOST_CATEGORIES))]
 
-    if kind in ("sizes", "peers", "quality"):
+    if kind in ("sizes", "peers", "scores"):
         return [replace(section, table=table.iloc[rows]) for rows in evenly(len(table))]
     if kind == "matrix":
         largest_first = table[table.max().sort_values(ascending=False, kind="stable").index]
-        table = largest_first if len(table.columns) > MOST_CATEGORIES else table  # so that the title's cell is under it
+        table = (
+            largest_first if len(table.columns) > MOST_CATEGORIES else table
+        )  # so that the headline's cell comes first
         return [replace(section, table=table.iloc[:, columns]) for columns in evenly(len(table.columns))]
     if kind == "trends" and len(table.columns) > MOST_CATEGORIES:
         small = table.sum().nsmallest(len(table.columns) - MOST_CATEGORIES + 1).index
         table = table.drop(columns=small).assign(**{f"{len(small):,} other categories": table[small].sum(axis=1)})
-        return [
-            replace(section, table=table, colours={name: section.colours.get(name, GREY) for name in table.columns})
-        ]
+        colours = {name: section.colours.get(name, GREY) for name in table.columns}
+        return [replace(section, table=table, colours=colours)]
     return [section]
 
 

@@ -1,15 +1,12 @@
 """The three reports to download, and what they will say."""
 
 from functools import partial
-from io import BytesIO
 
 import streamlit as st
 
-from core.exports.contents import Contents
-from core.services.report import FORMATS
-from core.storage.folders import file_name
+from core.services.report import MEDIA_TYPES, Contents, file_name, render
 
-from ..text import plain
+from .text import plain
 
 # Each format's name, icon and purpose.
 _CARDS = {
@@ -20,15 +17,15 @@ _CARDS = {
 
 
 def download_cards(contents: Contents) -> None:
-    """A file is written only when its button is pressed."""
+    """A card for each format. Its file is written only when the button is pressed."""
     for column, (suffix, (name, icon, purpose)) in zip(st.columns(len(_CARDS)), _CARDS.items(), strict=True):
         with column, st.card(name, icon=f":material/{icon}:", height="stretch"):
             st.write(purpose)
             st.download_button(
                 f"Download the {name.lower()}",
-                partial(_written, contents, suffix),
+                partial(render, contents, suffix),
                 file_name(contents.title, suffix),
-                FORMATS[suffix].media_type,
+                MEDIA_TYPES[suffix],
                 on_click="ignore",
                 type="primary",
                 icon=":material/download:",
@@ -36,19 +33,14 @@ def download_cards(contents: Contents) -> None:
 
 
 def outline(contents: Contents) -> None:
-    """The headlines and the methods, so that nothing in a file comes as a surprise."""
-    views, methods = st.columns(2, gap="large")
-    with views, st.container(gap="xsmall"):
+    """The report's headlines and its methods page."""
+    says, methods = st.columns(2, gap="large")
+    with says, st.container(gap="xsmall"):
         st.subheader("What it says", anchor=False)
-        unsorted = [finding.sentence for finding in contents.findings.values() if finding.topic == "unsorted"]
+        unsorted = [sentence for topic, sentence in contents.findings.items() if topic == "unsorted"]
         headlines = [contents.purpose, *unsorted, *map(contents.headline, contents.sections)]
         st.markdown("\n".join(f"- {plain(headline)}" for headline in headlines))
     with methods, st.container(gap="xsmall"):
         st.subheader("Its methods page", anchor=False)
         for heading, note in contents.methods.items():
             st.markdown(f":small[**{heading}.** {plain(note)}]")
-
-
-def _written(contents: Contents, suffix: str) -> BytesIO:
-    FORMATS[suffix].write(contents, file := BytesIO())
-    return file

@@ -1,0 +1,170 @@
+"""The tabs of the Competitors page."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+import streamlit as st
+
+from core.charts.bars import ranking_chart
+from core.charts.competitors import matrix_chart, portfolio_chart, standings_chart
+from core.domain.countries import ROUTES, country_name
+from core.domain.filters import having
+from core.domain.wording import counted, listed
+from core.services import explore
+from core.services.explore import MIN_FAMILIES, NOT_FREEDOM_TO_OPERATE, LandscapeView, Listed
+
+from .explore.address import tied_option
+from .explore.marks import Selection, clickable_chart
+from .explore.views import CHART_HEIGHT, headline
+from .patents.details import clicked_row, patent_dialog
+from .text import plain
+
+MOST_VERDICTS = 3
+MOST_COUNTRIES = 10
+_KEY_MEASURES = {
+    "Cited for its age": ("×%.1f", "Times cited, against the mean for families of the same year."),
+    "Times cited": ("%d", None),
+    "Family size": ("%d", "Publications in the family."),
+    "Offices": ("%d", "The countries and routes in which it is filed."),
+}
+
+
+def owners_tab(view: LandscapeView) -> None:
+    """The largest owners, and the client wherever it ranks."""
+    headline(view, "leader", "position")
+    landscape, shown, owners = view.landscape, len(view.top_owners), len(view.landscape.tally("owners"))
+    if not shown:
+        st.info(landscape.why_none("owners"))
+        return
+    figure = portfolio_chart(view, min(CHART_HEIGHT, max(280, 60 * shown)))
+    clickable_chart(landscape, figure, "The largest owners", "owners", partial(_cell, view, "owners"))
+    unowned = int((~view.breakdown.families["owners"].map(bool)).sum())
+    st.caption(
+        f"{shown} of {counted(owners, 'owner')}. A shared family counts for each of its owners. "
+        + f"No owner is named for {counted(unowned, 'family', 'families')}. " * bool(unowned)
+        + "Click a bar for its patents."
+    )
+
+
+def matrix_tab(view: LandscapeView) -> None:
+    """Owners or countries against the categories, with the sparse cells outlined."""
+    if not (choices := view.matrix_choices):
+        st.info(view.landscape.why_none("owners"))
+        return
+    chart, side = st.columns([7, 2], gap="small")
+    column, rows = choices[side.selectbox("Across", **tied_option("across", list(choices)))]
+    matrix = view.breakdown.counts_by(column, rows)
+    sparse = view.sparse_cells(matrix)
+    expected = {(cell.row, cell.category): cell.expected for cell in sparse}
+
+    def select(row: str, category: str) -> Selection:
+        cell = _cell(view, column, row, category)
+        if cell.families.empty:
+            note = f"None was found. Below is the rest of this category. {NOT_FREEDOM_TO_OPERATE}"
+            return Selection(cell.title, view.breakdown.under(category), note)
+        if (row, category) in expected:
+            return cell._replace(note=f"About {expected[row, category]:,.0f} were expected. {NOT_FREEDOM_TO_OPERATE}")
+        return cell
+
+    with chart:
+        figure = matrix_chart(view, matrix, CHART_HEIGHT + 30, partial(_name, column))
+        clickable_chart(view.landscape, figure, "Families by category and owner or country", "matrix", select)
+    with side:
+        st.markdown("**Leads**", help="Outlined cells hold at most a quarter of what filing like the field would give.")
+        for cell in sorted(sparse, key=lambda cell: cell.row != view.peer_group.client)[:3]:
+            counts = f"has {cell.families:,}, where about {cell.expected:,.0f} were expected."
+            _remark(view.breakdown.names[cell.category], f"{_name(column, cell.row)} {counts}")
+        if not sparse:
+            even = "No cell is clearly emptier than its row and column suggest."
+            st.caption(explore.MOSTLY_UNSORTED if view.mostly_unsorted else even)
+    st.caption(f"{NOT_FREEDOM_TO_OPERATE} Click a cell for its patents.")
+
+
+def peers_tab(view: LandscapeView) -> None:
+    """The client against its peers, with its strengths and gaps."""
+    headline(view, "strength", "gap")
+    if view.why_no_standings:
+        st.info(view.why_no_standings)
+        return
+    chart, side = st.columns([2, 1], gap="medium")
+    with chart:
+        figure, select = standings_chart(view, CHART_HEIGHT - 20), partial(_cell, view, "owners")
+        clickable_chart(view.landscape, figure, "The client against its peers", "standings", select)
+    with side, st.container(gap="xsmall"):
+        _verdicts(view, "strength", f"{MIN_FAMILIES} families or more, and no peer has more.")
+        _verdicts(view, "gap", f"Under half of the peers' mean, and one has {MIN_FAMILIES} or more.")
+    st.caption(plain(f"Peers: {listed(view.peer_group.peers, 3).rstrip('.')}. Click a bar for its patents."))
+
+
+def countries_tab(view: LandscapeView) -> None:
+    """Where the owners are from, where they file, and by which routes."""
+    headline(view, "origin", "market")
+    origin, market, route = st.columns(3, gap="medium")
+    with origin:
+        _countries(view, "Owners from", "origins", lambda code: True)
+    with market:
+        _countries(view, "Filed in", "countries", lambda code: code not in ROUTES)
+    with route:
+        _countries(view, "Filed by route", "countries", lambda code: code in ROUTES)
+        st.caption("EP and WO are routes, not countries: they do not say where a patent ends up in force.")
+    st.caption(
+        "A family counts once for each of its countries. Filings are those that the data lists: without a column of "
+        "family countries or members, only the imported publications. Click a bar for its patents."
+    )
+
+
+def key_patents_tab(view: LandscapeView) -> None:
+    """The most cited and most widely filed families."""
+    landscape, table = view.landscape, explore.key_patents(view.landscape)
+    if table.empty:
+        st.info(explore.MISSING["key patents"])
+        return
+    measures = [name for name in _KEY_MEASURES if name in table]
+    table["Title"] = table["Title"].where(table["Title"] != "", table["Number"])
+    table["Category"] = landscape.families["node"][table.index].map(landscape.tree.name)
+    table = table[["Title", *measures, "Owner", "Year", "Category", "Number"]]
+    columns = {name: st.column_config.NumberColumn(format=f, help=hint) for name, (f, hint) in _KEY_MEASURES.items()}
+    columns |= {"Title": st.column_config.TextColumn(width=330), "Year": st.column_config.NumberColumn(format="%d")}
+    row = clicked_row(table, columns, "key-patents", min(CHART_HEIGHT + 40, 38 + 35 * len(table)))
+    more = "" if "Times cited" in measures else " A column of times cited would add citations."
+    st.caption(f"The first {len(table)} families by {', then '.join(measures).lower()}.{more} Click one to read it.")
+    if row is not None:
+        patent_dialog(landscape, row)
+
+
+def _verdicts(view: LandscapeView, verdict: Literal["strength", "gap"], rule: str) -> None:
+    found, names = view.with_verdict(verdict), view.breakdown.names
+    st.markdown(f"**{verdict.capitalize()}s: {len(found):,}**", help=rule)
+    for standing in found[:MOST_VERDICTS]:
+        _remark(names[standing.category], standing.words)
+    if len(found) > MOST_VERDICTS:
+        st.caption(plain(f"Also {listed([names[standing.category] for standing in found[MOST_VERDICTS:]])}."))
+    if not found:
+        st.caption("None that the counts bear out.")
+
+
+def _countries(view: LandscapeView, title: str, column: Listed, wanted: Callable[[str], bool]) -> None:
+    def select(code: str) -> Selection:
+        return Selection(f"{title} {country_name(code)}", having(view.breakdown.families, column, [code]))
+
+    st.markdown(title)
+    counts = [(code, count) for code, count in view.landscape.tally(column).items() if wanted(code)]
+    if shown := dict(counts[:MOST_COUNTRIES]):
+        figure = ranking_chart(shown, 16 + 34 * len(shown), name_of=country_name)
+        clickable_chart(view.landscape, figure, title, title, select)
+    else:
+        st.caption(view.landscape.why_none(column))
+
+
+def _remark(heading: str, detail: str) -> None:
+    st.markdown(f"{plain(heading)}  \n:small[:gray[{plain(detail)}]]")
+
+
+def _cell(view: LandscapeView, column: Listed, row: str, category: str) -> Selection:
+    title = f"{_name(column, row)}: {view.breakdown.names[category]}"
+    return Selection(title, having(view.breakdown.under(category), column, [row]))
+
+
+def _name(column: Listed, row: str) -> str:
+    return row if column == "owners" else country_name(row)
