@@ -29,7 +29,7 @@ def open_offline(browser, tmp_path):
         page.on("console", lambda message: events.append(message.text))
         page.on("pageerror", lambda error: events.append(str(error)))
         page.goto(file.as_uri())
-        page.locator("#quality .bars").wait_for()
+        page.locator("#scores .bars").wait_for()
         return page
 
     yield show
