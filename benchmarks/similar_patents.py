@@ -15,10 +15,8 @@ import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.measuring import measured
-from core.analysis.clusters import cluster, reduced
-from core.analysis.map import lay_out
-from core.analysis.similarity import EMBEDDINGS, Embedding, Index, matches_table, more_like, why_unavailable
-from core.analysis.themes import Clustering, compare_embeddings
+from core.analysis.clusters import Clustering, compare_embeddings, k_means, reduced
+from core.analysis.similarity import EMBEDDINGS, Embedding, Index, families_table, more_like, why_unavailable
 from core.evaluation.benchmarks import read_benchmarks
 from core.features.corpus import Corpus
 from core.features.embedding import DEFAULT_ENCODER
@@ -69,7 +67,7 @@ def quality(folder: Path, clusters: int | None, development: bool) -> None:
             for row in rows.tolist()
             for other in more_like(index, row, most=NEIGHBOURS, rows=rows).rows
         )
-        agreement = normalized_mutual_info_score(leaves, cluster(reduced(index.vectors, rows), clusters)[0])
+        agreement = normalized_mutual_info_score(leaves, k_means(reduced(index.vectors, rows), clusters)[0])
         scores = " | ".join(f"{score:.2f}" for score in coherence.loc[embedding])
         print(f"| {embedding} | {hits / NEIGHBOURS / len(rows):.1%} | {scores} | {agreement:.2f} |")
 
@@ -115,7 +113,8 @@ def time_questions(kind: str, corpus: Corpus, index: Index, questions: Sequence[
     waited, busy = [], []
     for subject, query in questions:
         began, busy_before = time.perf_counter(), time.process_time()
-        matches_table(corpus, more_like(index, subject, query, rows=corpus.rows))
+        matches = more_like(index, subject, query, rows=corpus.rows)
+        families_table(corpus, matches.rows, matches.similarity)
         waited.append(1000 * (time.perf_counter() - began))
         busy.append(1000 * (time.process_time() - busy_before))
     spread = [f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms" for times in (waited, busy)]
@@ -126,10 +125,9 @@ def time_clusters(corpus: Corpus, index: Index) -> None:
     """What the Map page does when asked."""
     with measured("finding clusters"):
         clustering = Clustering.of(corpus, index, corpus.rows)
-        lay_out(clustering.points)
-        clustering.themes(clustering.elbow.suggested)
+        clustering.split_into(clustering.elbow.suggested)
     with measured("another number of clusters"):
-        clustering.themes(clustering.elbow.suggested + 1)
+        clustering.split_into(clustering.elbow.suggested + 1)
 
 
 if __name__ == "__main__":

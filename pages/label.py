@@ -1,14 +1,13 @@
-"""Teach the model with as few labels as will do."""
+"""Label families, starting with those from which the model learns most."""
 
 import streamlit as st
 
-from ui.label.check import check_tab
+from ui.label.doubtful import doubtful_tab
 from ui.label.excel import excel_tab
-from ui.label.header import label_header
+from ui.label.header import label_header, require_session
 from ui.label.keys import ignore_key_repeats
 from ui.label.lists import bulk_tab, proposals_tab, search_tab
 from ui.label.review import review_tab
-from ui.label.session import require_session
 from ui.navigation import require_project
 
 TABS = {
@@ -16,7 +15,7 @@ TABS = {
     "Proposals": proposals_tab,
     "Search": search_tab,
     "Accept several": bulk_tab,
-    "Check": check_tab,
+    "Doubtful labels": doubtful_tab,
     "Excel": excel_tab,
 }
 
@@ -28,6 +27,8 @@ with header:
 session = require_session(project)
 label_header(session, header)
 
+if st.query_params.get("section") == "Check":  # a released address of this tab
+    st.session_state["section"] = "Doubtful labels"
 tabs = st.tabs(list(TABS), key="section", on_change="rerun", bind="query-params")
 for tab, show in zip(tabs, TABS.values(), strict=True):
     if tab.open:
@@ -35,4 +36,4 @@ for tab, show in zip(tabs, TABS.values(), strict=True):
             show(session)
 
 # Last, so that drawing the page never competes with the refit.
-session.learner.catch_up(session.labelling.setup)
+session.learner.refit_in_background(session.labelling.setup)

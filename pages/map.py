@@ -1,12 +1,11 @@
 """The families in two dimensions, those that resemble a text, and the clusters that they form."""
 
-from core.storage.runs import shown_run
+from core.services.similar import shown_run
 from ui import state
+from ui.encoder_fallback import require_map_data
 from ui.explore.frame import explore, unsorted_header
-from ui.explore.space import require_space
 from ui.explore.views import choose_tab, view_row
 from ui.map.clusters import clusters_view
-from ui.map.data import MapData
 from ui.map.dots import map_view
 from ui.map.similar import similar_view
 from ui.navigation import require_project
@@ -21,8 +20,8 @@ if shown_run(project) is None and state.patents(project):
 else:
     view, tabs = explore(project), SORTED_VIEWS
 
-prepared = require_space(project, view.landscape if view else None)
+data = require_map_data(project, view)
 options = view_row()
 with options:
     tab = choose_tab(list(tabs), "show")
-tabs[tab](MapData(project, prepared.prepared, prepared.space, view), options)
+tabs[tab](data, options)

@@ -1,10 +1,10 @@
-"""The families in two dimensions, with like beside like."""
+"""The families in two dimensions, with similar ones close together."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..domain.arrays import Flags, Vectors
 from ..domain.progress import Progress, Step, silent
 
 # t-SNE lays out this many families, in a few seconds. The others are placed beside the nearest of them.
@@ -12,10 +12,8 @@ LANDMARKS = 1_500
 DIMENSIONS = 50
 CHUNK = 4_000
 
-Points = NDArray[np.float32]
 
-
-def lay_out(vectors: Points, progress: Progress = silent) -> Points:
+def lay_out(vectors: Vectors, progress: Progress = silent) -> Vectors:
     """A position for each row, the same every time. Only nearness means anything; the axes do not."""
     from sklearn.decomposition import PCA
     from sklearn.manifold import TSNE
@@ -31,15 +29,15 @@ def lay_out(vectors: Points, progress: Progress = silent) -> Points:
     reduced = normalize(axes.transform(vectors))
     perplexity = min(25, (len(landmarks) - 1) / 3)
     anchors = TSNE(perplexity=perplexity, max_iter=450, angle=0.7, random_state=0).fit_transform(reduced[landmarks])
-    points = np.vstack(
-        [_beside(reduced[at : at + CHUNK] @ reduced[landmarks].T, anchors) for at in range(0, len(vectors), CHUNK)]
-    )
+    similarities = (reduced[at : at + CHUNK] @ reduced[landmarks].T for at in range(0, len(vectors), CHUNK))
+    # The median, because a mean of neighbours in two clusters would land in the empty space between them.
+    points = np.vstack([np.median(anchors[np.argpartition(-each, 3)[:, :3]], axis=1) for each in similarities])
     points += random.normal(0, anchors.std() / 80, points.shape)  # so that no point hides another
     points[landmarks] = anchors
     return points.astype(np.float32)
 
 
-def inside(points: Points, xs: Sequence[float], ys: Sequence[float]) -> NDArray[np.bool_]:
+def inside(points: Vectors, xs: Sequence[float], ys: Sequence[float]) -> Flags:
     """Which points lie within the outline that these corners trace, by the even-odd rule."""
     x, y = points.T
     within = np.zeros(len(points), bool)
@@ -47,9 +45,3 @@ def inside(points: Points, xs: Sequence[float], ys: Sequence[float]) -> NDArray[
         if y1 != y2:
             within ^= ((y1 > y) != (y2 > y)) & (x < x1 + (y - y1) * (x2 - x1) / (y2 - y1))
     return within
-
-
-def _beside(similarity: Points, anchors: Points) -> Points:
-    # The median, because a mean of neighbours in two clusters would land in the empty space between them.
-    nearest = np.argpartition(-similarity, 3, axis=1)[:, :3]
-    return np.asarray(np.median(anchors[nearest], axis=1))

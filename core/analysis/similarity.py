@@ -38,7 +38,7 @@ _TOO_LITTLE_TEXT = "This patent has too little text to compare. Add its title or
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """Rows are the corpus's. A family or a text of which the embedding can say nothing has a vector of zeros."""
+    """A corpus's families as vectors in one embedding. A family or a text that it cannot place has only zeros."""
 
     vectors: Vectors | csr_array
     place: Callable[[str], Vectors]
@@ -48,7 +48,7 @@ class Index:
     def of(
         cls, corpus: Corpus, space: FeatureSpace, embedding: Embedding = "combined", progress: Progress = silent
     ) -> "Index":
-        """Built once for a corpus. Only Doc2Vec has anything left to learn."""
+        """The corpus's index, built on first use. Only Doc2Vec's takes long."""
         if reason := why_unavailable(embedding, space.encoder):
             raise InputError(reason)
         if embedding == "doc2vec":
@@ -58,7 +58,7 @@ class Index:
 
     @property
     def is_placed(self) -> NDArray[np.bool_]:
-        """For each family, whether the embedding can say anything of it."""
+        """For each family, whether its vector is not all zeros."""
         vectors = self.vectors
         return np.asarray(np.diff(vectors.indptr) > 0 if isinstance(vectors, csr_array) else vectors.any(axis=1))
 
@@ -117,23 +117,19 @@ def _tf_idf(view: TermView, text: str) -> Vectors:
     return np.ravel(view.weigh(Counts.of_texts([text])).toarray())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Matches:
     """The families found, the best first."""
 
-    similarity: "pd.Series[float]"  # the cosine with the patent or text, by row
+    rows: list[int]
+    similarity: list[float]  # the cosine of each with the patent or text
     cautions: list[str]
-
-    @property
-    def rows(self) -> list[int]:
-        """The families' rows."""
-        return self.similarity.index.tolist()
 
 
 def subject_named(searched: PreparedCorpus, text: str, present: PreparedCorpus | None = None) -> int | str:
     """What a person typed: the row of a family, if it is one's number, or else the text.
 
-    `present` is the project's material, if it has grown since. A family that is only there is searched for by its text.
+    `present` is the project's corpus, if it has grown since. A family that is only there is searched for by its text.
     """
     check_text(text)
     present = present or searched
@@ -176,25 +172,18 @@ def more_like(index: Index, subject: int | str, query: str = "", most: int = 10,
     shortlist = index.nearest(vector, rows, max(SHORTLIST, most))
     if shortlist.empty and not index.is_placed.any():
         raise InputError("There are too few patents to compare: it takes at least two, with different texts.")
-    if not query.strip():
-        return Matches(shortlist.head(most), cautions)
-
-    to_query = index.similarities(_placed(index, query, "query", cautions), shortlist.index.to_numpy())
-    return Matches(shortlist.loc[(shortlist + to_query).nlargest(most).index], cautions)
-
-
-def matches_table(corpus: Corpus, matches: Matches) -> pd.DataFrame:
-    """`families_table`, with the similarity as its second column."""
-    table = families_table(corpus, matches.rows)
-    table.insert(1, "similarity", matches.similarity.astype(float).round(4))
-    return table
+    if query.strip():
+        to_query = index.similarities(_placed(index, query, "query", cautions), shortlist.index.to_numpy())
+        shortlist = shortlist.loc[(shortlist + to_query).nlargest(most).index]
+    return Matches(shortlist.index[:most].tolist(), shortlist.head(most).tolist(), cautions)
 
 
-def families_table(corpus: Corpus, rows: Sequence[int]) -> pd.DataFrame:
-    """One line a family, indexed by its row."""
+def families_table(corpus: Corpus, rows: Sequence[int], similarity: Sequence[float] | None = None) -> pd.DataFrame:
+    """One line a family, indexed by its row, with any similarities as the second column."""
     patents = [corpus.patents[row] for row in rows]
     columns = {
         "id": [patent.id for patent in patents],
+        **({} if similarity is None else {"similarity": np.round(similarity, 4)}),
         "title": [patent.title for patent in patents],
         "owner": ["; ".join(patent.assignee) for patent in patents],
         "year": pd.array([patent.year for patent in patents], dtype="Int64"),

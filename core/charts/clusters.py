@@ -34,9 +34,7 @@ def elbow_chart(elbow: Elbow, chosen: int, height: int = 380) -> go.Figure:
     )
     chart.add_vline(elbow.suggested, line={"color": ACCENT, "dash": "dot"}, annotation_text=" Suggested")
     if chosen != elbow.suggested:
-        chart.add_vline(
-            chosen, line_color=SERIES[1], annotation={"text": " Chosen"}, annotation_position="bottom right"
-        )
+        chart.add_vline(chosen, line_color=SERIES[1], annotation_text=" Chosen", annotation_position="bottom right")
     return chart
 
 
@@ -44,7 +42,7 @@ def coherence_chart(coherence: pd.DataFrame, height: int = 380) -> go.Figure:
     """The table of `compare_embeddings` in hundredths of a bit, as a group of bars for each length of phrase."""
     bars = [
         go.Bar(
-            x=[NGRAMS[length] for length in NGRAMS],
+            x=list(NGRAMS.values()),
             y=(100 * coherence.T[embedding][list(NGRAMS)]).round(2).tolist(),
             name=name,
             marker_color=colour,

@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..analysis.breakdown import Breakdown
-from ..analysis.map import Points
-from ..analysis.themes import Clustering, Theme
+from ..analysis.clusters import Cluster, Clustering
+from ..domain.arrays import Vectors
 from ..domain.patents import Patent
 from ..domain.tree import NOT_SORTED, ROOT, Node, Tree
 from ..features.terms import sections_of
@@ -17,12 +17,6 @@ from .style import ACCENT, GREY, INK, branch_colours, figure, label, short_label
 # More marks than this make the browser slow. Search and lasso still cover every family.
 MOST_DRAWN = 5_000
 MOST_NAMED = 32
-
-
-def drawn_rows(families: pd.DataFrame, found: Collection[int] = ()) -> pd.DataFrame:
-    """The families that get a mark: all of them, or a fixed random sample in which those found come first."""
-    shuffled = families.iloc[np.random.default_rng(0).permutation(len(families))]
-    return shuffled.iloc[np.argsort(~shuffled.index.isin(list(found)), kind="stable")[:MOST_DRAWN]]
 
 
 def mapped_families(breakdown: Breakdown) -> pd.DataFrame:
@@ -34,59 +28,48 @@ def mapped_families(breakdown: Breakdown) -> pd.DataFrame:
 
 
 def map_chart(
-    breakdown: Breakdown, points: Points, found: Collection[int] | None = None, height: int = 520
+    breakdown: Breakdown, points: Vectors, found: Collection[int] | None = None, height: int = 520
 ) -> go.Figure:
     """One mark a family in its category's colour, a legend, and the larger ones' names. A search fades the rest."""
-    names, colours = breakdown.names | {ROOT: NOT_SORTED}, branch_colours(breakdown.landscape.tree, breakdown.general)
-    chart = _dots(
-        names, colours | {ROOT: GREY}, drawn_rows(mapped_families(breakdown), found or ()), points, found, height
-    )
+    landscape, nodes = breakdown.landscape, mapped_families(breakdown)["category"]
+    names, colours = breakdown.names | {ROOT: NOT_SORTED}, branch_colours(landscape.tree, breakdown.general)
+    chart = _dots(landscape.records, nodes, names, colours | {ROOT: GREY}, points, found, height)
+    legend = {"orientation": "h", "y": 0, "yanchor": "top", "font_size": 11, "itemsizing": "constant"}
     # A click would hide a category's dots, and the lasso would still take them.
-    legend = {
-        "orientation": "h",
-        "y": 0,
-        "yanchor": "top",
-        "font_size": 11,
-        "itemsizing": "constant",
-        "itemclick": False,
-        "itemdoubleclick": False,
-    }
-    return chart.update_layout(showlegend=True, legend=legend)
+    return chart.update_layout(showlegend=True, legend=legend | {"itemclick": False, "itemdoubleclick": False})
 
 
-def plain_map(patents: Sequence[Patent], points: Points, found: Collection[int] | None, height: int) -> go.Figure:
+def plain_map(patents: Sequence[Patent], points: Vectors, found: Collection[int] | None, height: int) -> go.Figure:
     """The map of families that are not sorted."""
-    drawn = drawn_rows(pd.DataFrame({"category": ROOT}, range(len(patents))), found or ())
-    return _dots({ROOT: NOT_SORTED}, {ROOT: ACCENT}, _titled(drawn, patents), points, found, height)
+    nodes = pd.Series(ROOT, range(len(patents)))
+    return _dots(patents, nodes, {ROOT: NOT_SORTED}, {ROOT: ACCENT}, points, found, height)
 
 
-def themes_map(themes: Sequence[Theme], clustering: Clustering, points: Points, height: int) -> go.Figure:
-    """The families of a clustering in their themes' colours. There is a point for each of its rows."""
-    tree = Tree(tuple(Node(str(number), theme.name) for number, theme in enumerate(themes)))
-    nodes = pd.concat([pd.Series(node.id, theme.rows) for node, theme in zip(tree.nodes, themes, strict=True)])
-    by_row = np.zeros((len(clustering.corpus), 2), np.float32)
-    by_row[clustering.rows] = points
-    drawn = _titled(drawn_rows(nodes.to_frame("category")), clustering.corpus.patents)
-    names = {node.id: node.name for node in tree.nodes}
-    return _dots(names, branch_colours(tree), drawn, by_row, None, height).update_layout(dragmode=False)
-
-
-def _titled(families: pd.DataFrame, patents: Sequence[Patent]) -> pd.DataFrame:
-    records = [patents[row] for row in families.index]
-    return families.assign(id=[record.id for record in records], title=[record.title for record in records])
+def clusters_map(clusters: Sequence[Cluster], clustering: Clustering, height: int) -> go.Figure:
+    """The families of a clustering in their clusters' colours."""
+    names = {str(number): cluster.name for number, cluster in enumerate(clusters)}
+    nodes = pd.concat([pd.Series(node, cluster.rows) for node, cluster in zip(names, clusters, strict=True)])
+    points = np.zeros((len(clustering.corpus), 2), np.float32)
+    points[clustering.rows] = clustering.positions
+    colours = branch_colours(Tree(tuple(Node(node, name) for node, name in names.items())))
+    return _dots(clustering.corpus.patents, nodes, names, colours, points, None, height).update_layout(dragmode=False)
 
 
 def _dots(
+    patents: Sequence[Patent],
+    nodes: "pd.Series[str]",
     names: Mapping[str, str],
     colours: Mapping[str, str],
-    drawn: pd.DataFrame,
-    points: Points,
+    points: Vectors,
     found: Collection[int] | None,
     height: int,
 ) -> go.Figure:
+    """A mark for each row of `nodes`, or for a fixed random sample in which those found come first."""
+    shuffled = nodes.iloc[np.random.default_rng(0).permutation(len(nodes))]
+    drawn = shuffled.iloc[np.argsort(~shuffled.index.isin(list(found or ())), kind="stable")[:MOST_DRAWN]]
     size = 9 if len(drawn) < 300 else 6 if len(drawn) < 2_000 else 4
     marks, named = [], []
-    for node, group in sorted(drawn.groupby("category"), key=lambda entry: -len(entry[1])):
+    for node, group in sorted(drawn.groupby(drawn), key=lambda entry: -len(entry[1])):
         name, spots = names[str(node)], points[group.index].round(2)
         hit = group.index.isin(list(found)) if found is not None else None
         marker = {"color": colours[str(node)], "size": size, "opacity": 0.85}
@@ -101,14 +84,12 @@ def _dots(
                 name=short_label(name, 34),
                 legendrank=list(names).index(str(node)),
                 customdata=group.index.tolist(),
-                hovertext=[
-                    short_label(title or id_, 90) for title, id_ in zip(group["title"], group["id"], strict=True)
-                ],
+                hovertext=[short_label(patents[row].title or patents[row].id, 90) for row in group.index],
                 hovertemplate=f"%{{hovertext}}<br><b>{label(name)}</b><extra></extra>",
             )
         )
         if node != ROOT and (len(group) >= 3 if hit is None else hit.any()):
-            named.append((name, _heart(spots if hit is None else spots[hit])))
+            named.append((name, _densest(spots if hit is None else spots[hit])))
     hidden = {"visible": False, "fixedrange": False}
     chart = figure(*marks, height=height, showlegend=False, dragmode="lasso", xaxis=hidden, yaxis=hidden)
     tags = _name_tags(named[:MOST_NAMED], np.ptp(points[drawn.index], axis=0)) if named else []
@@ -116,16 +97,16 @@ def _dots(
     return chart.update_layout(annotations=[{**tag, "yshift": 0 if found is None else 22} for tag in tags])
 
 
-def _heart(spots: Points) -> Points:
-    """The spot with the most company, since a class may lie in several places."""
+def _densest(spots: Vectors) -> Vectors:
+    """The spot with the closest neighbours, since a category may lie in several places."""
     sample = spots[:300]
     distances = np.sort(np.linalg.norm(sample[:, None] - sample, axis=2), axis=1)
     return np.asarray(sample[distances[:, len(sample) // 3].argmin()])
 
 
-def _name_tags(names: list[tuple[str, Points]], extent: Points) -> list[dict[str, object]]:
+def _name_tags(names: list[tuple[str, Vectors]], extent: Vectors) -> list[dict[str, object]]:
     """Tags for the names, in order, leaving out any that would cover an earlier one."""
-    placed: list[tuple[str, Points]] = []
+    placed: list[tuple[str, Vectors]] = []
     for name, spot in names:
         # Half the width of two tags, at about 100 letters across the chart, and one line of about 24.
         if all(
@@ -134,9 +115,6 @@ def _name_tags(names: list[tuple[str, Points]], extent: Points) -> list[dict[str
         ):
             placed.append((name, spot))
     style = {"showarrow": False, "bgcolor": "rgba(255,255,255,0.78)", "font": {"size": 11, "color": INK}}
-    return [{"x": float(x), "y": float(y), "text": _tag_text(name), **style} for name, (x, y) in placed]
-
-
-def _tag_text(name: str) -> str:
-    """A long name is cut at its first comma, if it has one."""
-    return short_label(f"{name.partition(', ')[0]}…" if len(name) > 24 and ", " in name else name, 24)
+    # A long name is cut at its first comma, if it has one.
+    texts = {name: f"{name.partition(', ')[0]}…" if len(name) > 24 and ", " in name else name for name, _ in placed}
+    return [{"x": float(x), "y": float(y), "text": short_label(texts[name], 24), **style} for name, (x, y) in placed]

@@ -1,53 +1,118 @@
-"""Making categories of themes."""
+"""Finding clusters among a project's families, and making categories of them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 
-from ..analysis.themes import Theme
+import numpy as np
+import pandas as pd
+
+from ..analysis.clusters import Cluster, Clustering, check_enough, compare_embeddings
+from ..analysis.landscape import Landscape
+from ..domain.arrays import Rows
 from ..domain.errors import InputError
-from ..domain.tree import Tree, fold
+from ..domain.labels import UNSURE
+from ..domain.tree import OFF_TOPIC, ROOT, Tree, fold
 from ..domain.tree_edits import Edit, add_node
 from ..domain.wording import counted
 from ..features.corpus import PreparedCorpus
+from ..readers.outline import split_keywords
 from ..storage.audits import audited_patent_ids
 from ..storage.project import Project
 from ..storage.trees import apply_edit
+from .similar import MapData
+
+__all__ = ["Cluster", "Clustering", "Scope", "accept", "check_enough", "compare_embeddings", "scopes", "split_keywords"]
 
 CANDIDATES = 12
+DOUBTFUL_BELOW = 0.4
 
 
-def edit_for(tree: Tree, parent: str, themes: Sequence[Theme]) -> tuple[Edit, list[str]]:
-    """The edit that adds a category for each theme, within its branch if it has one, and those categories."""
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """Some families to cluster, and what their clusters would be good for."""
+
+    rows: Rows
+    purpose: str
+    leaf: str | None = None  # the leaf that they would split
+
+
+def scopes(data: MapData) -> dict[str, Scope]:
+    """All families under `ROOT` and, once there is a run, those that fit nowhere under `OFF_TOPIC`, and each leaf's."""
+    purpose = "Clusters are the groups that the patents form by themselves, without any labels."
+    if (landscape := data.landscape) is None:
+        first_tree = "" if data.project.tree().nodes else " They can be a first draft of the tree."
+        return {ROOT: Scope(data.rows, purpose + first_tree)}
+    nowhere = (
+        f"These families are off-topic, or the model is under {DOUBTFUL_BELOW:.0%} sure of their category. "
+        "A cluster among them may be a category that the tree lacks."
+    )
+    return {ROOT: Scope(data.rows, purpose), OFF_TOPIC: Scope(rows_fitting_nowhere(landscape), nowhere)} | {
+        leaf: Scope(rows, f"Clusters within “{landscape.tree.name(leaf)}” show how it could be split.", leaf)
+        for leaf, rows in rows_by_leaf(landscape).items()
+    }
+
+
+def accept(project: Project, prepared: PreparedCorpus, parent: str, clusters: Sequence[Cluster]) -> Edit:
+    """Add the categories, each with its most typical open families as candidates, as one step. Nothing is labelled."""
+    edit, nodes = edit_for(project.tree(), parent, clusters)
+    closed = audited_patent_ids(project).union(project.labels())
+
+    def candidates(cluster: Cluster) -> tuple[str, ...]:
+        families = (prepared.families[row] for row in cluster.rows)
+        return tuple(islice((family[0] for family in families if closed.isdisjoint(family)), CANDIDATES))
+
+    apply_edit(project, edit, dict(zip(nodes, map(candidates, clusters), strict=True)))
+    return edit
+
+
+def edit_for(tree: Tree, parent: str, clusters: Sequence[Cluster]) -> tuple[Edit, list[str]]:
+    """The edit that adds a category for each cluster, within its branch if it has one, and those categories."""
     splitting = parent in tree and not tree.children(parent)
-    if not themes:
+    if not clusters:
         raise InputError("Tick at least one cluster.")
-    if splitting and len(themes) < 2:
+    if splitting and len(clusters) < 2:
         raise InputError(f"Splitting “{tree.name(parent)}” needs at least two clusters.")
     grown, nodes = tree, []
-    for theme in themes:
-        grown, branch = _with_branch(grown, parent, theme.branch)
-        added = add_node(grown, branch, theme.name, theme.keywords)
+    for cluster in clusters:
+        grown, branch = _with_branch(grown, parent, cluster.branch)
+        added = add_node(grown, branch, cluster.name, cluster.keywords)
         grown = added.tree
         nodes.append(added.node)
     if splitting:
-        summary = f"Split “{tree.name(parent)}” into {counted(len(themes), 'part')}"
+        summary = f"Split “{tree.name(parent)}” into {counted(len(clusters), 'part')}"
     else:
-        what = counted(len(themes), "category", "categories") if nodes[1:] else f"“{grown.name(nodes[0])}”"
+        what = counted(len(clusters), "category", "categories") if nodes[1:] else f"“{grown.name(nodes[0])}”"
         summary = f"Add {what} from the clusters"
     return Edit(tree, grown, summary, nodes[0]), nodes
 
 
-def accept_themes(project: Project, prepared: PreparedCorpus, parent: str, themes: Sequence[Theme]) -> Edit:
-    """Add the categories, each with its most typical open families as candidates, as one step. Nothing is labelled."""
-    edit, nodes = edit_for(project.tree(), parent, themes)
-    closed = audited_patent_ids(project).union(project.labels())
+def rows_by_leaf(landscape: Landscape) -> dict[str, Rows]:
+    """The families in each leaf that has any, the largest leaf first."""
+    places = _places(landscape)
+    leaves = places[places.isin(landscape.tree.leaves())]
+    rows = {str(node): group.index.to_numpy() for node, group in leaves.groupby(leaves)}
+    return dict(sorted(rows.items(), key=lambda entry: -len(entry[1])))
 
-    def candidates(theme: Theme) -> tuple[str, ...]:
-        families = (prepared.families[row] for row in theme.rows)
-        return tuple(islice((family[0] for family in families if closed.isdisjoint(family)), CANDIDATES))
 
-    apply_edit(project, edit, dict(zip(nodes, map(candidates, themes), strict=True)))
-    return edit
+def rows_fitting_nowhere(landscape: Landscape, doubtful_below: float = DOUBTFUL_BELOW) -> Rows:
+    """The off-topic, the unsorted, the unsure, and those for which the model's best leaf is less likely than this."""
+    places, examples = _places(landscape), _examples(landscape)
+    rows = places.index.to_numpy()
+    doubtful = (landscape.run.predictions.confidence()[rows] < doubtful_below) & ~np.isin(rows, list(examples))
+    unsure = [row for row, label in landscape.labels.items() if label.node == UNSURE and label.role == "example"]
+    return np.asarray(rows[places.isin([OFF_TOPIC, ROOT]).to_numpy() | doubtful | np.isin(rows, unsure)])
+
+
+def _places(landscape: Landscape) -> "pd.Series[str]":
+    """Each family's node. Only examples overrule the model: keywords drawn from references would inflate scores."""
+    families = landscape.families
+    return families["node"].where(families.index.isin(_examples(landscape)), families["model_node"])
+
+
+def _examples(landscape: Landscape) -> set[int]:
+    labels = landscape.labels.items()
+    return {row for row, label in labels if label.role == "example" and label.node != UNSURE} - landscape.reserved_rows
 
 
 def _with_branch(tree: Tree, parent: str, name: str) -> tuple[Tree, str]:

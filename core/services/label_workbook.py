@@ -1,10 +1,10 @@
 """Labels out to Excel for a colleague, and back without losing what was labelled here meanwhile.
 
-Hidden columns remember what each row said, when it left, and which node each category was. `returned` reads them.
+Hidden columns remember what each row said, when it left, and which node each category was.
 """
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
@@ -22,8 +22,10 @@ from ..readers.tables.categories import written_path
 from ..readers.tables.cells import guard, tidy, unguard, whole_number
 from ..readers.tables.identity import row_ids
 from ..readers.tables.table import Notices, Row, Table, chosen_tables, is_record, open_tables, quoted
-from ..storage.decisions import Decision, label_in_words, place_in_words, record
+from ..storage.decisions import IN_AN_AUDIT, Decision, label_in_words, place_in_words, record
 from ..storage.project import Project
+
+__all__ = ["Returned", "Source", "labels_workbook", "take_back", "take_theirs", "unsettled"]
 
 SENT, SENT_SECOND, PICKED, SENT_AFTER = "Sent as", "Second sent as", "Picked by", "Sent after change"
 NODE_KEY = "Category key"  # not “Id”, which would make the list of categories a sheet of patents
@@ -46,7 +48,7 @@ COLUMNS = {
 LONGEST_CELL = 32_000
 _ROW_HEIGHT = 105
 
-# A first class and a second. Without a first, there is no label.
+# A first category and a second. Without a first, there is no label.
 Place = tuple[str | None, str | None]
 
 
@@ -70,11 +72,6 @@ def labels_workbook(
             drop_down["error_type"] = "warning"  # other spellings are understood too, so Excel must let them through
             sheet.data_validation(1, column, max(1, len(rows)), column, drop_down)
     return file.getvalue()
-
-
-def hidden_cell(table: Table, row: Row, heading: str) -> str | None:
-    """A cell of a hidden column, as it came back. None if the table lacks that column."""
-    return next((row[at] for at, written in enumerate(table.headings) if fold(written) == fold(heading)), None)
 
 
 def _cells(labelling: LabellingState, predictions: Predictions, row: int) -> list[str | int]:
@@ -124,15 +121,15 @@ def _sheet(book: Any, name: str, columns: dict[str, int], rows: Sequence[Sequenc
     return sheet
 
 
-class SentCategories:
-    """Reads a cell in the words of the workbook's own list of categories, and failing that in today's."""
+class _SentCategories:
+    """Finds the node that a cell names: by the workbook's own list of categories, or else by the present tree."""
 
     def __init__(self, tree: Tree, tables: Iterable[Table]) -> None:
         listed = {
             unguard(table.cell(row, "category")): key
             for table in tables
             for row in table.rows
-            if (key := hidden_cell(table, row, NODE_KEY))
+            if (key := _hidden_or_none(table, row, NODE_KEY))
         }
         self._tree, self._sent_tree = tree, Tree.from_paths(map(split_path, listed))
         self._sent = {fold(path): node for path, key in listed.items() if (node := tree.place_of(key))}
@@ -153,7 +150,7 @@ class SentCategories:
         return nodes_named(self._tree, path) if path else []
 
     def _typed(self, path: CategoryPath) -> str | None:
-        """People also type the end of a path."""
+        """The node of which a person typed only the end of the path."""
         matches = self._sent_tree.matches(path)
         return self._sent.get(fold(self._sent_tree.path(matches[0]))) if len(matches) == 1 else None
 
@@ -188,8 +185,11 @@ class Returned:
     refused: list[Refusal] = field(default_factory=list)
 
 
-def read_returned(project: Project, labelling: LabellingState, source: Source) -> Returned:
-    """The edits in a returned workbook. Any other table of ids and categories counts as sent without labels."""
+def take_back(project: Project, labelling: LabellingState, source: Source) -> Returned:
+    """Store a returned workbook's edits, except the disagreements, as one step that can be undone.
+
+    Any other table of ids and categories counts as a workbook that was sent without labels.
+    """
     sheets = open_tables(source)
     tables = chosen_tables(sheets, source)
     usable = [table for table in tables if "category" in table.columns and {"id", "number"} & set(table.columns)]
@@ -198,8 +198,8 @@ def read_returned(project: Project, labelling: LabellingState, source: Source) -
             f"“{source.name}” needs the columns “Id” and “Category”. "
             f"Its columns are {quoted([heading for table in tables for heading in table.headings])}."
         )
-    returned, reader = Returned(), _Reader(project, labelling, SentCategories(labelling.tree, sheets))
-    for table, row in _records(usable):
+    returned, reader = Returned(), _Reader(project, labelling, _SentCategories(labelling.tree, sheets))
+    for table, row in ((each, row) for each in usable for row in each.rows if is_record(each, row)):
         try:
             outcome = reader.edit(table, row)
         except InputError as error:
@@ -211,18 +211,12 @@ def read_returned(project: Project, labelling: LabellingState, source: Source) -
             returned.disagreements.append(outcome)
         else:
             returned.unchanged += 1
-    return returned
-
-
-def take_back(project: Project, labelling: LabellingState, source: Source) -> Returned:
-    """Store the edits in a returned file, except the disagreements, as one step that can be undone."""
-    returned = read_returned(project, labelling, source)
     record(project, returned.decisions, f"Take labels from {source.name}")
     return returned
 
 
 def unsettled(labelling: LabellingState, disagreements: Iterable[Disagreement]) -> list[Disagreement]:
-    """Those whose label here is still the one that was kept."""
+    """The disagreements whose label here is still the one that was kept."""
     rows = ((labelling.row_of(disagreement.patent), disagreement) for disagreement in disagreements)
     return [
         disagreement for row, disagreement in rows if row is not None and labelling.labels.get(row) == disagreement.kept
@@ -238,8 +232,8 @@ def take_theirs(project: Project, disagreements: Sequence[Disagreement]) -> None
 class _Reader:
     """Turns rows into decisions, and remembers them so that two rows cannot disagree about a family."""
 
-    def __init__(self, project: Project, labelling: LabellingState, categories: SentCategories) -> None:
-        self._desk, self._categories = labelling, categories
+    def __init__(self, project: Project, labelling: LabellingState, categories: _SentCategories) -> None:
+        self._labelling, self._categories = labelling, categories
         self._given_after = cache(project.labels_given_after)
         self._answers: dict[int, Place] = {}
 
@@ -253,19 +247,19 @@ class _Reader:
         if not edits:
             return None
         family = self._family(table, row)
-        label, sent = self._desk.labels.get(family), self._sent(table, row)
+        label, sent = self._labelling.labels.get(family), self._sent(table, row)
         present = _place(label)
         answer = self._edited(present, edits)
         if self._is_repeat(family, answer) or answer == present:
             return None
         chosen_by: Choice = "queue" if _hidden(table, row, PICKED) == "queue" else "import"
         if not self._changed_here(table, row, family, sent, answer):
-            return self._desk.decision(family, answer[0], chosen_by, answer[1])
+            return self._labelling.decision(family, answer[0], chosen_by, answer[1])
         # Theirs is the row as they saw it, unless that makes no label by itself.
-        was_sent = hidden_cell(table, row, SENT) is not None
+        was_sent = _hidden_or_none(table, row, SENT) is not None
         theirs = self._edited(sent, edits) if was_sent and sent and (sent[0] or 0 in edits) else answer
-        tree = self._desk.tree
-        decision = self._desk.decision(family, theirs[0], chosen_by, theirs[1])
+        tree = self._labelling.tree
+        decision = self._labelling.decision(family, theirs[0], chosen_by, theirs[1])
         return Disagreement(decision.family[0], _in_words(tree, present), _in_words(tree, theirs), label, decision)
 
     def _edited(self, place: Place, edits: dict[int, str]) -> Place:
@@ -277,7 +271,7 @@ class _Reader:
             second = self._categories.node(edits[1])
         if first is None and second and 0 not in edits:
             raise InputError("It has a second category but no first.")
-        return first, first and second_beside(self._desk.tree, first, second)
+        return first, first and second_beside(self._labelling.tree, first, second)
 
     def _is_repeat(self, family: int, answer: Place) -> bool:
         repeated = family in self._answers
@@ -294,11 +288,13 @@ class _Reader:
         return first, None if second == first else second  # a merge can make the two one
 
     def _changed_here(self, table: Table, row: Row, family: int, sent: Place | None, answer: Place) -> bool:
-        present = _place(self._desk.labels.get(family))
+        present = _place(self._labelling.labels.get(family))
         if (left := whole_number(_hidden(table, row, SENT_AFTER))) is None:
             return present != sent
         given = self._given_after(left)
-        since = {_place(label) for member in self._desk.prepared.families[family] for label in given.get(member, ())}
+        since = {
+            _place(label) for member in self._labelling.prepared.families[family] for label in given.get(member, ())
+        }
         if sent is None:
             return bool(since)
         # An answer that was taken once and then corrected back looks as if nothing had happened.
@@ -307,11 +303,11 @@ class _Reader:
     def _family(self, table: Table, row: Row) -> int:
         table.check_width(row)
         spellings = [unguard(table.cell(row, "id")), *row_ids(table, row, Notices(table))]
-        family = next((found for found in map(self._desk.row_of, spellings) if found is not None), None)
+        family = next((found for found in map(self._labelling.row_of, spellings) if found is not None), None)
         if family is None:
             raise InputError("No patent has this number." if any(spellings) else "It has no patent number.")
-        if family in self._desk.audited:
-            raise InputError("It is in an audit, so it can be judged only on the Quality page.")
+        if family in self._labelling.audited:
+            raise InputError(f"It {IN_AN_AUDIT}")
         return family
 
 
@@ -323,9 +319,10 @@ def _in_words(tree: Tree, place: Place) -> str:
     return label_in_words(tree, Label("", place[0], second_node=place[1])) if place[0] else "No label"
 
 
-def _records(tables: Sequence[Table]) -> Iterator[tuple[Table, Row]]:
-    return ((table, row) for table in tables for row in table.rows if is_record(table, row))
-
-
 def _hidden(table: Table, row: Row, heading: str) -> str:
-    return hidden_cell(table, row, heading) or ""
+    return _hidden_or_none(table, row, heading) or ""
+
+
+def _hidden_or_none(table: Table, row: Row, heading: str) -> str | None:
+    """A cell of a hidden column, as it came back. None if the table lacks that column."""
+    return next((row[at] for at, written in enumerate(table.headings) if fold(written) == fold(heading)), None)

@@ -11,8 +11,8 @@ from .audits import AUDITS, drawn_patent_ids
 from .history import TREE, Change
 from .project import Project
 
-UNSURE_NAME = "Unsure"
-# In place of a second class: the decision says nothing of it, so the family keeps any that it has.
+IN_AN_AUDIT = "is in an audit, so it can be placed only on the Audit page."
+# In place of a second category: the decision says nothing of it, so the family keeps any that it has.
 AS_IT_IS = "as-it-is"
 
 
@@ -39,7 +39,7 @@ def record(project: Project, decisions: Sequence[Decision], summary: str = "") -
         present = label_of_each_family(labels.values(), [decision.family for decision in decisions])
         for position, decision in enumerate(decisions):
             if not audited.isdisjoint(decision.family):
-                raise InputError(f"{decision.family[0]} is in an audit, so it can be judged only on the Quality page.")
+                raise InputError(f"{decision.family[0]} {IN_AN_AUDIT}")
             if not all(_exists(tree, node) for node in {decision.node, decision.second_node} - {AS_IT_IS}):
                 raise InputError("That category is no longer in the tree. Choose again.")
             _refuse_stale(tree, decision, present.get(position))
@@ -48,11 +48,11 @@ def record(project: Project, decisions: Sequence[Decision], summary: str = "") -
 
 def place_in_words(tree: Tree, node: str) -> str:
     """A label's node as people read and write it."""
-    return UNSURE_NAME if node == UNSURE else tree.path(node)
+    return "Unsure" if node == UNSURE else tree.path(node)
 
 
 def label_in_words(tree: Tree, label: Label) -> str:
-    """A label with its second class, if it has one."""
+    """A label with its second category, if it has one."""
     return place_in_words(tree, label.node) + (f" (also {tree.path(label.second_node)})" if label.second_node else "")
 
 

@@ -5,11 +5,14 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import jensenshannon
 
-from core.analysis import themes as theming
+from core.analysis import clusters as clusters_module
 from core.analysis.clusters import (
+    Cluster,
+    Clustering,
     Elbow,
     as_written,
     coherence,
+    compare_embeddings,
     distinct_names,
     divergences,
     elbow_of,
@@ -21,7 +24,6 @@ from core.analysis.labelling.state import LabellingState
 from core.analysis.labelling.working_model import WorkingModel
 from core.analysis.landscape import Landscape
 from core.analysis.similarity import Index
-from core.analysis.themes import Clustering, Theme, compare_embeddings, rows_by_class, rows_fitting_nowhere
 from core.domain.errors import InputError
 from core.domain.labels import UNSURE, Label
 from core.domain.patents import Patent
@@ -33,7 +35,7 @@ from core.features.corpus import Corpus, PreparedCorpus
 from core.features.space import FeatureSpace
 from core.methods.instant.method import InstantSettings
 from core.services.audit import start_audit
-from core.services.clusters import CANDIDATES, accept_themes, edit_for
+from core.services.clusters import CANDIDATES, accept, edit_for, rows_by_leaf, rows_fitting_nowhere
 from core.services.train import train_project
 from core.storage.audits import audited_patent_ids
 from core.storage.library import create_project
@@ -51,8 +53,8 @@ def clustering_of(patents, embedding="combined", rows=None):
 
 
 @pytest.fixture(scope="module")
-def themes():
-    return clustering_of(PATENTS).themes(5)
+def clusters():
+    return clustering_of(PATENTS).split_into(5)
 
 
 def test_the_elbow_is_furthest_below_the_chord():
@@ -69,30 +71,33 @@ def test_inertia_and_distortion_by_hand():
 def test_the_planted_classes_are_found_counted_and_named(embedding):
     clustering = clustering_of([*PATENTS, Patent("blank")], embedding)
     assert (clustering.elbow.suggested, len(clustering.rows)) == (5, 80)
-    for theme in clustering.themes(5):
-        (node,) = set(CLASSES[theme.rows])
-        assert len(theme.rows) == 16
-        assert set(theme.name.lower().replace(",", "").split()) & set(WORDS[node].split())
-        assert set(theme.keywords[:3]) <= set(WORDS[node].split())
+    for cluster in clustering.split_into(5):
+        (node,) = set(CLASSES[cluster.rows])
+        assert len(cluster.rows) == 16
+        assert set(cluster.name.lower().replace(",", "").split()) & set(WORDS[node].split())
+        assert set(cluster.keywords[:3]) <= set(WORDS[node].split())
 
 
-def test_clusters_are_the_same_every_time(themes):
-    again = clustering_of(PATENTS).themes(5)
-    assert [(t.name, t.rows.tolist()) for t in again] == [(t.name, t.rows.tolist()) for t in themes]
+def test_clusters_are_the_same_every_time(clusters):
+    again = clustering_of(PATENTS).split_into(5)
+    assert [(t.name, t.rows.tolist()) for t in again] == [(t.name, t.rows.tolist()) for t in clusters]
 
 
 def test_a_split_is_not_named_by_what_its_parts_share():
     texts = [f"pump, {kind}, item{number}" for kind in ("solar", "diesel") for number in range(8)]
     texts += [f"saw, item{number}" for number in range(30)]
     patents = [Patent(f"{number:02}", abstract=text) for number, text in enumerate(texts)]
-    assert {theme.keywords for theme in clustering_of(patents, rows=range(16)).themes(2)} == {("solar",), ("diesel",)}
+    assert {cluster.keywords for cluster in clustering_of(patents, rows=range(16)).split_into(2)} == {
+        ("solar",),
+        ("diesel",),
+    }
 
 
-def test_related_themes_share_a_branch(monkeypatch):
-    monkeypatch.setattr(theming, "FEWEST_THEMES_FOR_BRANCHES", 4)
+def test_related_clusters_share_a_branch(monkeypatch):
+    monkeypatch.setattr(clusters_module, "FEWEST_CLUSTERS_FOR_BRANCHES", 4)
     kinds = ["pump, hose, solar", "saw, blade, chain", "pump, hose, diesel", "saw, blade, disc"]
     clustering = clustering_of([Patent(str(n), abstract=f"{kinds[n % 4]}, item{n}") for n in range(40)])
-    grouped = clustering.in_branches(clustering.themes(4))
+    grouped = clustering.in_branches(clustering.split_into(4))
     tree = edit_for(Tree(), ROOT, grouped)[0].tree
     words = {frozenset(tree.keywords(branch)) for branch in tree.children()}
     assert [len(tree.children(branch)) for branch in tree.children()] == [2, 2]
@@ -179,25 +184,25 @@ def test_scopes_follow_examples_and_the_model_but_never_a_scoring_label():
     )
     landscape = Landscape(run, {patent.id: patent for patent in PATENTS[:7]})
     assert rows_fitting_nowhere(landscape).tolist() == [1, 2, 3, 6]
-    assert {node: rows.tolist() for node, rows in rows_by_class(landscape).items()} == {
+    assert {node: rows.tolist() for node, rows in rows_by_leaf(landscape).items()} == {
         "water": [0, 1, 5, 6],
         "prune": [4],
     }
 
 
-def test_a_first_tree_has_keywords_and_candidates_but_no_label_and_one_undo_takes_it_back(themes):
+def test_a_first_tree_has_keywords_and_candidates_but_no_label_and_one_undo_takes_it_back(clusters):
     project = create_project("New")
     project.add_patents(PATENTS)
     prepared = PreparedCorpus.of_project(project)
-    accept_themes(project, prepared, ROOT, themes)
+    accept(project, prepared, ROOT, clusters)
     labelling = LabellingState.of(project, prepared)
-    assert [(node.name, node.keywords) for node in labelling.tree.nodes] == [(t.name, t.keywords) for t in themes]
+    assert [(node.name, node.keywords) for node in labelling.tree.nodes] == [(t.name, t.keywords) for t in clusters]
     assert project.labels() == {}
 
     model = WorkingModel.fit(prepared, labelling.setup, InstantSettings("none"))
     first, second = labelling.tree.leaves()[:2]
-    assert proposals(labelling, model, first)[:CANDIDATES] == themes[0].rows[:CANDIDATES].tolist()
-    assert {model.predictions.best()[row] for row in themes[0].rows} == {first}
+    assert proposals(labelling, model, first)[:CANDIDATES] == clusters[0].rows[:CANDIDATES].tolist()
+    assert {model.predictions.best()[row] for row in clusters[0].rows} == {first}
 
     apply_edit(project, merge_nodes(labelling.tree, [first, second], "Both"))
     assert len(candidates_of(project)[project.tree().find(("Both",))]) == 2 * CANDIDATES
@@ -212,23 +217,23 @@ def test_a_split_keeps_its_labels_and_offers_no_labelled_or_audited_family():
         change.label([Label(PATENTS[2].id, "pick")])
     start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=0)
     rows = np.flatnonzero(CLASSES == "pick")
-    parts = [Theme("Arms", ("arm",), rows[:8]), Theme("Cameras", ("camera",), rows[8:])]
-    edit = accept_themes(project, PreparedCorpus.of_project(project), "pick", parts)
+    parts = [Cluster("Arms", ("arm",), rows[:8]), Cluster("Cameras", ("camera",), rows[8:])]
+    edit = accept(project, PreparedCorpus.of_project(project), "pick", parts)
     assert (edit.summary, awaiting_refinement(project)) == ("Split “Picking” into 2 parts", [PATENTS[2].id])
     offered = {id_ for ids in candidates_of(project).values() for id_ in ids}
     assert offered == {PATENTS[row].id for row in rows[1:]} - audited_patent_ids(project) != set()
 
 
-def test_a_refusal_changes_nothing(themes):
+def test_a_refusal_changes_nothing(clusters):
     project = orchard_project()
     prepared, before = PreparedCorpus.of_project(project), project.last_change()
     refusals = [
-        (project, "pick", themes[:1], "at least two"),
+        (project, "pick", clusters[:1], "at least two"),
         (project, ROOT, [], "at least one"),
-        (project, ROOT, [themes[0], replace(themes[1], name="harvest")], "already a “harvest”"),
-        (replace(project, read_only=True), ROOT, themes, "presentation"),
+        (project, ROOT, [clusters[0], replace(clusters[1], name="harvest")], "already a “harvest”"),
+        (replace(project, read_only=True), ROOT, clusters, "presentation"),
     ]
     for target, parent, chosen, cause in refusals:
         with pytest.raises(InputError, match=cause):
-            accept_themes(target, prepared, parent, chosen)
+            accept(target, prepared, parent, chosen)
     assert project.last_change() == before

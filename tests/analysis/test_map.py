@@ -1,9 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from core.analysis import map as layout
 from core.charts import map as map_charts
+from core.domain.patents import Patent
 
 
 def test_like_lands_beside_like_even_for_rows_that_are_not_landmarks(monkeypatch):
@@ -28,5 +28,5 @@ def test_a_lasso_leaves_out_what_lies_in_its_notch():
 
 def test_what_a_search_found_is_drawn_first(monkeypatch):
     monkeypatch.setattr(map_charts, "MOST_DRAWN", 5)
-    drawn = map_charts.drawn_rows(pd.DataFrame(index=range(100)), [7, 70])
-    assert (len(drawn), {7, 70} <= set(drawn.index)) == (5, True)
+    (dots,) = map_charts.plain_map([Patent(str(row)) for row in range(100)], np.zeros((100, 2)), [7, 70], 400).data
+    assert (len(dots.customdata), {7, 70} <= set(dots.customdata)) == (5, True)

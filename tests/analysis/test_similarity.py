@@ -55,7 +55,7 @@ def test_a_patent_or_a_text_finds_its_own_class_best_first(index_by, embedding):
     index = index_by(embedding)
     matches = more_like(index, 3, most=5)
     assert (set(CLASSES[matches.rows]), 3 in matches.rows) == ({"store"}, False)
-    assert matches.similarity.is_monotonic_decreasing
+    assert matches.similarity == sorted(matches.similarity, reverse=True)
     by_text = more_like(index, "Hoses and pumps with a drip nozzle", most=5)
     assert (set(CLASSES[by_text.rows]), by_text.cautions) == ({"water"}, [])
     with pytest.raises(InputError, match="too little text"):
@@ -68,7 +68,8 @@ def test_tf_idf_similarity_by_hand():
     )
     common, rare = 1 + np.log(4 / 3), 1 + np.log(4 / 2)
     cosine = common**2 / (np.hypot(common, rare) * np.hypot(common, common))
-    assert more_like(index, 0).similarity.to_dict() == {1: pytest.approx(cosine)}
+    matches = more_like(index, 0)
+    assert (matches.rows, matches.similarity) == ([1], [pytest.approx(cosine)])
 
 
 def test_a_query_reorders_the_nearest_and_brings_in_no_stranger():
@@ -76,7 +77,9 @@ def test_a_query_reorders_the_nearest_and_brings_in_no_stranger():
     index = index_of([Patent(str(number), abstract=text) for number, text in enumerate(texts)])
     plain, favouring = more_like(index, 0), more_like(index, 0, "solar")
     assert (plain.rows, favouring.rows) == ([1, 2], [2, 1])
-    assert favouring.similarity.to_dict() == plain.similarity.to_dict()
+    assert set(zip(favouring.rows, favouring.similarity, strict=True)) == set(
+        zip(plain.rows, plain.similarity, strict=True)
+    )
 
 
 @pytest.mark.parametrize("rows", [[5, 6, 7], list(range(5, 80))])

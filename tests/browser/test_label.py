@@ -39,7 +39,7 @@ def test_the_keys_still_work_after_a_choice_from_a_list(start_server, visitor):
     choose_recipe(project, WITHOUT_DOWNLOADS)
     visitor.open(f"{start_server()}/label?project={project.id}")
     title = page.get_by_role("heading", level=4)
-    for name, option in (("In any category", "growing"), ("Second class", "store")):
+    for name, option in (("In any category", "growing"), ("Second category", "store")):
         page.get_by_role("combobox", name=name).click()
         page.get_by_role("option", name=project.tree().path(option), exact=True).click()
         expect(page.get_by_role("combobox", name=name)).not_to_be_focused()

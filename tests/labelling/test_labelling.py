@@ -9,17 +9,18 @@ from core.analysis.labelling.search import (
     rows_matching,
     search_similar,
     search_words,
-    surest,
 )
 from core.analysis.labelling.suspects import find_suspects, unresolved, uphold
-from core.analysis.labelling.working_model import Learner
+from core.analysis.labelling.working_model import Learner, WorkingModel
 from core.domain.errors import InputError
 from core.domain.labels import UNSURE, Label
 from core.domain.patents import Patent
+from core.domain.progress import silent
 from core.domain.tree import OFF_TOPIC, ROOT, Node, Tree
 from core.domain.tree_edits import add_node
 from core.features.corpus import Corpus
 from core.services.audit import start_audit
+from core.services.label import Session
 from core.services.train import train_project
 from core.storage.audits import audited_patent_ids
 from core.storage.decisions import Decision, record
@@ -89,10 +90,11 @@ def test_audited_families_are_never_offered_and_cannot_be_labelled(project):
     start_audit(project, train_project(project, WITHOUT_DOWNLOADS), 30, seed=0)
     labelling, audited = state_of(project), audited_patent_ids(project)
     model = model_of(labelling)
+    session = Session.start(project, labelling.prepared, "none", silent)
     offered = [
         *(row for order in ("instructive", "random") for row in Queue(order).rows(labelling, model)),
         *proposals(labelling, model, "water"),
-        *surest(labelling, model.predictions),
+        *(row for surest in (True, False) for row in session.with_suggestions(surest_first=surest)),
         *search_words(labelling, model.space, "fruit"),
         *search_similar(labelling, model.space, "drip"),
     ]
@@ -130,10 +132,10 @@ def test_the_learner_answers_with_the_last_model_until_it_has_refitted(project):
     learner = Learner(labelling.prepared, SETTINGS)
     first = learner.up_to_date(labelling.setup)
     taught = replace(labelling.setup, labels=(Label(IDS[4], OFF_TOPIC),))
-    assert learner.at_hand(taught) is first
-    learner.catch_up(taught).result()
-    assert OFF_TOPIC in learner.at_hand(taught).predictions.columns
-    assert learner.at_hand(replace(taught, tree=Tree())) is None
+    assert learner.latest(taught) is first
+    learner.refit_in_background(taught).result()
+    assert OFF_TOPIC in learner.latest(taught).predictions.columns
+    assert learner.latest(replace(taught, tree=Tree())) is None
 
 
 def test_a_planted_mistake_is_flagged_until_it_is_upheld(project):
@@ -143,3 +145,17 @@ def test_a_planted_mistake_is_flagged_until_it_is_upheld(project):
     assert (suspect.label.patent_id, suspect.likelier) == (IDS[50], "water")
     uphold(project, suspect.label)
     assert unresolved(project, labelling, [suspect]) == []
+
+
+def test_twins_are_hidden_together_so_that_neither_confirms_the_other(project, monkeypatch):
+    def fit(prepared, setup, settings):
+        taught.append({label.patent_id for label in setup.labels})
+        return real_fit(prepared, setup, settings)
+
+    give(project, *(Label(id_, TRUTH[id_]) for id_ in IDS[:20]))
+    twins = tuple(id_ for id_ in IDS[:20] if TRUTH[id_] == "water")[:2]
+    labelling, taught, real_fit = state_of(project), [], WorkingModel.fit
+    monkeypatch.setattr(WorkingModel, "fit", fit)
+    find_suspects(replace(labelling, setup=replace(labelling.setup, twins=(twins,))), SETTINGS)
+    assert sorted(len(ids.intersection(twins)) for ids in taught) == [0, 2, 2, 2, 2]
+    assert [sum(id_ not in ids for ids in taught) for id_ in IDS[:20]] == [1] * 20

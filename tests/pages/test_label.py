@@ -44,7 +44,7 @@ def test_every_kind_of_answer_is_stored_and_undo_brings_the_patent_back(open_pag
     for answer in ("Off-topic", "Unsure"):
         press(app, answer)
     press(app, starting(app, "Only"))
-    labelled(app.selectbox, "Second class (choose it first)").set_value("store").run()
+    labelled(app.selectbox, "Second category (choose it first)").set_value("store").run()
     last = on_show(app)
     labelled(app.selectbox, "Another category").set_value("water").run()
     off_topic, unsure, parent, both = project.labels().values()
@@ -109,21 +109,40 @@ def test_the_queue_shows_a_second_class_which_is_kept_or_cleared(open_page, proj
     apply_edit(project, split_node(project.tree(), "water", [("Drip", ["drip"]), ("Pumps", ["pump"])]))
     app = open_page("label", project)
     press(app, starting(app, "**Drip"))
-    labelled(app.selectbox, "Second class (choose it first)").set_value(None).run()
+    labelled(app.selectbox, "Second category (choose it first)").set_value(None).run()
     press(app, starting(app, "**Drip"))
     assert [label.second_node for label in project.labels().values()] == ["store", None]
 
 
 def test_a_flagged_example_is_changed_in_one_click(open_page, project):
     give(project, *(Label(id_, TRUTH[id_]) for id_ in IDS[:50]), Label(IDS[50], "store"))
-    press(open_page("label", project, section="Check"), "Change it")
+    press(open_page("label", project, section="Doubtful labels"), "Change it")
     assert project.labels()[IDS[50]] == Label(IDS[50], "water")
 
 
 def test_the_list_of_labels_names_classes_without_their_long_paths(open_page, project):
     give(project, Label(IDS[0], "water", second_node="store"), Label(IDS[1], UNSURE))
-    labels = open_page("label", project, section="Check").dataframe[0].value["Label"]
+    labels = open_page("label", project, section="Doubtful labels").dataframe[0].value["Label"]
     assert set(labels) == {"Irrigation + Cold storage", "Unsure"}
+
+
+def test_the_released_address_of_the_doubtful_labels_opens_them(open_page, project):
+    assert "Click one to correct it" in words_on(open_page("label", project, section="Check"))
+
+
+def test_a_heading_sorts_the_labels_and_a_cell_opens_the_family_that_is_then_there(open_page, project):
+    def click(**selection):
+        app.session_state[app.dataframe[0].key] = {"selection": {"rows": [], "columns": [], "cells": [], **selection}}
+        return app.run()
+
+    give(project, Label(IDS[0], "store"), Label(IDS[1], "water"))
+    app = open_page("label", project, section="Doubtful labels")
+    assert list(click(columns=["Label"], cells=[(0, "Label")]).dataframe[0].value["Label"]) == [
+        "Cold storage",
+        "Irrigation",
+    ]
+    assert "Save the label" not in [button.label for button in app.button]
+    assert on_show(click(cells=[(0, "Title")])) == IDS[0]
 
 
 def test_a_returned_file_lists_what_it_could_not_use(open_page, project):
@@ -149,7 +168,7 @@ def test_updating_shows_what_moved_and_stopping_at_a_parent_is_counted(open_page
     train_project(project, WITHOUT_DOWNLOADS)
     app = open_page("label", project)
     app.session_state["stopping"] = True
-    labelled(app.run().selectbox, "Confidence needed for a class").set_value(95)
+    labelled(app.run().selectbox, "Confidence needed for a leaf").set_value(95)
     app.session_state["stopping"] = True
     assert "Of the 80 families that the model places" in words_on(app.run())
     assert least_confidence(project) == 0.95
@@ -183,7 +202,7 @@ def test_an_undone_answer_is_not_suggested(open_page, project, monkeypatch):
     def suggestions():
         return [button.label for button in app.button if button.label.startswith("**")]
 
-    monkeypatch.setattr(Learner, "catch_up", Learner.up_to_date)
+    monkeypatch.setattr(Learner, "refit_in_background", Learner.up_to_date)
     app = open_page("label", project)
     before = suggestions()
     press(press(app, "Off-topic"), "Undo")
@@ -216,13 +235,13 @@ def test_search_says_that_a_number_is_in_an_audit_and_that_a_short_wildcard_is_i
 
 
 @pytest.mark.parametrize(("count", "says_so"), [(10, False), (12, True)])
-def test_check_says_when_it_shows_only_some(open_page, project, monkeypatch, count, says_so):
+def test_doubtful_labels_say_when_only_some_are_shown(open_page, project, monkeypatch, count, says_so):
     def doubting(labelling, *_):
         return [Suspect(row, label, 0.01, "pick", 0.9) for row, label in labelling.labels.items()]
 
-    monkeypatch.setattr("ui.label.check.find_suspects", doubting)
+    monkeypatch.setattr("core.services.label.find_suspects", doubting)
     give(project, *(Label(id_, "water") for id_ in IDS[:count]))
-    app = open_page("label", project, section="Check")
+    app = open_page("label", project, section="Doubtful labels")
     assert f"{count} examples look mislabelled" in words_on(app)
     assert ("The 10 most doubtful are shown" in words_on(app)) == says_so
     assert [button.label for button in app.button].count("Keep it") == 10
@@ -252,7 +271,7 @@ def test_a_stale_form_is_refused_and_then_shows_the_newer_label(project):
     def page(folder, patent_id):
         from core.storage.project import Project
         from tests.labelling.states import state_of
-        from ui.label.correction import correction_form
+        from ui.label.widgets import correction_form
 
         labelling = state_of(Project(folder))
         correction_form(Project(folder), labelling, labelling.row_of(patent_id))

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from core.analysis.themes import Clustering
+from core.analysis.clusters import Clustering
 from core.domain.patents import Patent
 from core.domain.tree import OFF_TOPIC
 from core.services.train import train_project
@@ -90,10 +90,10 @@ def test_clusters_wait_to_be_asked_for_and_too_few_patents_are_told_so(open_page
     assert "no patents yet" in words_on(open_page("map", without_tree([])))
 
 
-def test_a_class_is_split_and_a_theme_that_fits_nowhere_is_added(open_page, trained):
+def test_a_category_is_split_and_a_cluster_that_fits_nowhere_is_added(open_page, trained):
     app = press(open_page("map", trained, show="Clusters", split="pick"), "Find clusters")
     app.slider[-1].set_value(2).run()
-    press(press(app, "Split the class…"), "Add the ticked")
+    press(press(app, "Split the category…"), "Add the ticked")
     assert len(trained.tree().children("pick")) == 2
 
     app.selectbox(key="cluster-scope").select(OFF_TOPIC).run()

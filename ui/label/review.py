@@ -1,20 +1,20 @@
 """The review queue: one family at a time, answered with one key."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.analysis.labelling.queue import Order, Question, Queue
-from core.analysis.labelling.working_model import WorkingModel
 from core.domain.labels import UNSURE
 from core.domain.numbers import google_patents_url
 from core.domain.tree import OFF_TOPIC, ROOT
 from core.domain.wording import counted
+from core.services.label import Order, Question, Queue, Session, WorkingModel
 
+from ..patents.details import facts_of, patent_text
 from ..text import plain
-from .reading import category_box, facts_of, marked, second_class_box, short_name, similar_examples
-from .session import LabelSession, save
+from .widgets import category_box, save, second_category_box, similar_examples
 
 ORDERS: dict[Order, str] = {"instructive": "Most to learn", "random": "At random", "unsure": "Marked unsure"}
 _TEXT_HEIGHT = 285
@@ -23,7 +23,7 @@ _ALL_LABELLED = (
 )
 
 
-def review_tab(session: LabelSession) -> None:
+def review_tab(session: Session) -> None:
     """The choice of queue, and the family at its head."""
     text, answers = st.columns([3, 2], gap="medium")
     with text:
@@ -43,7 +43,7 @@ def review_tab(session: LabelSession) -> None:
         similar_examples(session.labelling, model.space, row)
 
 
-def _chosen_queue(session: LabelSession) -> Queue:
+def _chosen_queue(session: Session) -> Queue:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         order = st.segmented_control(
             "Order",
@@ -60,32 +60,30 @@ def _chosen_queue(session: LabelSession) -> Queue:
     return Queue(order, branch or ROOT)
 
 
-def _family_on_show(session: LabelSession, queue: Queue) -> tuple[int, WorkingModel] | None:
-    """A family and its suggestions stay put until it is answered, whatever is learnt meanwhile. Undo brings it back."""
-    labelling, trail = session.labelling, _trail(queue)
-    waiting = (row for row in map(labelling.row_of, trail) if row is not None and queue.holds(labelling, row))
+def _family_on_show(session: Session, queue: Queue) -> tuple[int, WorkingModel] | None:
+    """A family and its suggestions stay until it is answered, whatever is learnt meanwhile. Undo brings it back."""
+    labelling, shown = session.labelling, _shown_patents(queue)
+    waiting = (row for row in map(labelling.row_of, shown) if row is not None and queue.holds(labelling, row))
     row = next(waiting, None)
     if row is None or (labelling.to_refine and row not in labelling.to_refine and queue.order != "unsure"):
         row = next(iter(queue.rows(labelling, session.model)), None)
     if row is None:
         return None
-    trail[labelling.patent(row).id] = None
+    shown[labelling.patent(row).id] = None
     pinned_for, model = st.session_state.get("queue-model", (None, None))
     if pinned_for != (id(session.learner), row, labelling.tree):
-        # A model that has learnt an undone answer would suggest it again.
-        misled = session.model.setup.family_labels.get(row) not in (None, labelling.labels.get(row))
-        model = session.learner.up_to_date(labelling.setup) if misled else session.model
+        model = session.model_for(row)
         st.session_state["queue-model"] = (id(session.learner), row, labelling.tree), model
     return row, model
 
 
-def _trail(queue: Queue) -> dict[str, None]:
+def _shown_patents(queue: Queue) -> dict[str, None]:
     """The patents that a queue has shown in this browser tab, in order."""
-    trail: dict[str, None] = st.session_state.setdefault(f"queue-trail-{queue.order}-{queue.branch}", {})
-    return trail
+    shown: dict[str, None] = st.session_state.setdefault(f"queue-trail-{queue.order}-{queue.branch}", {})
+    return shown
 
 
-def _patent(session: LabelSession, model: WorkingModel, question: Question) -> None:
+def _patent(session: Session, model: WorkingModel, question: Question) -> None:
     patent, (best, probability) = session.labelling.patent(question.row), next(iter(question.options), (ROOT, None))
     corpus = session.labelling.prepared.corpus
     words = model.instant.explain(corpus, question.row, best, 6) if model.instant and probability else []
@@ -95,15 +93,12 @@ def _patent(session: LabelSession, model: WorkingModel, question: Question) -> N
         st.caption(facts_of(patent) + link)
     # The key makes each family start at the top of the box.
     with st.container(height=_TEXT_HEIGHT, key=f"text-{question.row}"):
-        st.markdown(marked(patent.abstract or "This patent has no abstract.", words))
-        for name, text in (("Claims", patent.claims), ("Description", patent.description)):
-            if text:
-                st.expander(name, expanded=name == "Claims" and not patent.abstract).text(text)
+        patent_text(patent, words, open_claims=not patent.abstract)
     if words:
-        st.caption(plain(f"Why “{short_name(session.labelling.tree, best)}”: {', '.join(words)}"), wrap=False)
+        st.caption(plain(f"Why “{session.labelling.tree.distinct_name(best)}”: {', '.join(words)}"), wrap=False)
 
 
-def _answers(session: LabelSession, queue: Queue, question: Question) -> None:
+def _answers(session: Session, queue: Queue, question: Question) -> None:
     tree, row, label = session.labelling.tree, question.row, session.labelling.labels.get(question.row)
     # Every key names the family, so that a key pressed twice cannot answer for the next one unseen.
     key = f"answer-{session.labelling.patent(row).id}"
@@ -125,26 +120,24 @@ def _answers(session: LabelSession, queue: Queue, question: Question) -> None:
         for number, (node, probability) in enumerate(question.options, 1):
             chance = "" if probability is None else f" · {probability:.0%}"
             scope = f" — {tree[node].note}" if node in tree and tree[node].note else ""
-            text = f"**{plain(short_name(tree, node))}**{chance}"
+            text = f"**{plain(tree.distinct_name(node))}**{chance}"
             button(text, node, str(number), width="stretch", wrap=False, help=plain(tree.path(node) + scope))
         if question.parent:
             text = f"Only “{plain(tree.name(question.parent))}”"
-            explanation = "It belongs in this branch, but in none of the classes under it."
+            explanation = "It belongs in this branch, but in none of the categories under it."
             button(text, question.parent, "P", width="stretch", wrap=False, help=explanation)
         with st.container(horizontal=True, gap="xsmall", wrap=False):
             button("Off-topic", OFF_TOPIC, "O", width="stretch")
             if queue.order == "unsure":
-                st.button(
-                    "Later", f"{key}-later", on_click=_later, args=[session, queue, row], shortcut="U", width="stretch"
-                )
+                later = partial(_later, session, queue, row)
+                st.button("Later", f"{key}-later", on_click=later, shortcut="U", width="stretch")
             elif not question.refining:
                 button("Unsure", UNSURE, "U", width="stretch")
-        category_box(
-            "Another category", tree, f"{key}-other", on_change=lambda: answer(st.session_state[f"{key}-other"])
-        )
+        other = f"{key}-other"
+        category_box("Another category", tree, other, on_change=lambda: answer(st.session_state[other]))
         second = label.second_node if label else None
         with _releasing_the_keys(f"{key}-second"):
-            second_class_box("Second class (choose it first)", tree, f"{key}-second", second)
+            second_category_box("Second category (choose it first)", tree, f"{key}-second", second)
 
 
 def _releasing_the_keys(key: str) -> DeltaGenerator:
@@ -152,9 +145,9 @@ def _releasing_the_keys(key: str) -> DeltaGenerator:
     return st.container(key=f"{key}-holding-{st.session_state.get(key)}")
 
 
-def _later(session: LabelSession, queue: Queue, row: int) -> None:
+def _later(session: Session, queue: Queue, row: int) -> None:
     """Send a family to the back of those marked unsure."""
-    trail = _trail(queue)
+    shown = _shown_patents(queue)
     for waiting in session.labelling.unsure:
-        trail.setdefault(session.labelling.patent(waiting).id)
-    trail[session.labelling.patent(row).id] = trail.pop(session.labelling.patent(row).id)
+        shown.setdefault(session.labelling.patent(waiting).id)
+    shown[session.labelling.patent(row).id] = shown.pop(session.labelling.patent(row).id)

@@ -5,21 +5,17 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from core.analysis.themes import Clustering, Theme
 from core.domain.errors import InputError
 from core.domain.tree import ROOT, Tree
-from core.features.corpus import PreparedCorpus
-from core.readers.outline import split_keywords
-from core.services.clusters import accept_themes
-from core.storage.project import Project
+from core.services.clusters import Cluster, Clustering, accept, split_keywords
+from core.services.similar import MapData
 
 from ..dialogs import close_dialog, open_dialog
 from ..navigation import link_to
 from ..text import plain
 from ..undo import undo_button
-from .data import MapData
 
-# In the session: the change that the last acceptance made, and the themes that were on show.
+# In the session: the change that the last acceptance made, and the clusters that were on show.
 _ACCEPTED = "clusters-accepted"
 _COLUMNS = {
     "Add": st.column_config.CheckboxColumn(width=45),
@@ -30,13 +26,13 @@ _COLUMNS = {
 }
 
 
-def offer_categories(map_data: MapData, clustering: Clustering, themes: list[Theme], leaf: str | None) -> None:
+def offer_categories(data: MapData, clustering: Clustering, clusters: list[Cluster], leaf: str | None) -> None:
     """The button that leads to the form. Just after that was answered, also what was done and what comes next."""
-    project, last = map_data.project, map_data.project.last_change()
+    project, last = data.project, data.project.last_change()
     first_tree = not project.tree().nodes
-    action = "Make a first tree" if first_tree else "Split the class" if leaf else "Add to the tree"
+    action = "Make a first tree" if first_tree else "Split the category" if leaf else "Add to the tree"
     accepted, shown = st.session_state.get(_ACCEPTED, (None, None))
-    if last and (accepted, shown) == (last, themes):
+    if last and (accepted, shown) == (last, clusters):
         st.markdown(f":green[:material/check_circle:] Done: {plain(last[1])}.")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             undo_button(project, "tree", only=[accepted])
@@ -48,28 +44,20 @@ def offer_categories(map_data: MapData, clustering: Clustering, themes: list[The
             if accepted and accepted == project.last_undone():
                 undo_button(project, "tree", only=[accepted])
     if wanted:
-        proposed = clustering.in_branches(themes) if first_tree else themes
-        open_dialog(action, _form, project, map_data.prepared, themes, proposed, leaf, width="large")
+        proposed = clustering.in_branches(clusters) if first_tree else clusters
+        open_dialog(action, _form, data, clusters, proposed, leaf, width="large")
 
 
-def _form(
-    project: Project, prepared: PreparedCorpus, shown: list[Theme], themes: list[Theme], leaf: str | None
-) -> None:
-    tree = project.tree()
+def _form(data: MapData, shown: list[Cluster], clusters: list[Cluster], leaf: str | None) -> None:
+    project, tree = data.project, data.project.tree()
     parent = _choose_parent(tree, leaf)
-    table = pd.DataFrame(
-        {
-            # A split or a first tree needs most of its parts; an addition is usually one theme among many.
-            "Add": bool(leaf or not tree.nodes),
-            "Branch": [theme.branch for theme in themes],
-            "Name": [theme.name for theme in themes],
-            "Families": [len(theme.rows) for theme in themes],
-            "Keywords": [", ".join(theme.keywords) for theme in themes],
-        }
-    )
+    # A split or a first tree needs most of its parts; an addition is usually one of many.
+    ticked = bool(leaf or not tree.nodes)
+    lines = [(ticked, each.branch, each.name, len(each.rows), ", ".join(each.keywords)) for each in clusters]
+    table = pd.DataFrame(lines, columns=list(_COLUMNS))
     edited = st.data_editor(
         table,
-        key=f"new-categories-{id(themes)}",
+        key=f"new-categories-{id(clusters)}",
         height=36 + 33 * min(10, len(table)),
         hide_index=True,
         column_config=_COLUMNS,
@@ -78,8 +66,8 @@ def _form(
         alt="The proposed categories",
     ).fillna("")
     chosen = [
-        replace(theme, name=line["Name"], branch=line["Branch"], keywords=split_keywords(line["Keywords"]))
-        for theme, line in zip(themes, edited.to_dict("records"), strict=True)
+        replace(cluster, name=line["Name"], branch=line["Branch"], keywords=split_keywords(line["Keywords"]))
+        for cluster, line in zip(clusters, edited.to_dict("records"), strict=True)
         if line["Add"]
     ]
     st.caption(
@@ -87,7 +75,7 @@ def _form(
         "the most typical ones wait on the Label page for you to confirm."
     )
     if st.button("Add the ticked", type="primary", disabled=not chosen):
-        accept_themes(project, prepared, parent, chosen)
+        accept(project, data.prepared, parent, chosen)
         st.session_state[_ACCEPTED] = project.last_change(), shown
         close_dialog()
         st.rerun()
@@ -96,7 +84,9 @@ def _form(
 def _choose_parent(tree: Tree, leaf: str | None) -> str:
     if leaf:
         if (place := tree.place_of(leaf)) is None or place not in tree:
-            raise InputError("That class is no longer in the tree. Train again, to see the classes as they are now.")
+            raise InputError(
+                "That category is no longer in the tree. Train again, to see the categories as they are now."
+            )
         st.markdown(f"The parts go under **{plain(tree.path(place))}**, where its labels stay.")
         return place
     if not tree.nodes:

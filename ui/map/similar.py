@@ -3,35 +3,33 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.analysis.similarity import Embedding, Matches, matches_table, more_like, subject_named
 from core.domain.errors import InputError
-from core.readers.tables.writing import table_csv
+from core.services.similar import Embedding, MapData, Matches, table_csv
 
 from .. import state
 from ..charts import show_chart
 from ..explore.views import CHART_HEIGHT
-from ..patents.more_like import QUERY_HELP
+from ..patents.details import QUERY_HELP
+from ..progress import progress_bar
 from ..text import plain
-from .data import MapData, choose_embedding
-
-LISTED = 25
+from .widgets import choose_embedding, list_families, map_figure
 
 
-def similar_view(map_data: MapData, options: DeltaGenerator) -> None:
-    """The question and its answers, and beside them the map on which the answers stand out."""
+def similar_view(data: MapData, options: DeltaGenerator) -> None:
+    """The search form and its matches, beside the map on which they are marked."""
     with options:
         embedding = choose_embedding()
     chart, panel = st.columns([1, 1], gap="medium")
     with panel, st.container(gap="xsmall"):
-        matches = _ask(map_data, embedding)
+        matches = _ask(data, embedding)
         if matches:
-            _answers(map_data, matches)
+            _list_matches(data, matches)
     with chart:
-        figure = map_data.figure(matches.rows if matches else None, CHART_HEIGHT).update_layout(dragmode=False)
+        figure = map_figure(data, matches.rows if matches else None, CHART_HEIGHT).update_layout(dragmode=False)
         show_chart(figure, "The families, with the similar ones marked", "similar-map")
 
 
-def _ask(map_data: MapData, embedding: Embedding) -> Matches | None:
+def _ask(data: MapData, embedding: Embedding) -> Matches | None:
     with st.form("similar", border=False), st.container(gap="xsmall"):
         text = st.text_area(
             "Text to compare with",
@@ -54,27 +52,28 @@ def _ask(map_data: MapData, embedding: Embedding) -> Matches | None:
         st.caption(f"Lists the families that are most like your text. You may add a topic to favour. {QUERY_HELP}")
         return None
     try:
-        subject = subject_named(map_data.prepared, text, state.prepared_corpus(map_data.project))
-        return more_like(map_data.index(embedding), subject, query, LISTED, map_data.rows)
+        with progress_bar("Preparing") as progress:
+            return data.like_text(text, query, embedding, state.prepared_corpus(data.project), progress)
     except InputError as error:
         st.warning(plain(error), icon=":material/search_off:")
         return None
 
 
-def _answers(map_data: MapData, matches: Matches) -> None:
+def _list_matches(data: MapData, matches: Matches) -> None:
     for caution in matches.cautions:
         st.warning(plain(caution), icon=":material/warning:")
     if not matches.rows:
         st.info("No family here resembles it.", icon=":material/search_off:")
         return
-    map_data.list_families(matches.rows, "similar-patents", 320, matches.similarity.tolist())
+    list_families(data, matches.rows, "similar-patents", 320, matches.similarity)
     with st.container(horizontal=True, vertical_alignment="center"):
         # A favoured topic reorders the list, and the similarities would look unsorted.
-        order = "The best match is first" if matches.similarity.is_monotonic_decreasing else "Your topic ranks them too"
+        in_order = matches.similarity == sorted(matches.similarity, reverse=True)
+        order = "The best match is first" if in_order else "Your topic ranks them too"
         st.caption(f"{order}. Click one to read it.", width="stretch")
         st.download_button(
             "This list",
-            lambda: table_csv(matches_table(map_data.prepared.corpus, matches), for_excel=True),
+            lambda: table_csv(data.table(matches.rows, matches.similarity), for_excel=True),
             "similar-patents.csv",
             "text/csv",
             on_click="ignore",

@@ -1,25 +1,33 @@
-"""Lists of patents, and one patent in full."""
+"""Lists of patents, and the dialog that shows one in full with those that are like it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from core.analysis.landscape import Landscape
+from core.domain.errors import GroveError
 from core.domain.labels import UNSURE
 from core.domain.numbers import google_patents_url
 from core.domain.patents import Patent
+from core.domain.runs import Run
 from core.domain.tree import ROOT, Tree
 from core.domain.wording import counted, listed
-from core.features.corpus import PreparedCorpus
-from core.features.space import FeatureSpace
+from core.services.explore import Landscape
+from core.services.label import LabellingState, label_in_words, word_matcher
+from core.services.projects import PreparedCorpus, Project
+from core.services.similar import MapData, project_encoder
 
 from .. import state
-from ..label.correction import encoder_at_hand, examples_and_correction
-from ..label.reading import codes_of, marked
+from ..label.widgets import correction_form, similar_examples
 from ..text import plain
-from .more_like import end_of_trail, forget_trail, more_like_this
+
+QUERY_HELP = "Among the 100 most similar, those that are also about this come first."
+SIMILAR_SHOWN = 8
+# Marking up a long text word by word would slow the page.
+_MOST_WORDS_MARKED = 600
+_FOLLOWED = "patent-trail"  # in the session: the rows followed from the open patent through “More like this”
 
 _COLUMNS = {
     "Title": st.column_config.TextColumn(width=277),
@@ -78,7 +86,7 @@ def clicked_row(table: pd.DataFrame, columns: Mapping[str, Any], key: str, heigh
         if headings := selection["columns"]:
             st.session_state[f"{key}-order"] = headings[0], not (ascending and headings[0] == sorted_by)
         elif cells := selection["cells"]:
-            forget_trail()
+            st.session_state.pop(_FOLLOWED, None)
             st.session_state[f"{key}-open"] = int(table.index[cells[0][0]])
 
     st.dataframe(
@@ -97,6 +105,89 @@ def clicked_row(table: pd.DataFrame, columns: Mapping[str, Any], key: str, heigh
     return row
 
 
+def patent_heading(patent: Patent) -> None:
+    """Title, number, owner, year and codes."""
+    st.header(plain(patent.title or patent.id), anchor=False)
+    st.caption(facts_of(patent, "; ".join(patent.assignee), 6))
+
+
+def facts_of(patent: Patent, owners: str = "", most_codes: int = 4) -> str:
+    """Number, owners, year and codes on one line. By default, it names two of the owners."""
+    facts = [patent.id, owners or listed(patent.assignee, 2), str(patent.year or ""), codes_of(patent, most_codes)]
+    return plain(" · ".join(filter(None, facts)))
+
+
+def codes_of(patent: Patent, most: int) -> str:
+    """A patent office's codes, or else the predicted ones, called so."""
+    if given := patent.given_codes("cpc") or patent.given_codes("ipc"):
+        return listed(given, most)
+    return f"{listed(guessed, most)} (predicted)" if (guessed := patent.cpc or patent.ipc) else ""
+
+
+def patent_text(patent: Patent, keywords: Sequence[str] = (), *, open_claims: bool = False) -> None:
+    """The abstract, with any keywords highlighted and the longer texts folded away."""
+    if keywords and patent.abstract:
+        words, matches = patent.abstract.split(), word_matcher(keywords)
+        opening = (f":primary-background[{plain(w)}]" if matches(w) else plain(w) for w in words[:_MOST_WORDS_MARKED])
+        st.markdown(" ".join([*opening, plain(" ".join(words[_MOST_WORDS_MARKED:]))]).strip())
+    else:
+        st.text(patent.abstract or "This patent has no abstract.")
+    for name, text in (("Claims", patent.claims), ("Description", patent.description)):
+        if text:
+            st.expander(name, expanded=open_claims and name == "Claims").text(text)
+
+
+@st.dialog("Patent", width="large")
+def patent_dialog(landscape: Landscape, row: int) -> None:
+    """Show a family over the page."""
+    patent_details(landscape, row)
+
+
+@st.dialog("Patent", width="large")
+def unsorted_patent_dialog(data: MapData, row: int) -> None:
+    """Show a family of a project that has no run."""
+    row = _row_to_show(row)
+    patent = data.prepared.corpus.patents[row]
+    patent_heading(patent)
+    patent_text(patent)
+    _publications(patent, data.prepared.families[row])
+    _more_like_this(row, lambda: data, lambda other: "")
+
+
+def patent_details(landscape: Landscape, row: int) -> None:
+    """A family's text, where the model and any person put it, and the families that are like it."""
+    row = _row_to_show(row)
+    project, patent, tree = state.current_project(), landscape.records[row], landscape.tree
+    places = landscape.whole.families["node"]
+    patent_heading(patent)
+    text, placement = st.columns([3, 2], gap="large")
+    with text:
+        node = str(places[row])
+        patent_text(patent, (tree.name(node), *tree.keywords(node)) if node in tree else ())
+        _publications(patent, landscape.run.setup.families[row])
+        if project:
+            data = partial(_without_encoding, project, state.material_of(project, landscape), landscape.run)
+            _more_like_this(row, data, lambda other: category_name(tree, places[other]))
+    with placement:
+        if (label := landscape.labels.get(row)) and label.node != UNSURE:
+            st.markdown(f"**Labelled as**  \n{plain(label_in_words(tree, label))}")
+        st.markdown("**The model's best guesses**")
+        ranked = landscape.run.predictions.ranked(row)
+        for node, probability in ranked:
+            st.progress(min(1.0, probability), f"{probability:.0%} · {plain(tree.path(node))}")
+        if not ranked:
+            st.caption("The model had nothing to go on.")
+        if project:
+            _examples_and_correction(project, landscape.run, patent.id)
+
+
+def _publications(patent: Patent, family: Sequence[str]) -> None:
+    if others := family[1:]:
+        st.caption(plain(f"Also published as {listed(others, 12)}."))
+    if url := google_patents_url(patent.id):
+        st.link_button("Open on Google Patents", url, icon=":material/open_in_new:")
+
+
 def _sorted(
     table: pd.DataFrame, columns: Mapping[str, Any], name: str, *, ascending: bool
 ) -> tuple[pd.DataFrame, Mapping[str, Any]]:
@@ -108,78 +199,62 @@ def _sorted(
     return table.loc[order], {**columns, name: {**settings, "label": heading}}
 
 
-def patent_heading(patent: Patent) -> None:
-    """Title, number, owner, year and codes."""
-    st.header(plain(patent.title or patent.id), anchor=False)
-    facts = [patent.id, "; ".join(patent.assignee), str(patent.year or ""), codes_of(patent, 6)]
-    st.caption(plain(" · ".join(filter(None, facts))))
+def _without_encoding(project: Project, prepared: PreparedCorpus, run: Run) -> MapData:
+    """Opening a patent must not start minutes of encoding."""
+    return MapData.of(project, prepared, None, project_encoder(project, ready_in=run))
 
 
-def patent_text(patent: Patent, keywords: Sequence[str] = ()) -> None:
-    """The abstract, with any keywords highlighted and the longer texts folded away."""
-    if keywords and patent.abstract:
-        st.markdown(marked(patent.abstract, list(keywords)))
-    else:
-        st.text(patent.abstract or "This patent has no abstract.")
-    for name, text in (("Claims", patent.claims), ("Description", patent.description)):
-        if text:
-            st.expander(name).text(text)
-
-
-@st.dialog("Patent", width="large")
-def patent_dialog(landscape: Landscape, row: int) -> None:
-    """Show a family over the page."""
-    patent_details(landscape, row)
-
-
-@st.dialog("Patent", width="large")
-def unsorted_patent_dialog(prepared: PreparedCorpus, space: FeatureSpace, row: int) -> None:
-    """Show a family of a project that has no run."""
-    row = end_of_trail(row)
-    patent = prepared.corpus.patents[row]
-    patent_heading(patent)
-    patent_text(patent)
-    _publications(patent, prepared.families[row])
-    more_like_this(row, prepared, lambda: space, lambda other: "")
-
-
-def patent_details(landscape: Landscape, row: int) -> None:
-    """A family's text, where the model and any person put it, and the families that are like it."""
-    row = end_of_trail(row)
-    patent, tree = landscape.records[row], landscape.tree
-    patent_heading(patent)
-    text, placement = st.columns([3, 2], gap="large")
-    with text:
-        node = str(landscape.whole.families["node"][row])
-        patent_text(patent, (tree.name(node), *tree.keywords(node)) if node in tree else ())
-        _publications(patent, landscape.run.setup.families[row])
-        _more_like_this(landscape, row)
-    with placement:
-        if (label := landscape.labels.get(row)) and label.node != UNSURE:
-            second = f" (also {plain(tree.path(label.second_node))})" if label.second_node else ""
-            st.markdown(f"**Labelled as**  \n{plain(tree.path(label.node))}{second}")
-        st.markdown("**The model's best guesses**")
-        ranked = landscape.run.predictions.ranked(row)
-        for node, probability in ranked:
-            st.progress(min(1.0, probability), f"{probability:.0%} · {plain(tree.path(node))}")
-        if not ranked:
-            st.caption("The model had nothing to go on.")
-        examples_and_correction(landscape.run, patent.id)
-
-
-def _publications(patent: Patent, family: Sequence[str]) -> None:
-    if others := family[1:]:
-        st.caption(plain(f"Also published as {listed(others, 12)}."))
-    if url := google_patents_url(patent.id):
-        st.link_button("Open on Google Patents", url, icon=":material/open_in_new:")
-
-
-def _more_like_this(landscape: Landscape, row: int) -> None:
-    if (project := state.current_project()) is None:
+def _examples_and_correction(project: Project, run: Run, patent_id: str) -> None:
+    """The examples that resemble a patent and, except in a presentation, a way to label it."""
+    prepared = state.prepared_corpus(project)
+    published = prepared.setup(run.setup.tree, run.setup.labels)
+    labelling = LabellingState(prepared, published) if project.read_only else LabellingState.of(project, prepared)
+    if (row := labelling.row_of(patent_id)) is None:
         return
-    prepared, places = state.material_of(project, landscape), landscape.whole.families["node"]
+    if labelling.examples:
+        with st.spinner("Finding similar examples"):
+            space = _without_encoding(project, prepared, run).space
+        similar_examples(labelling, space, row)
+    if not project.read_only:
+        title = "Correct this label" if row in labelling.labels else "Label this patent"
+        with st.expander(title, icon=":material/edit:"):
+            correction_form(project, labelling, row)
 
-    def space() -> FeatureSpace:
-        return FeatureSpace.of(prepared.corpus, encoder_at_hand(project, landscape.run), store=project.models_folder)
 
-    more_like_this(row, prepared, space, lambda other: category_name(landscape.tree, places[other]))
+def _row_to_show(opened: int) -> int:
+    """The row that was opened, or else the last one followed from it, with a way back."""
+    if followed := st.session_state.setdefault(_FOLLOWED, []):
+        st.button("Back to the last patent", type="tertiary", icon=":material/arrow_back:", on_click=_follow)
+    return int([opened, *followed][-1])
+
+
+def _follow(row: int | None = None) -> None:
+    """Go on to a row or, without one, back."""
+    followed = st.session_state.get(_FOLLOWED, [])
+    st.session_state[_FOLLOWED] = followed[:-1] if row is None else [*followed, row]
+
+
+def _more_like_this(row: int, load: Callable[[], MapData], note: Callable[[int], str]) -> None:
+    """The nearest families, each with a `note`. Nothing is computed until the user unfolds it."""
+    section = st.expander("More like this", icon=":material/join_inner:", key="more-like-this", on_change="rerun")
+    if not section.open:
+        return
+    with section, st.container(gap="xsmall"):
+        query = st.text_input("Favour those about", placeholder="Optional", help=QUERY_HELP, key="more-like-query")
+        try:
+            with st.spinner("Comparing the patents"):
+                matches = (data := load()).like_family(row, query, SIMILAR_SHOWN)
+        except GroveError as error:
+            st.info(plain(error), icon=":material/search_off:")
+            return
+        for caution in matches.cautions:
+            st.warning(plain(caution), icon=":material/warning:")
+        for other, similarity in zip(matches.rows, matches.similarity, strict=True):
+            patent = data.prepared.corpus.patents[other]
+            with st.container(gap=None):
+                follow: dict[str, Any] = {"key": f"more-like-{other}", "on_click": _follow, "args": [other]}
+                st.button(plain(patent.title or patent.id), type="tertiary", size="small", wrap=False, **follow)
+                facts = [f"Similarity {similarity:.2f}", note(other), "; ".join(patent.assignee), patent.year]
+                st.caption(plain(" · ".join(str(fact) for fact in facts if fact)), wrap=False)
+        if not matches.rows:
+            st.caption("No other family resembles it.")

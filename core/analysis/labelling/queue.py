@@ -1,6 +1,5 @@
-"""Which family to show next, which answers to put on the keys, and what a round of labelling moved."""
+"""Which family to show next, and which answers to suggest for it."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,8 +7,7 @@ import numpy as np
 
 from ...domain.labels import Choice, shuffle_key
 from ...domain.predictions import Predictions, review_order
-from ...domain.runs import Run
-from ...domain.tree import NOT_SORTED, OFF_TOPIC, ROOT, Tree
+from ...domain.tree import OFF_TOPIC, ROOT
 from .state import LabellingState
 from .working_model import WorkingModel
 
@@ -27,11 +25,11 @@ class Queue:
 
     @property
     def chosen_by(self) -> Choice:
-        """A random draw within what the model takes for a branch is no longer typical of it."""
+        """How its labels were chosen. A draw among the families that the model puts in a branch is not random."""
         return "random" if self.order == "random" and self.branch == ROOT else "queue"
 
     def rows(self, labelling: LabellingState, model: WorkingModel) -> list[int]:
-        """Those that await refinement after a split come first."""
+        """The families in order, starting with those whose category has been split since they were labelled."""
         if self.order == "unsure":
             waiting = labelling.unsure
         elif self.order == "random":
@@ -58,12 +56,12 @@ class Question:
 
     row: int
     options: list[tuple[str, float | None]]  # the one-key answers, with the model's probability where it may be shown
-    parent: str | None  # the answer for "this branch, but none of its classes"
+    parent: str | None  # the answer for "this branch, but none of its children"
     refining: bool = False
 
     @classmethod
     def about(cls, row: int, labelling: LabellingState, predictions: Predictions) -> "Question":
-        """The model's best guesses or, after a split, the new children."""
+        """Suggest the model's best guesses or, after a split, the new children."""
         tree, label = labelling.tree, labelling.labels.get(row)
         if label and row in labelling.to_refine:
             children = tree.children(label.node)
@@ -79,31 +77,3 @@ class Question:
         in_tree = [node for node, _ in ranked if node != OFF_TOPIC]
         parent = tree[in_tree[0]].parent if in_tree else ROOT
         return cls(row, list(ranked), None if parent == ROOT else parent)
-
-
-@dataclass(frozen=True)
-class Move:
-    """Some families that went from one category to another, both written as paths."""
-
-    source: str
-    target: str
-    count: int
-
-
-def moves(before: Run, after: Run) -> list[Move]:
-    """Where the model changed its mind about families that nobody has labelled as examples; the largest flow first."""
-    was = dict(zip(before.setup.families, before.predictions.best(), strict=True))
-    taught = after.setup.labelled("example")
-    flows = Counter(
-        (was[family], node)
-        for row, (family, node) in enumerate(zip(after.setup.families, after.predictions.best(), strict=True))
-        if row not in taught and was.get(family, node) != node
-    )
-    return [
-        Move(_path(before.setup.tree, source), _path(after.setup.tree, target), count)
-        for (source, target), count in flows.most_common()
-    ]
-
-
-def _path(tree: Tree, node: str) -> str:
-    return NOT_SORTED if node == ROOT else tree.path(node)

@@ -2,7 +2,7 @@
 
 Each class's score is taken for a Gaussian process over Instant's features, and a label for a noisy reading of it. The
 plan takes, one after another, the family whose label would most reduce the variance of the scores of the others that
-are in doubt. So a doubtful family in a crowd comes before a lone one, and its near copies then drop back.
+are in doubt. So a doubtful family with many neighbours comes before a lone one, and its near copies then come later.
 The constants were chosen within the benchmarks' training patents, where their exact values mattered little.
 """
 
@@ -21,7 +21,7 @@ from ...domain.runs import Run, Setup
 from ...features.corpus import Corpus
 from ...features.embedding import NO_ENCODER
 from ...features.space import FeatureSpace
-from ...methods.instant import method
+from ..encoder import encoder_of
 
 # Past this many, a person will have retrained.
 PLANNED = 200
@@ -30,7 +30,7 @@ PRIOR_VARIANCE = 3
 SHARPNESS = 1.6
 # A label reads a class's score with this precision for each unit of doubt, which is p(1 - p).
 PRECISION = 10
-# An example speaks for its own class even where the model had no doubt.
+# An example informs its own class's score even where the model had no doubt.
 LEAST_DOUBT_OF_OWN_CLASS = 0.2
 # These three bound the work for each class, however large the landscape.
 MOST_CANDIDATES = 150
@@ -39,9 +39,8 @@ LEAST_DOUBT_OF_EXAMPLE = 0.03
 
 
 def with_review_plan(run: Run, corpus: Corpus, progress: Progress = silent, store: Path | None = None) -> Run:
-    """Add the plan to a run. Only Instant is sure to have embeddings at hand, so the others' plans do without."""
-    is_instant = run.summary.recipe.method == method.METHOD.name
-    space = FeatureSpace.of(corpus, run.summary.settings["encoder"] if is_instant else NO_ENCODER, progress, store)
+    """Add the plan to a run. It uses embeddings only if the training has computed them."""
+    space = FeatureSpace.of(corpus, encoder_of(run.summary.recipe) or NO_ENCODER, progress, store)
     progress(Step("Choosing what to label next"))
     return replace(run, review_plan=plan_for(run.setup, run.predictions, space))
 
@@ -58,7 +57,7 @@ def review_plan(
 ) -> tuple[int, ...]:
     """Up to `PLANNED` rows that are not `closed`. `examples` gives the node of each row that teaches.
 
-    Closed rows that teach nothing are at stake like any other, or an audit would be sorted worse than the rest.
+    Closed rows that teach nothing count in the gain too, or an audit would be sorted worse than the rest.
     """
     if len(predictions.columns) < 2:
         return ()
@@ -99,7 +98,7 @@ class Boundary:
         return gains
 
     def observe(self, position: int) -> None:
-        """Count on a label for one family. The variance that is left does not depend on the answer."""
+        """Assume a label for one family. The variance that is left does not depend on the answer."""
         shared = self.covariance[position].copy()
         self.covariance -= np.outer(shared, shared / (shared[position] + self.noise[position]))
         self.stakes[position] = 0
@@ -118,8 +117,10 @@ def _boundaries(predictions: Predictions, vectors: Vectors, examples: Mapping[in
         doubt = (chance * (1 - chance)).astype(float)
         rows = _largest(doubt * at_stake, MOST_CANDIDATES, above=0)
         taught_doubt = np.maximum(doubt[taught_rows], LEAST_DOUBT_OF_OWN_CLASS * (taught_nodes == node))
-        telling = _largest(taught_doubt, MOST_EXAMPLES, above=LEAST_DOUBT_OF_EXAMPLE)
-        covariance = posterior(vectors[rows], vectors[taught_rows[telling]], 1 / (PRECISION * taught_doubt[telling]))
+        informative = _largest(taught_doubt, MOST_EXAMPLES, above=LEAST_DOUBT_OF_EXAMPLE)
+        covariance = posterior(
+            vectors[rows], vectors[taught_rows[informative]], 1 / (PRECISION * taught_doubt[informative])
+        )
         # A score matters where it could change the answer. Dividing by the class's size makes all classes count alike.
         could_change = (chance[rows] >= second[rows]) * second[rows] / first[rows]
         stakes = doubt[rows] * could_change / max(1, float(chance.sum()))

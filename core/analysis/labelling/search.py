@@ -1,4 +1,4 @@
-"""Finding families to label: those likely to be in a class, those with some words, and those like a text."""
+"""Finding families to label: those likely to be in a category, those with some words, and those like a text."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,12 +9,13 @@ from statistics import median
 import numpy as np
 
 from ...domain.arrays import Rows
+from ...domain.errors import InputError
 from ...domain.number_lookup import patent_numbered, patents_numbered
-from ...domain.predictions import Predictions
-from ...domain.tree import ROOT, Tree
-from ...features.corpus import Corpus, PreparedCorpus
+from ...domain.tree import Tree
+from ...features.corpus import Corpus
 from ...features.keywords import has_wildcard, pattern_of, rows_with, written_out
 from ...features.space import FeatureSpace
+from ...storage.decisions import IN_AN_AUDIT
 from ..similarity import Index
 from .state import LabellingState
 from .working_model import WorkingModel
@@ -24,15 +25,15 @@ _EXCLUDED = re.compile(rf"\bNOT\s+(?:{_PHRASE_OR_WORD.pattern})")
 
 
 def proposals(labelling: LabellingState, model: WorkingModel, node: str) -> list[int]:
-    """The open families, the likeliest to be in a class first. Before there are examples, the keywords decide.
+    """The open families, the likeliest to be in a category first. Before there are examples, the keywords decide.
 
-    A class that was made from a cluster starts with its candidates.
+    A category that was made from a cluster starts with its candidates.
     """
     chances, tree = model.predictions.under([node])[labelling.open_rows, 0], labelling.tree
     likely = labelling.open_rows[np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)]].tolist()
     usual_examples = median(labelling.example_counts[leaf] for leaf in tree.leaves())
     if node in tree and usual_examples and not labelling.example_counts[node]:
-        # Among taught classes, the model gives a new one whatever fits no other. So its words get every other turn.
+        # A leaf without examples attracts whatever fits no other, so every second proposal comes from its words.
         alike = like_its_words(labelling.prepared.corpus, model.space, tree, node, labelling.open_rows)
         likely = [row for pair in zip_longest(alike, likely) for row in pair if row is not None]
     candidates = (row for row in labelling.candidates.get(node, ()) if row not in labelling.closed)
@@ -43,20 +44,6 @@ def like_its_words(corpus: Corpus, space: FeatureSpace, tree: Tree, node: str, r
     """Those of some families that resemble a category's name and keywords, the closest first."""
     words = space.phrases([tree.name(node), *written_out(corpus, tree.keywords(node))]).own.mean(axis=0)
     return Index.of(corpus, space).nearest(words, rows).index.tolist()
-
-
-def surest(labelling: LabellingState, predictions: Predictions) -> list[int]:
-    """The open families, those that the model is surest of first."""
-    return [
-        int(row)
-        for row in labelling.open_rows[np.argsort(-predictions.confidence()[labelling.open_rows], kind="stable")]
-    ]
-
-
-def with_suggestion(predictions: Predictions, rows: Iterable[int]) -> list[int]:
-    """Those of some families that the model has sorted."""
-    best = predictions.best()
-    return [row for row in rows if best[row] != ROOT]
 
 
 def rows_matching(corpus: Corpus, query: str) -> Rows:
@@ -77,28 +64,16 @@ def rows_matching(corpus: Corpus, query: str) -> Rows:
     return reduce(np.intersect1d, hits) if hits else np.zeros(0, np.intp)
 
 
-def rows_numbered(prepared: PreparedCorpus, query: str) -> list[int]:
-    """The families of the patents whose numbers a query gives. Empty if it is words."""
-    return list(dict.fromkeys(prepared.rows_by_id[id_] for id_ in patents_numbered(query, prepared.rows_by_id)))
-
-
 def search_words(labelling: LabellingState, space: FeatureSpace, query: str) -> list[int]:
-    """`rows_matching`, the closest in meaning first.
-
-    A patent's number finds its family. Labelled families are found too, but never audited ones.
-    """
-    if numbered := rows_numbered(labelling.prepared, query):
+    """The unaudited families with these patent numbers, or else with these words, the closest in meaning first."""
+    corpus, row_of = labelling.prepared.corpus, labelling.prepared.rows_by_id
+    if numbered := dict.fromkeys(row_of[id_] for id_ in patents_numbered(query, row_of)):
+        if labelling.audited.issuperset(numbered):
+            raise InputError(f"{query.strip()} {IN_AN_AUDIT}")
         return _unaudited(labelling, numbered)
-    corpus = labelling.prepared.corpus
     index = Index.of(corpus, space)
     closeness = index.similarities(index.place(_EXCLUDED.sub("", query) or query), rows_matching(corpus, query))
     return _unaudited(labelling, closeness.sort_values(ascending=False, kind="stable").index)
-
-
-def names_audited(labelling: LabellingState, query: str) -> bool:
-    """Whether a query is the number of a patent that a search withholds."""
-    numbered = rows_numbered(labelling.prepared, query)
-    return bool(numbered) and not _unaudited(labelling, numbered)
 
 
 def search_similar(labelling: LabellingState, space: FeatureSpace, query: str) -> list[int]:
@@ -111,11 +86,8 @@ def search_similar(labelling: LabellingState, space: FeatureSpace, query: str) -
 
 def nearest_examples(labelling: LabellingState, space: FeatureSpace, row: int, most: int = 3) -> list[int]:
     """The examples that resemble a family most, itself aside."""
-    index, examples = (
-        Index.of(labelling.prepared.corpus, space),
-        np.fromiter(labelling.examples.keys() - {row}, np.intp),
-    )
-    return index.nearest(index.vector_of(row), examples, most).index.tolist()
+    index, others = Index.of(labelling.prepared.corpus, space), labelling.examples.keys() - {row}
+    return index.nearest(index.vector_of(row), np.fromiter(others, np.intp), most).index.tolist()
 
 
 def _rows_naming(corpus: Corpus, phrase: str) -> Rows:
@@ -123,10 +95,8 @@ def _rows_naming(corpus: Corpus, phrase: str) -> Rows:
         return [_spaced(" ".join(patent.assignee)) for patent in corpus.patents]
 
     name = pattern_of(phrase) if has_wildcard(phrase) else re.compile(re.escape(_spaced(phrase)))
-    owned = np.flatnonzero(
-        [bool(names.strip() and name.search(names)) for names in corpus.shared(_rows_naming, owners)]
-    )
-    return np.union1d(rows_with(corpus, phrase), owned)
+    owned = [bool(names.strip() and name.search(names)) for names in corpus.shared(_rows_naming, owners)]
+    return np.union1d(rows_with(corpus, phrase), np.flatnonzero(owned))
 
 
 def _spaced(text: str) -> str:

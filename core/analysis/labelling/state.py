@@ -1,4 +1,4 @@
-"""The labels, families and queue that the Label page works on."""
+"""A project's families and labels, as labelling needs them."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -20,18 +20,18 @@ from ...storage.trees import awaiting_refinement, candidates_of
 
 @dataclass(frozen=True)
 class LabellingState:
-    """One moment of a project. Rows are positions in `material.families`."""
+    """A project's tree and labels as they were when it was read. Rows are positions in `prepared.families`."""
 
     prepared: PreparedCorpus
     setup: Setup
     audited: frozenset[int] = frozenset()
     to_refine: tuple[int, ...] = ()  # labelled at a node that has since been split
-    candidates: dict[str, list[int]] = field(default_factory=dict)  # of the classes that were made from clusters
-    last_change: int = 0  # where the project's history stood
+    candidates: dict[str, list[int]] = field(default_factory=dict)  # of the categories that were made from clusters
+    last_change: int = 0  # the number of the newest change in the project's history
 
     @classmethod
     def of(cls, project: Project, prepared: PreparedCorpus) -> "LabellingState":
-        """The project as it stands."""
+        """Read the project."""
         last_change, _ = project.last_change() or (0, "")
         setup = present_setup(project, prepared)
         row_of, labels = prepared.rows_by_id, setup.family_labels

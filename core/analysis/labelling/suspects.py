@@ -13,7 +13,7 @@ from .state import LabellingState
 from .working_model import WorkingModel
 
 FOLDS = 5
-# An example is flagged when another class is at least this likely, and its own at most that.
+# An example is flagged when another category is at least this likely, and its own at most that.
 LEAST_FOR_ANOTHER = 0.5
 MOST_FOR_ITS_OWN = 0.05
 
@@ -23,7 +23,7 @@ UPHELD: Document[tuple[tuple[str, str], ...]] = Document("upheld-labels", tuple[
 
 @dataclass(frozen=True)
 class Suspect:
-    """An example, the class that the model prefers, and the probability of each."""
+    """An example, the category that the model prefers, and the probability of each."""
 
     row: int
     label: Label
@@ -33,22 +33,25 @@ class Suspect:
 
 
 def find_suspects(labelling: LabellingState, settings: InstantSettings, progress: Progress = silent) -> list[Suspect]:
-    """Hide a fifth of each class's examples at a time, and flag those that the rest contradict; the worst first."""
-    rows = sorted(
-        labelling.examples, key=lambda row: (labelling.examples[row], shuffle_key(labelling.patent(row).id, 0))
-    )
+    """Hide a fifth of each category's examples at a time, and flag those that the rest contradict; the worst first."""
+    setup, examples = labelling.setup, labelling.setup.labelled("example")
+    rows = sorted(examples, key=lambda row: (examples[row].node, shuffle_key(labelling.patent(row).id, 0)))
+    # Twins are hidden together, or each would confirm the other's label.
+    group_of = {patent_id: group for group in setup.groups for patent_id in group}
+    groups = list(dict.fromkeys(group_of[examples[row].patent_id] for row in rows))
     suspects = []
-    for fold in range(min(FOLDS, len(rows))):
-        progress(Step("Checking the examples against each other", fold, FOLDS))
-        hidden = set(rows[fold::FOLDS])
-        rest = replace(labelling.setup, labels=tuple(labelling.labels[row] for row in rows if row not in hidden))
-        predictions = WorkingModel.fit(labelling.prepared, rest, settings).predictions
-        suspects += [doubt for row in hidden if (doubt := _doubt(row, labelling.labels[row], predictions.take([row])))]
+    for fold in range(min(FOLDS, len(groups))):
+        progress(Step("Comparing the examples with each other", fold, FOLDS))
+        hidden_ids = set().union(*groups[fold::FOLDS])
+        rest = tuple(examples[row] for row in rows if examples[row].patent_id not in hidden_ids)
+        predictions = WorkingModel.fit(labelling.prepared, replace(setup, labels=rest), settings).predictions
+        hidden = (row for row in rows if examples[row].patent_id in hidden_ids)
+        suspects += [doubt for row in hidden if (doubt := _doubt(row, examples[row], predictions.take([row])))]
     return sorted(suspects, key=lambda suspect: (suspect.own_probability - suspect.probability, suspect.row))
 
 
 def unresolved(project: Project, labelling: LabellingState, suspects: list[Suspect]) -> list[Suspect]:
-    """Those whose label has been neither changed nor upheld since."""
+    """The suspects whose label has been neither changed nor upheld since."""
     upheld = set(project.read(UPHELD))
     return [
         suspect

@@ -12,17 +12,15 @@ from ...domain.tree import OFF_TOPIC, ROOT
 from ...features.corpus import PreparedCorpus
 from ...features.space import FeatureSpace
 from ...methods.contract import CannotTrain
-from ...methods.instant.method import METHOD, InstantSettings
+from ...methods.instant.method import InstantSettings
 from ...methods.instant.model import InstantModel
 from ...methods.runner import build_task
-from ...storage.project import Project
-from ...storage.runs import chosen_recipe, list_runs
 from .review_plan import plan_for
 
 
 @dataclass(frozen=True, eq=False)
 class WorkingModel:
-    """One flat fit, and what it was taught. It is never stored as a run."""
+    """One flat fit of Instant, with the setup that it was fitted to. It is never stored as a run."""
 
     setup: Setup
     space: FeatureSpace
@@ -68,7 +66,7 @@ class Learner:
         self._fitting = Lock()
         self._worker = ThreadPoolExecutor(1, "learner")
 
-    def at_hand(self, setup: Setup) -> WorkingModel | None:
+    def latest(self, setup: Setup) -> WorkingModel | None:
         """Without waiting: the newest model of this tree, which may be a few labels behind."""
         if (refit := self._refit) and refit.done():
             self._refit = None
@@ -85,8 +83,8 @@ class Learner:
                 self._model = model
             return self._model
 
-    def catch_up(self, setup: Setup) -> Future[None]:
-        """Refit in the background. Of the requests that pile up meanwhile, only the last is fitted."""
+    def refit_in_background(self, setup: Setup) -> Future[None]:
+        """Of the requests that arrive during a fit, only the last is fitted next."""
         self._wanted = setup
 
         def refit() -> None:
@@ -95,10 +93,3 @@ class Learner:
 
         self._refit = started = self._worker.submit(refit)
         return started
-
-
-def working_settings(project: Project) -> InstantSettings:
-    """Those of the Instant that the project uses, whose embeddings are at hand, unless they would load torch."""
-    recipes = [*(entry.summary.recipe for entry in list_runs(project)[:1]), chosen_recipe(project)]
-    candidates = (METHOD.settings(recipe.preset, recipe.changes) for recipe in recipes if recipe.method == METHOD.name)
-    return next((settings for settings in candidates if not METHOD.uses_torch(settings)), InstantSettings())

@@ -1,48 +1,46 @@
-"""The scratch what-if: name a category, tick a few patents, and watch a wedge appear."""
+"""Trying a category: name it, tick a few patents, and see the landscape as it would be."""
 
-import re
 from dataclasses import replace
 
 import streamlit as st
 
-from core.analysis.labelling.trial import CategoryTrial, try_category
-from core.analysis.landscape import Landscape
 from core.charts.hierarchy import hierarchy_chart
 from core.domain.errors import InputError
 from core.domain.tree import ROOT
 from core.domain.wording import counted, listed
+from core.services.explore import Landscape
+from core.services.similar import MapData
+from core.services.try_a_category import CategoryTrial, try_category
 
-from ..charts import show_chart
-from ..explore.space import Prepared
-from ..landscape.colours import Colours, colouring_for
-from ..patents.details import patent_list
-from ..text import plain
+from .charts import show_chart
+from .landscape.colours import Colours, colouring_for
+from .patents.details import patent_list
+from .text import plain
 
 CANDIDATES = 8
 HEIGHT = 520
 
 
-def scratch_section(landscape: Landscape, prepared: Prepared) -> None:
+def trial_section(landscape: Landscape, data: MapData) -> None:
     """The chart, and beside it the form, the patents to tick, and what moved."""
     chart, panel = st.columns([3, 2], gap="medium")
     with panel:
-        trial = _try(landscape, prepared)
+        trial = _try(landscape, data)
     colouring = colouring_for(landscape, Colours("F1"))
     with chart:
         if trial is None:
             figure = hierarchy_chart(landscape.tree, landscape.counts, colouring, height=HEIGHT)
         else:
-            # A new wedge is often too thin to hold its name.
-            source = f"Outlined: {trial.tree.name(trial.node)}\n" * (not trial.gathered.empty)
-            colouring = replace(
-                colouring, source=f"{source}Scores from before the change", grey_reason="Grey: not scored"
-            )
+            # A new slice is often too thin to hold its name.
+            source = f"Outlined: {trial.tree.name(trial.node)}\n" * (not trial.entering.empty)
+            source += "Scores from before the change"
+            colouring = replace(colouring, source=source, grey_reason="Grey: not scored")
             figure = hierarchy_chart(trial.tree, trial.counts, colouring, height=HEIGHT, chosen=trial.node)
         show_chart(figure, "The landscape with the new category", "scratch-chart")
         st.caption("A scratch copy: nothing on this page is saved.")
 
 
-def _try(landscape: Landscape, prepared: Prepared) -> CategoryTrial | None:
+def _try(landscape: Landscape, data: MapData) -> CategoryTrial | None:
     tree = landscape.tree
     with st.form("new-category", border=False):
         left, right = st.columns(2)
@@ -64,8 +62,7 @@ def _try(landscape: Landscape, prepared: Prepared) -> CategoryTrial | None:
     def tried(ticked: tuple[int, ...]) -> CategoryTrial:
         tries: dict[tuple[int, ...], CategoryTrial] = st.session_state["scratch-tries"]
         if ticked not in tries:
-            words = re.split(r"[,;]", keywords)
-            tries[ticked] = try_category(landscape, prepared.prepared, prepared.settings, parent, name, words, ticked)
+            tries[ticked] = try_category(data, parent, name, keywords, ticked)
         return tries[ticked]
 
     try:
@@ -83,7 +80,7 @@ def _try(landscape: Landscape, prepared: Prepared) -> CategoryTrial | None:
     trial = tried(ticked)
     summary.markdown(_what_moved(landscape, trial))
     with gathered:
-        patent_list(landscape, trial.gathered, "scratch-patents", 230)
+        patent_list(landscape, trial.entering, "scratch-patents", 230)
     return trial
 
 
@@ -94,10 +91,10 @@ def _tick(landscape: Landscape, row: int, key: str) -> bool:
 
 def _what_moved(landscape: Landscape, trial: CategoryTrial) -> str:
     name = f"**{plain(trial.tree.name(trial.node))}**"
-    if trial.gathered.empty:
+    if trial.entering.empty:
         return f"{name} draws no family yet. Tick a few, or try other keywords."
     origins = [
         f"{'the unsorted' if node == ROOT else landscape.tree.name(str(node))} ({count})"
-        for node, count in trial.gathered["node"].value_counts().items()
+        for node, count in trial.entering["node"].value_counts().items()
     ]
-    return f"{name} draws {counted(len(trial.gathered), 'family', 'families')}, from {plain(listed(origins, 3))}."
+    return f"{name} draws {counted(len(trial.entering), 'family', 'families')}, from {plain(listed(origins, 3))}."

@@ -1,0 +1,139 @@
+"""Labelling families: the queue, proposals, search, doubtful labels, and updating the landscape."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from ..analysis.labelling.queue import Order, Question, Queue
+from ..analysis.labelling.search import nearest_examples, proposals, search_similar, search_words
+from ..analysis.labelling.state import LabellingState
+from ..analysis.labelling.suspects import FOLDS, Suspect, find_suspects, unresolved, uphold
+from ..analysis.labelling.working_model import Learner, WorkingModel
+from ..domain.progress import Progress
+from ..domain.runs import Recipe, Run
+from ..domain.tree import NOT_SORTED, ROOT
+from ..features.corpus import PreparedCorpus
+from ..features.keywords import has_wildcard, pattern_of, wildcard_advice
+from ..features.space import FeatureSpace
+from ..features.terms import comparable, spelt_terms
+from ..methods.instant.method import InstantSettings
+from ..storage.decisions import IN_AN_AUDIT, Decision, label_in_words, record
+from ..storage.project import Project
+from ..storage.publishing import least_confidence, set_least_confidence
+from ..storage.runs import chosen_recipe, list_runs, load_run, published_run, shown_run
+from .train import needs_worker
+
+__all__ = [
+    "FOLDS",
+    "IN_AN_AUDIT",
+    "Decision",
+    "FeatureSpace",
+    "LabellingState",
+    "Order",
+    "Question",
+    "Queue",
+    "Session",
+    "Suspect",
+    "WorkingModel",
+    "chosen_recipe",
+    "find_suspects",
+    "label_in_words",
+    "least_confidence",
+    "moves",
+    "nearest_examples",
+    "proposals",
+    "published_run",
+    "record",
+    "search_similar",
+    "search_words",
+    "set_least_confidence",
+    "shown_run",
+    "unresolved",
+    "uphold",
+    "wildcard_advice",
+    "word_matcher",
+]
+
+
+@dataclass(frozen=True)
+class Session:
+    """A project's labels and its working model. The model may be a few labels behind, so that nobody waits for it."""
+
+    project: Project
+    labelling: LabellingState
+    learner: Learner
+    model: WorkingModel
+
+    @classmethod
+    def resume(cls, project: Project, prepared: PreparedCorpus, encoder: str) -> "Session | None":
+        """The session at once, or None if no model of the present tree has been fitted."""
+        labelling, learner = LabellingState.of(project, prepared), _learner(prepared, encoder)
+        model = learner.latest(labelling.setup)
+        return cls(project, labelling, learner, model) if model else None
+
+    @classmethod
+    def start(cls, project: Project, prepared: PreparedCorpus, encoder: str, progress: Progress) -> "Session":
+        """Fit the first model, on any features that a training has stored."""
+        FeatureSpace.of(prepared.corpus, encoder, progress, project.models_folder)
+        labelling, learner = LabellingState.of(project, prepared), _learner(prepared, encoder)
+        return cls(project, labelling, learner, learner.up_to_date(labelling.setup, progress))
+
+    def model_for(self, row: int) -> WorkingModel:
+        """The model to suggest a family's category. One that has learnt an undone label would suggest it again."""
+        outdated = self.model.setup.family_labels.get(row) not in (None, self.labelling.labels.get(row))
+        return self.learner.up_to_date(self.labelling.setup) if outdated else self.model
+
+    def with_suggestions(self, *, surest_first: bool) -> list[int]:
+        """The open families that the model has sorted, by its confidence or else in the order of the queue."""
+        labelling, predictions = self.labelling, self.model.predictions
+        if surest_first:
+            rows = labelling.open_rows[np.argsort(-predictions.confidence()[labelling.open_rows], kind="stable")]
+        else:
+            rows = np.array([row for row in Queue().rows(labelling, self.model) if row not in labelling.to_refine])
+        best = predictions.best()
+        return [int(row) for row in rows if best[row] != ROOT]
+
+    def quick_recipe(self) -> Recipe:
+        """The project's own method if it trains within seconds, and otherwise the working model's."""
+        recipe, settings = chosen_recipe(self.project), self.learner.settings
+        if recipe.method != "instant" and not needs_worker(recipe):
+            return recipe
+        return Recipe(
+            mode=recipe.mode, changes={} if settings == InstantSettings() else asdict(settings), seed=recipe.seed
+        )
+
+
+def moves(project: Project, run_id: int) -> Counter[tuple[str, str]] | None:
+    """How many families, examples aside, moved from one path to another since the run before. None for a first run."""
+    if (earlier := next((entry.id for entry in list_runs(project) if entry.id < run_id), None)) is None:
+        return None
+    before, after = load_run(project, earlier), load_run(project, run_id)
+    was, taught = (
+        dict(zip(before.setup.families, before.predictions.best(), strict=True)),
+        after.setup.labelled("example"),
+    )
+
+    def path(run: Run, node: str) -> str:
+        return NOT_SORTED if node == ROOT else run.setup.tree.path(node)
+
+    return Counter(
+        (path(before, was[family]), path(after, node))
+        for row, (family, node) in enumerate(zip(after.setup.families, after.predictions.best(), strict=True))
+        if row not in taught and was.get(family, node) != node
+    )
+
+
+def word_matcher(terms: Sequence[str]) -> Callable[[str], bool]:
+    """A test of whether a word of a text is, in any of its forms, a word of some terms."""
+    keys = {key for term in terms for _, key in spelt_terms(term)}
+    wild = [pattern_of(word) for term in terms for word in term.split() if has_wildcard(word)]
+    return lambda word: (
+        any(key in keys for _, key in spelt_terms(word)) or any(p.search(comparable(word)) for p in wild)
+    )
+
+
+def _learner(prepared: PreparedCorpus, encoder: str) -> Learner:
+    # Kept with the corpus, so that it goes when the patents change.
+    return prepared.corpus.shared((Learner, encoder), lambda: Learner(prepared, InstantSettings(encoder)))

@@ -1,0 +1,148 @@
+"""Finding the families that are like a patent or a text, and searching the map of them."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.encoder import project_encoder
+from ..analysis.labelling.search import rows_matching
+from ..analysis.landscape import Landscape
+from ..analysis.map import inside, lay_out
+from ..analysis.similarity import (
+    EMBEDDINGS,
+    WITH_LANGUAGE_MODEL,
+    Embedding,
+    Index,
+    Matches,
+    check_text,
+    families_table,
+    more_like,
+    subject_named,
+    why_unavailable,
+)
+from ..analysis.view import LandscapeView
+from ..domain.arrays import Rows, Vectors
+from ..domain.errors import InputError
+from ..domain.labels import UNSURE
+from ..domain.number_lookup import patents_numbered
+from ..domain.patents import Patent
+from ..domain.progress import Progress, silent
+from ..features.corpus import PreparedCorpus
+from ..features.embedding import DEFAULT_ENCODER, NO_ENCODER
+from ..features.space import FeatureSpace
+from ..readers.files import read_patents
+from ..readers.source import ReadOptions, Source
+from ..readers.tables.writing import table_csv
+from ..storage.audits import audited_patent_ids
+from ..storage.folders import write_whole
+from ..storage.project import Project
+from ..storage.runs import shown_run
+
+__all__ = [
+    "DEFAULT_ENCODER",
+    "EMBEDDINGS",
+    "NO_ENCODER",
+    "Embedding",
+    "MapData",
+    "Matches",
+    "ReadOptions",
+    "Source",
+    "check_text",
+    "in_patents",
+    "project_encoder",
+    "read_patents",
+    "shown_run",
+    "table_csv",
+    "why_unavailable",
+    "write_whole",
+]
+
+LISTED = 25
+
+
+@dataclass(frozen=True)
+class MapData:
+    """A project's families with their features and, once there is a run, the view of its landscape."""
+
+    project: Project
+    prepared: PreparedCorpus  # it has the landscape's rows, if there is one
+    space: FeatureSpace
+    view: LandscapeView | None = None
+
+    @classmethod
+    def of(
+        cls,
+        project: Project,
+        prepared: PreparedCorpus,
+        view: LandscapeView | None,
+        encoder: str,
+        progress: Progress = silent,
+    ) -> "MapData":
+        """Load the features, or compute them."""
+        return cls(project, prepared, FeatureSpace.of(prepared.corpus, encoder, progress, project.models_folder), view)
+
+    @property
+    def landscape(self) -> Landscape | None:
+        """The filtered landscape, once there is a run."""
+        return self.view.landscape if self.view else None
+
+    @property
+    def rows(self) -> Rows:
+        """The families that pass the filters."""
+        return self.prepared.corpus.rows if self.landscape is None else np.asarray(self.landscape.families.index)
+
+    def points(self, progress: Progress = silent) -> Vectors:
+        """Where each family lies on the map."""
+        return self.prepared.corpus.shared((lay_out, self.space.name), lambda: lay_out(self.space.fitted.own, progress))
+
+    def index(self, embedding: Embedding, progress: Progress = silent) -> Index:
+        """The families as vectors in an embedding."""
+        return Index.of(self.prepared.corpus, self.space, embedding, progress)
+
+    def table(self, rows: Sequence[int], similarity: Sequence[float] | None = None) -> pd.DataFrame:
+        """Some families' numbers, titles, owners and years."""
+        return families_table(self.prepared.corpus, rows, similarity)
+
+    def like_family(self, row: int, query: str, most: int) -> Matches:
+        """The families that are most like one of them."""
+        return more_like(self.index("combined"), row, query, most)
+
+    def like_text(
+        self, text: str, query: str, embedding: Embedding, present: PreparedCorpus, progress: Progress
+    ) -> Matches:
+        """The families in view that are most like a text, or like the patent of `present` with that number."""
+        subject = subject_named(self.prepared, text, present)
+        return more_like(self.index(embedding, progress), subject, query, LISTED, self.rows)
+
+    def search(self, query: str, patent_ids: Collection[str]) -> tuple[list[int], bool]:
+        """The families with some words or numbers, and whether a number is of a patent that came after the run."""
+        row_of = self.prepared.rows_by_id
+        if numbered := patents_numbered(query, patent_ids):
+            return [row_of[id_] for id_ in numbered if id_ in row_of], not row_of.keys() >= set(numbered)
+        return [int(row) for row in rows_matching(self.prepared.corpus, query)], False
+
+    def within(self, families: pd.DataFrame, outlines: Sequence[Mapping[str, Sequence[float]]]) -> pd.DataFrame:
+        """The families that lie inside any of some outlines on the map."""
+        points = self.points()[families.index]
+        return families[np.any([inside(points, outline["x"], outline["y"]) for outline in outlines], axis=0)]
+
+    def unplaced(self, rows: Iterable[int]) -> list[tuple[str, ...]]:
+        """Those of some families that are neither labelled nor in an audit now, whatever a published run shows."""
+        labelled = {id_ for id_, label in self.project.labels().items() if label.node != UNSURE}
+        placed = labelled | audited_patent_ids(self.project)
+        return [self.prepared.families[row] for row in rows if placed.isdisjoint(self.prepared.families[row])]
+
+
+def in_patents(
+    patents: Sequence[Patent], text: str, query: str, most: int, embedding: Embedding, encoder: str, progress: Progress
+) -> tuple[pd.DataFrame, list[str]]:
+    """Without a project: a table of the families that are most like a text or a numbered patent, and any cautions."""
+    if not patents:
+        raise InputError("The files hold no patent to search.")
+    prepared = PreparedCorpus.of(patents)
+    corpus, subject = prepared.corpus, subject_named(prepared, text)
+    space = FeatureSpace.of(corpus, encoder if embedding in WITH_LANGUAGE_MODEL else NO_ENCODER, progress)
+    matches = more_like(Index.of(corpus, space, embedding, progress), subject, query, most)
+    return families_table(corpus, matches.rows, matches.similarity), matches.cautions

@@ -1,0 +1,1 @@
+"""Lists of patents, and one patent in full."""
