@@ -1,9 +1,10 @@
 from playwright.sync_api import expect
 
-from core.domain.labels import UNSURE
+from core.domain.labels import UNSURE, Label
 from core.domain.tree import OFF_TOPIC
 from core.services.train import train_project
 from core.storage.runs import choose_recipe
+from tests.labelling.states import IDS, give
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 
 
@@ -63,3 +64,18 @@ def test_a_key_that_is_held_down_stores_one_label(start_server, visitor):
         page.keyboard.up(key)
         visitor.settle()
         assert len(project.labels()) == labels
+
+
+def test_a_click_on_a_heading_sorts_the_labels_and_opens_none(start_server, visitor):
+    project, page = orchard_project(labelled=False), visitor.page
+    choose_recipe(project, WITHOUT_DOWNLOADS)
+    give(project, Label(IDS[0], "store"), Label(IDS[1], "water"))
+    visitor.open(f"{start_server()}/label?project={project.id}&section=Check")
+    page.get_by_test_id("stDataFrame").click(position={"x": 260, "y": 16})
+    visitor.settle()
+    expect(page.get_by_role("dialog")).to_have_count(0, timeout=1000)
+    visitor.click_first_row()  # “Cold storage”, though it is the older label
+    expect(page.get_by_role("dialog")).to_contain_text(IDS[0])
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    visitor.press("Excel", role="tab")
+    visitor.sees("Send to a colleague")

@@ -5,6 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from core.analysis.labelling.suspects import Suspect
 from core.analysis.labelling.working_model import Learner
+from core.domain.errors import EncoderUnavailable
 from core.domain.labels import UNSURE, Label
 from core.domain.patents import Patent
 from core.domain.tree import OFF_TOPIC
@@ -14,6 +15,7 @@ from core.services.audit import start_audit
 from core.services.explore import landscape_of, published_landscape
 from core.services.train import train_project
 from core.storage.audits import audited_patent_ids
+from core.storage.folders import SOURCE_ROOT
 from core.storage.library import create_project
 from core.storage.publishing import least_confidence, publish_run, set_least_confidence
 from core.storage.runs import choose_recipe, list_runs, load_run
@@ -130,19 +132,14 @@ def test_the_released_address_of_the_doubtful_labels_opens_them(open_page, proje
     assert "Click one to correct it" in words_on(open_page("label", project, section="Check"))
 
 
-def test_a_heading_sorts_the_labels_and_a_cell_opens_the_family_that_is_then_there(open_page, project):
-    def click(**selection):
-        app.session_state[app.dataframe[0].key] = {"selection": {"rows": [], "columns": [], "cells": [], **selection}}
-        return app.run()
+def test_going_on_without_embeddings_is_asked_once_for_labelling_and_the_map(open_page, monkeypatch):
+    def offline(*arguments, **keywords):
+        raise EncoderUnavailable("The language model could not be downloaded.")
 
-    give(project, Label(IDS[0], "store"), Label(IDS[1], "water"))
-    app = open_page("label", project, section="Doubtful labels")
-    assert list(click(columns=["Label"], cells=[(0, "Label")]).dataframe[0].value["Label"]) == [
-        "Cold storage",
-        "Irrigation",
-    ]
-    assert "Save the label" not in [button.label for button in app.button]
-    assert on_show(click(cells=[(0, "Title")])) == IDS[0]
+    monkeypatch.setattr("core.features.space.embed", offline)
+    app = press(open_page("label", orchard_project(labelled=False)), "Go on without embeddings")
+    assert on_show(press(app, "Off-topic"))
+    assert labelled(app.switch_page(str(SOURCE_ROOT / "pages" / "map.py")).run().button, "Find clusters")
 
 
 def test_a_returned_file_lists_what_it_could_not_use(open_page, project):
