@@ -4,12 +4,10 @@ import streamlit as st
 
 from core.domain.wording import counted
 from ui import state
-from ui.data.chosen_files import holds_files
-from ui.data.cleaning import families_section, owners_section
-from ui.data.health import health_section
+from ui.data.cleaning import families_section, health_section, owners_section
 from ui.data.labels import labels_section, proposal_to_hold_out
 from ui.data.scrape import scrape_section
-from ui.data.upload import upload_section
+from ui.data.upload import holds_files, upload_section
 from ui.data.uspto import uspto_section
 from ui.navigation import link_to, require_project
 

@@ -4,16 +4,15 @@ import streamlit as st
 
 from core.domain.tree import ROOT
 from core.domain.wording import counted
-from core.readers.tables.trees import tree_csv
+from core.services import tree as trees
 from ui import state
 from ui.compare.retraining import train_and_compare
 from ui.dialogs import open_dialog, show_open_dialog
 from ui.navigation import link_to, require_project
-from ui.tree.editing import chosen_node
+from ui.tree.editing import add_form, chosen_node
 from ui.tree.load import load_section, waiting_labels_note
 from ui.tree.overview import refinement_note, tree_overview
 from ui.tree.panel import node_panel
-from ui.tree.reshaping import add_form
 from ui.undo import undo_button
 
 project = require_project()
@@ -22,7 +21,7 @@ tree = project.tree()
 header = st.container(horizontal=True, vertical_alignment="center")
 with header:
     st.title("Tree", width="content", anchor=False)
-    st.caption(counted(len(tree.leaves()), "class", "classes"), width="stretch")
+    st.caption(f"{counted(len(tree.leaves()), 'category', 'categories')} to sort into", width="stretch")
     adding = ["Add a category", add_form, project, ROOT]
     st.button("Add a category", icon=":material/add:", on_click=open_dialog, args=adding)
     undo_button(project, "tree")
@@ -39,7 +38,7 @@ if tree.nodes:
         node_panel(project, tree, node)
     with st.expander("Load another tree", icon=":material/upload:"):
         load_section(project)
-    st.download_button("Download the tree", tree_csv(tree), "tree.csv", "text/csv", icon=":material/download:")
+    st.download_button("Download the tree", trees.tree_csv(tree), "tree.csv", "text/csv", icon=":material/download:")
 else:
     st.write("Load your client's categories, or add them one by one. A few keywords each are enough for a first draft.")
     if state.patents(project):

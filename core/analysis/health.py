@@ -37,7 +37,7 @@ CHECKS = (
     Check(
         "No text",
         lambda patent: not patent.title and not _body(patent),
-        "The methods have nothing to read. These are placed by codes and owner at best, so do not trust their class.",
+        "The methods have nothing to read. These are placed by codes and owner at best, so do not trust the result.",
         "Fetch the text from Google Patents, or " + _ADD_AN_EXPORT.format("titles and abstracts"),
     ),
     Check(
@@ -49,7 +49,7 @@ CHECKS = (
     Check(
         "Not in English",
         lambda patent: is_foreign(_body(patent) or patent.title),
-        "The standard encoders and your keywords are English, so these tend to be sorted by language, not by subject.",
+        "The usual language models and your keywords are English, so these tend to be sorted by language, not subject.",
         "Export again with English translations, into a new project: text that you supplied is never overwritten. "
         "Adding an English member of the same family also works.",
         scraping_helps=False,

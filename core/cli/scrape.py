@@ -1,21 +1,14 @@
 """The `scrape` command."""
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from ..domain.errors import InputError
 from ..domain.jobs import Paused
-from ..domain.patents import Patent
 from ..domain.wording import counted
-from ..readers.google_patents.fetching import Outcome, Site, fetch_patents, forget_not_found
-from ..readers.google_patents.number_lists import NumberList, read_numbers
-from ..readers.reading import Reading
-from ..readers.source import Source
-from ..readers.tables.writing import patents_csv
-from ..storage.folders import write_whole
+from ..services import fetch, importing
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, refuse_overwriting
 
 
@@ -31,43 +24,26 @@ def scrape(
 ) -> None:
     """Fetch listed patents from Google Patents. This sends their numbers to Google."""
     refuse_overwriting(out, numbers_file)
-    site, numbers = Site.chosen(base_url, delay), read_numbers(Source.from_path(numbers_file), country.upper())
+    site = fetch.Site.chosen(base_url, delay)
+    numbers = fetch.read_numbers(importing.Source.from_path(numbers_file), country.upper())
     if not numbers.to_fetch:
         first = numbers.outcomes[0]
         raise InputError(f"{numbers_file.name} holds no number that can be fetched. {first.number}: {first.reason}")
     if retry_not_found:
-        forget_not_found(numbers.to_fetch, site)
-    outcomes, fetched = {entry.number: entry for entry in numbers.outcomes}, {}
+        fetch.forget_not_found(numbers.to_fetch, site)
+    outcomes = {entry.number: entry for entry in numbers.outcomes}
     try:
-        for outcome, patent in fetch_patents(numbers.to_fetch, site, ConsoleProgress()):
+        for outcome in fetch.fetch_to_file(numbers, out, site, ConsoleProgress()):
             outcomes[outcome.number] = outcome
-            if patent:
-                fetched[outcome.number] = patent
     except Paused as pause:
         raise click.ClickException(f"Paused. {pause} To resume, run the same command again.") from pause
     finally:
-        # A run that got nothing must not wipe out an earlier one's file.
-        if fetched or not out.exists():
-            write_whole(out, _table(numbers, fetched))
         _print_outcomes(list(outcomes.values()))
-    if not fetched:
+    if not any(entry.status == "fetched" for entry in outcomes.values()):
         raise click.ClickException("No patent could be fetched.")
 
 
-def _table(numbers: NumberList, fetched: dict[str, Patent]) -> bytes:
-    """In the order of the list, under the numbers that the pages state, with whatever the list itself supplied."""
-    supplied = numbers.supplied or Reading([Patent(number) for number in numbers.to_fetch if number in fetched])
-    stated = {number: patent.id for number, patent in fetched.items()}
-    rows: dict[str, Patent] = {}
-    for own in supplied.patents:
-        row_id = stated.get(own.id, own.id)
-        row = rows[row_id].filled_from(own) if row_id in rows else replace(own, id=row_id)
-        rows[row_id] = row.filled_from(fetched[own.id], "scraped") if own.id in fetched else row
-    labels = [replace(label, patent_id=stated.get(label.patent_id, label.patent_id)) for label in supplied.labels]
-    return patents_csv(rows.values(), labels)
-
-
-def _print_outcomes(outcomes: list[Outcome]) -> None:
+def _print_outcomes(outcomes: list[fetch.Outcome]) -> None:
     for entry in outcomes:
         if entry.reason:
             click.echo(f"  {entry.number} ({entry.status}): {entry.reason}", err=True)

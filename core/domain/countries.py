@@ -1,4 +1,4 @@
-"""Countries, and the regional and international routes that are easily taken for them."""
+"""Names of countries and of regional and international filing routes, and a family's countries."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -6,7 +6,7 @@ from functools import cache
 from babel import Locale
 
 from .numbers import FICTIONAL_OFFICE, office
-from .patents import Patent
+from .patents import Patent, distinct
 
 ROUTES = {
     "WO": "International (WO)",
@@ -38,7 +38,7 @@ def offices_of(record: Patent) -> tuple[str, ...]:
 
 def _codes(written: Iterable[str]) -> tuple[str, ...]:
     codes = (_code_by_name().get(text.casefold(), text) for text in written)
-    return tuple(dict.fromkeys(code for code in codes if code not in ("", FICTIONAL_OFFICE)))
+    return distinct(code for code in codes if code != FICTIONAL_OFFICE)
 
 
 @cache

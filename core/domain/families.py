@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
+from scipy.cluster.hierarchy import DisjointSet
+
 from .numbers import office, without_kind
-from .patents import Patent, is_foreign, is_placeholder, without_needless_predictions
+from .patents import Patent, distinct, is_foreign, is_placeholder, without_needless_predictions
 
 # Two inventions can share a shorter text by chance.
 MIN_IDENTICAL_LENGTH = 100
@@ -48,7 +50,7 @@ EVERY_LINK = FamilyRule()
 
 
 def group_families(patents: Sequence[Patent], rule: FamilyRule = EVERY_LINK) -> list[tuple[str, ...]]:
-    """Every patent's id in exactly one family, in order of first appearance. The member with the best text leads."""
+    """Every patent's id in exactly one family, in order of first appearance. The member with the best text is first."""
     families = [[patents[index] for index in group] for group in _connected(len(patents), _links(patents, rule))]
     if rule.identical_text:
         apart, families = families, []
@@ -65,7 +67,7 @@ def find_twins(families: Sequence[Sequence[Patent]]) -> tuple[tuple[str, ...], .
 
 
 def grounds_of(members: Sequence[Patent], rule: FamilyRule) -> list[str]:
-    """The fields of a rule that it takes to join a family, the more trustworthy ones being tried first."""
+    """The switches of a rule that are needed to join a family. The more reliable ones are tried first."""
     grounds, tried = [], FamilyRule(**dict.fromkeys(vars(rule), False))
     parts = len(group_families(members, tried))
     for ground, is_on in vars(rule).items():
@@ -81,14 +83,16 @@ def family_record(members: Sequence[Patent]) -> Patent:
     if len(members) == 1:
         return members[0]
     members = without_needless_predictions(members)
-    lists: dict[str, Any] = {name: _pooled([getattr(member, name) for member in members]) for name in _POOLED_LISTS}
+    lists: dict[str, Any] = {
+        name: distinct(item for it in members for item in getattr(it, name)) for name in _POOLED_LISTS
+    }
     dates: dict[str, Any] = {name: _earliest([getattr(member, name) for member in members]) for name in _DATES}
     return replace(
         reduce(_fill_gaps, members),
         **lists,
         **dates,
-        family_members=_pooled([(member.id, *member.family_members) for member in members]),
-        family_countries=_pooled([(*member.family_countries, office(member.id)) for member in members]),
+        family_members=distinct(id for member in members for id in (member.id, *member.family_members)),
+        family_countries=distinct(code for it in members for code in (*it.family_countries, office(it.id))),
         family_size=max(len(members), *(member.family_size or 0 for member in members)),
         times_cited=max((member.times_cited for member in members if member.times_cited is not None), default=None),
     )
@@ -100,7 +104,7 @@ def has_family_data(patent: Patent) -> bool:
 
 
 def family_marks(patent: Patent) -> list[str]:
-    """Whatever could join a publication to its family in any other collection, under the widest rule."""
+    """The numbers, family ids and text by which a publication could join a family in another collection."""
     marks = [f"number {_number_of_all_stages(number)}" for number in (patent.id, *_listed_members(patent))]
     marks += [f"family {key}" for key in patent.database_families or filter(None, [_family_id(patent)])]
     if len(text := patent.abstract or patent.claims or patent.description) >= MIN_IDENTICAL_LENGTH:
@@ -116,23 +120,12 @@ def in_database(patent: Patent, database: str) -> Patent:
 
 def _connected(count: int, links: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
     """The positions under `count`, in groups that chains of shared links join, in order of first appearance."""
-    earlier = list(range(count))
-
-    def first_member(index: int) -> int:
-        while earlier[index] != index:
-            earlier[index] = earlier[earlier[index]]
-            index = earlier[index]
-        return index
-
+    groups = DisjointSet(range(count))
     holders: dict[Hashable, int] = {}
     for index, link in links:
         if (holder := holders.setdefault(link, index)) != index:
-            first, second = sorted((first_member(holder), first_member(index)))
-            earlier[second] = first
-    groups: dict[int, list[int]] = defaultdict(list)
-    for index in range(count):
-        groups[first_member(index)].append(index)
-    return list(groups.values())
+            groups.merge(holder, index)
+    return [sorted(group) for group in groups.subsets()]
 
 
 def _links(patents: Sequence[Patent], rule: FamilyRule) -> Iterator[tuple[int, Hashable]]:
@@ -155,7 +148,7 @@ def _sharing_text(families: Sequence[Sequence[Patent]]) -> list[list[int]]:
 
 
 def _kept_apart(families: Sequence[Sequence[Patent]], rule: FamilyRule) -> bool:
-    """Whether one source of family data knows two of these families, and so has chosen not to join them."""
+    """Whether one source of family data lists two of these families as separate."""
     if len(families) == 1:
         return False
     known = Counter(
@@ -216,7 +209,7 @@ def _text_quality(patent: Patent) -> tuple[int, ...]:
     has_text = has_abstract or bool(patent.claims or patent.description)
     is_english = not is_foreign(f"{patent.title} {patent.abstract or patent.claims or patent.description}")
     sections = bool(patent.title), bool(patent.claims), bool(patent.description)
-    # Among equals the most cited leads, because lists show the leader's number beside the family's highest count.
+    # Among equals the most cited is first, because lists show its number beside the family's highest count.
     return has_text, is_english, has_abstract, *sections, patent.times_cited or 0
 
 
@@ -225,10 +218,6 @@ def _fill_gaps(record: Patent, relative: Patent) -> Patent:
     filled = record.filled_from(relative, "predicted")
     taken = {name: relative.origin_of(name) for name in filled.origins.keys() - record.origins.keys()}
     return replace(filled, origins=record.origins | {name: was for name, was in taken.items() if was != "user"})
-
-
-def _pooled(lists: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(value for values in lists for value in values if value))
 
 
 def _earliest(dates: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""Labels: a person's word on where a patent belongs."""
+"""Labels: a person's decisions on where patents belong."""
 
 import hashlib
 import re
@@ -14,7 +14,7 @@ from .tree import OFF_TOPIC, SEPARATOR, CategoryPath, Tree, fold, split_path, wi
 UNSURE = "unsure"
 
 # What these mean in a label, unless the tree has a category of that name.
-_VERDICTS = {UNSURE: UNSURE, **dict.fromkeys(("irrelevant", "not relevant", "out of scope"), OFF_TOPIC)}
+_SPECIAL_NAMES = {UNSURE: UNSURE, **dict.fromkeys(("irrelevant", "not relevant", "out of scope"), OFF_TOPIC)}
 _OTHER_SEPARATORS = re.compile(r"[/\\|:]| [-–] ")
 
 Role = Literal["example", "reference", "audit"]
@@ -37,7 +37,7 @@ class Label:
 
     @property
     def typical(self) -> bool:
-        """Whether it may stand for its class in a score. The queue picks hard cases, and a search easy ones."""
+        """Whether it may count in a score. The queue picks hard cases, and a search easy ones."""
         return self.chosen_by in ("import", "random")
 
 
@@ -90,7 +90,7 @@ def match_labels(
 
 
 def second_beside(tree: Tree, first: str, second: str | None) -> str | None:
-    """Only a family inside the tree has a second class, and one that its first does not already imply."""
+    """The second category, if both are in the tree and the second is not the first or above it."""
     return second if first in tree and second and second in tree and second not in tree.lineage(first) else None
 
 
@@ -107,23 +107,12 @@ def respelt(written: Sequence[WrittenLabel], patent_ids: Collection[str]) -> lis
     return [replace(label, patent_id=known_as.get(label.patent_id, label.patent_id)) for label in written]
 
 
-def _look_up(tree: Tree, category: CategoryPath, second: CategoryPath, *, whole: bool) -> tuple[list[str], str]:
-    """A label's nodes, the main one first; or none, and the reason."""
-    if whole:
-        nodes = [tree.node_at(path) for path in (category, second) if path]
-        return (list(filter(None, nodes)), "") if all(nodes) else ([], "Its category is not in this tree.")
-    try:
-        return nodes_named(tree, category) + ([tree.find(second)] if second else []), ""
-    except InputError as error:
-        return [], str(error)
-
-
 def nodes_named(tree: Tree, category: CategoryPath) -> list[str]:
-    """Only the tree can tell whether “Oil/gas” is a name or a path, and “Fuel; Waste” one category or two."""
+    """The nodes that a cell names. The tree decides whether “Oil/gas” is a path, and “Fuel; Waste” two categories."""
     if not tree.matches(category):
         written = SEPARATOR.join(category)
-        if verdict := _VERDICTS.get(fold(written)):
-            return [verdict]
+        if special := _SPECIAL_NAMES.get(fold(written)):
+            return [special]
         for reading in (
             [with_comparisons(written)],
             [_OTHER_SEPARATORS.sub(SEPARATOR, written)],
@@ -144,7 +133,7 @@ def label_of_each_family(labels: Iterable[Label], families: Families) -> dict[in
     chosen: dict[int, Label] = {}
     for label in labels:
         row = row_of.get(label.patent_id)
-        if row is not None and (row not in chosen or _standing(label) >= _standing(chosen[row])):
+        if row is not None and (row not in chosen or _rank(label) >= _rank(chosen[row])):
             chosen[row] = label
     return dict(sorted(chosen.items()))
 
@@ -165,5 +154,16 @@ def shuffle_key(patent_id: str, seed: int) -> bytes:
     return hashlib.sha256(f"{seed} {patent_id}".encode()).digest()
 
 
-def _standing(label: Label) -> tuple[bool, int]:
+def _look_up(tree: Tree, category: CategoryPath, second: CategoryPath, *, whole: bool) -> tuple[list[str], str]:
+    """A label's nodes, the main one first; or none, and the reason."""
+    if whole:
+        nodes = [tree.node_at(path) for path in (category, second) if path]
+        return (list(filter(None, nodes)), "") if all(nodes) else ([], "Its category is not in this tree.")
+    try:
+        return nodes_named(tree, category) + ([tree.find(second)] if second else []), ""
+    except InputError as error:
+        return [], str(error)
+
+
+def _rank(label: Label) -> tuple[bool, int]:
     return label.node != UNSURE, _PRECEDENCE[label.role]

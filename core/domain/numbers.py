@@ -39,8 +39,8 @@ def publication_id(text: str, country: str = "", kind: str = "") -> str:
     written = unicodedata.normalize("NFKC", text).strip().upper()
     if link := _LINK.search(written):
         written = link[1]
-    written = re.sub(r"^(\d+)\.0$", r"\1", written)  # a spreadsheet's way with whole numbers
-    _refuse_lookalikes(text, written)
+    written = re.sub(r"^(\d+)\.0$", r"\1", written)  # spreadsheets add .0 to whole numbers
+    _refuse_other_numbers(text, written)
     office_code, rest = _split_office(text, written, country.strip().upper())
     if office_code == "IN" and (indian := _INDIAN.fullmatch(rest)):
         rest = f"{indian[4]}{indian[2][0] + 'N' if indian[3] else indian[2]}{indian[1]:0>5}"
@@ -109,17 +109,17 @@ def full_ids(ids: Iterable[str]) -> dict[str, str]:
 
 def spellings_of(known: Collection[str], ids: Iterable[str]) -> dict[str, str]:
     """From each of the ids to the known one that differs from it only in having, or lacking, a kind code or country."""
-    if not (strangers := [id for id in ids if id not in known]):
+    if not (unknown := [id for id in ids if id not in known]):
         return {}
-    found = _by_kind(known, strangers)
-    strangers = [id for id in strangers if id not in found]
-    return found | _by_country(known, strangers) | {id: bare for bare, id in _by_country(strangers, known).items()}
+    found = _by_kind(known, unknown)
+    unknown = [id for id in unknown if id not in found]
+    return found | _by_country(known, unknown) | {id: bare for bare, id in _by_country(unknown, known).items()}
 
 
-def _by_kind(known: Collection[str], strangers: Collection[str]) -> dict[str, str]:
+def _by_kind(known: Collection[str], unknown: Collection[str]) -> dict[str, str]:
     longer = full_ids(known)
-    shorter = {id: short for short, id in full_ids(strangers).items() if short in known}
-    return {id: longer[id] for id in strangers if id in longer} | shorter
+    shorter = {id: short for short, id in full_ids(unknown).items() if short in known}
+    return {id: longer[id] for id in unknown if id in longer} | shorter
 
 
 def _by_country(numbered: Collection[str], ids: Collection[str]) -> dict[str, str]:
@@ -152,7 +152,7 @@ def _is_unmistakable(number: re.Match[str]) -> bool:
     return number["office"] in _UNMISTAKABLE_OFFICES and len(number["digits"]) > 4
 
 
-def _refuse_lookalikes(text: str, written: str) -> None:
+def _refuse_other_numbers(text: str, written: str) -> None:
     if lost_digits(written):
         raise InputError(
             f"“{text}” was rounded by a spreadsheet, and its last digits are lost. "

@@ -19,12 +19,12 @@ MIN_MISSPELT_LENGTH = 8
 MAX_MISSPELT_FAMILIES = 2
 MIN_RIGHT_TO_MISSPELT = 4
 MIN_SIMILARITY_IN_FAMILY = 85
-# Bounds the pairs to compare in a family that has passed through many hands.
+# Bounds the pairs to compare in a family that has had many owners.
 _MAX_OWNERS_IN_FAMILY = 12
 
 
 class Reason(Enum):
-    """Why names are thought to be one owner, from the strongest ground down."""
+    """Why names are thought to be one owner, strongest reason first."""
 
     SAME_NAME = "Same name"
     SAME_FAMILY = "Own the same family"
@@ -43,7 +43,7 @@ class Proposal:
 
     @property
     def is_safe(self) -> bool:
-        """The other grounds can mislead: Merck KGaA is not Merck & Co., Inc."""
+        """Whether the names differ only in spelling. Other reasons can mislead: Merck KGaA is not Merck & Co., Inc."""
         return self.reason is Reason.SAME_NAME
 
 
@@ -59,7 +59,7 @@ class OwnerSurvey:
         return Counter({name: len(families) for name, families in self._spelled(merges).items()})
 
     def proposals(self, merges: OwnerMerges) -> list[Proposal]:
-        """What is still to decide: the safe merges first, then by the number of families at stake."""
+        """What is still to decide: the safe merges first, then by the number of families concerned."""
         families_of = self._spelled(merges)
         chosen = set(merges.spellings.values())
         apart: dict[str, set[str]] = defaultdict(set)
@@ -85,7 +85,7 @@ class OwnerSurvey:
 
 
 def survey_owners(families: Sequence[Sequence[Patent]]) -> OwnerSurvey:
-    """Look through the owners of these families."""
+    """Find the owners of these families, and the names among them that look alike."""
     families_of: dict[str, set[int]] = defaultdict(set)
     for index, members in enumerate(families):
         for name in (name for member in members for name in member.assignee):
@@ -119,13 +119,13 @@ def _same_names(names: Iterable[str], parsed: Mapping[str, OwnerName]) -> Iterat
     by_stem: dict[str, list[str]] = defaultdict(list)
     for name in names:
         by_stem[parsed[name].stem].append(name)
-    for namesakes in by_stem.values():
-        forms = dict.fromkeys(parsed[name].legal_form for name in namesakes)
+    for alike in by_stem.values():
+        forms = dict.fromkeys(parsed[name].legal_form for name in alike)
         # A name without a legal form can only be placed if there is one form to choose from.
         if len(forms.keys() - {""}) <= 1:
-            yield tuple(namesakes)
+            yield tuple(alike)
         else:
-            yield from (tuple(name for name in namesakes if parsed[name].legal_form == form) for form in forms)
+            yield from (tuple(name for name in alike if parsed[name].legal_form == form) for form in forms)
 
 
 def _with_equal_key(keyed: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:

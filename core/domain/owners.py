@@ -49,7 +49,7 @@ _INITIALS = re.compile(r"\b[a-z](?: [a-z]\b)+")
 
 @dataclass(frozen=True)
 class OwnerMerges:
-    """Rules that are applied on reading. The names in the patents stay as they were written."""
+    """The user's decisions on owners. They apply on reading, so the names in the patents stay as written."""
 
     # Each spelling, with the name that it is counted under.
     spellings: dict[str, str] = field(default_factory=dict)
@@ -144,7 +144,7 @@ class OwnerName(NamedTuple):
 
 
 def parse_owner(name: str) -> OwnerName:
-    """Drops what never tells two owners apart: case, accents, punctuation, abbreviation and databases' tags."""
+    """A name's words and legal form, without case, accents, punctuation, abbreviation or databases' tags."""
     text = _EAST_ASIAN_FORM.sub(" ", untagged(unicodedata.normalize("NFKC", name[:_LONGEST_NAME]))).casefold()
     text = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text)).translate(_LETTERS_WITHOUT_DECOMPOSITION)
     text = "".join(character if _is_part_of_word(character) else " " for character in re.sub("['’]", "", text))

@@ -1,4 +1,4 @@
-"""One publication, what is known about it, and what its text is worth."""
+"""The record of one publication, and tests of its text for stock phrases and language."""
 
 import gc
 import re
@@ -82,7 +82,7 @@ class Patent:
 
     def filled_from(self, other: "Patent", origin: Origin = "user") -> "Patent":
         """Take from `other` what is missing here. A user's value also replaces a scraped or predicted one."""
-        # A prediction stays one, whoever brings it.
+        # A predicted value stays marked as predicted, whatever `origin` is.
         offered: dict[str, Origin] = {name: was for name, was in other.origins.items() if was == "predicted"}
         taken = {
             name: getattr(other, name)
@@ -111,10 +111,6 @@ def distinct(values: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(value for value in values if value))
 
 
-def _known(value: object) -> bool:
-    return value not in ("", (), None)
-
-
 def is_placeholder(text: str) -> bool:
     """Whether a text is empty, or a stock phrase that says nothing of the invention."""
     return len(text) <= _LONGEST_STOCK_PHRASE and bool(_STOCK_PHRASE.match(text))
@@ -131,6 +127,22 @@ def is_foreign(text: str) -> bool:
     return _is_foreign(text[:_SAMPLE_LENGTH].lower())
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Turn the garbage collector off while many records are made. They hold no cycles, so its passes only cost time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+def _known(value: object) -> bool:
+    return value not in ("", (), None)
+
+
 @lru_cache(maxsize=2**17)  # pages ask about every patent each time they are drawn
 def _is_foreign(sample: str) -> bool:
     language, probability = _identifier().classify(sample)
@@ -142,15 +154,3 @@ def _identifier() -> LanguageIdentifier:
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     identifier.set_languages(_LANGUAGES.split())
     return identifier
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Records hold no cycles, yet Python would search them all for some each time their number grows by a quarter."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()

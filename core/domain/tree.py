@@ -24,7 +24,7 @@ _TYPO_SIMILARITY = 0.85
 
 CategoryPath = tuple[str, ...]
 
-# A “>” belongs to a name inside brackets, and where it leans on a number: “Voltage >5 kV”, but “Radio > 5G”.
+# A “>” belongs to a name inside brackets, and directly before a number: “Voltage >5 kV”, but “Radio > 5G”.
 _NAME = re.compile(r"(?:\([^()]*\)|(?<!\S)>(?=[\d=])|[^>])+")
 _BEFORE_QUANTITY = re.compile(
     r"(?<![-=>\s])\s*>\s*(?=\d[\d.,]*\s*(?:[%‰°℃]|[nµμmckMGT]?(?:[AgKlmNstTVW]|Ah|bar|eV|Hz|Pa|ppm|rpm|Wh)\b))"
@@ -107,7 +107,7 @@ class Tree:
         return [ROOT, *(node_id for node_id in self.walk() if self.children(node_id))]
 
     def distinct_name(self, node_id: str) -> str:
-        """A node's name, with as many of its parents' as tell it from its namesakes."""
+        """A node's name, preceded by as many parents' names as make it unique."""
         names = [self.name(step) for step in self.lineage(node_id)] or [self.name(node_id)]
         endings = (names[-length:] for length in range(1, len(names)))
         unique = (end for end in endings if len(self._by_path_ending[tuple(map(fold, end))]) == 1)
@@ -148,11 +148,13 @@ class Tree:
         """A node as it is written in tables, such as `Fission > Fuel`. Empty for `ROOT`."""
         return SEPARATOR.join(self.names(node_id))
 
+    def own_keywords(self, node_id: str) -> tuple[str, ...]:
+        """The keywords that were given to a node itself."""
+        return self.off_topic_keywords if node_id == OFF_TOPIC else self[node_id].keywords
+
     def keywords(self, node_id: str) -> tuple[str, ...]:
         """A node's keywords followed by those it inherits from its descendants."""
-        if node_id == OFF_TOPIC:
-            return self.off_topic_keywords
-        return tuple(dict.fromkeys(word for n in (node_id, *self.walk(node_id)) for word in self[n].keywords))
+        return tuple(dict.fromkeys(word for n in (node_id, *self.walk(node_id)) for word in self.own_keywords(n)))
 
     def matches(self, path: CategoryPath) -> list[str]:
         """The node that a full path names, or else every node whose path ends that way."""
@@ -166,7 +168,7 @@ class Tree:
         return tuple(map(self.name, self.lineage(node_id)))
 
     def node_at(self, path: CategoryPath) -> str | None:
-        """The node whose whole path this is. A namesake in another branch is another category."""
+        """The node whose whole path this is. The same name in another branch is another category."""
         return next((node for node in self.matches(path) if len(self.lineage(node)) == len(path)), None)
 
     def find(self, path: CategoryPath) -> str:
@@ -203,37 +205,9 @@ class Tree:
         return dict(endings)
 
 
-def fold(name: str) -> str:
-    """A name without the differences of case and spacing that people do not mean."""
-    return " ".join(name.casefold().split())
-
-
-def split_path(text: str) -> CategoryPath:
-    """The names in a written path such as `Fission > Fuel`."""
-    return tuple(name for part in _NAME.findall(text) if (name := " ".join(part.split())))
-
-
-def with_comparisons(name: str) -> str:
-    """`Voltage > 5 kV` as `Voltage >5 kV`, for text that is known to be one name. In a path it means two levels."""
-    return _BEFORE_QUANTITY.sub(" >", name)
-
-
-def names_off_topic(path: Sequence[str]) -> bool:
-    """Whether a written category means the off-topic outcome."""
-    return len(path) == 1 and "".join(filter(str.isalpha, path[0].casefold())) == "offtopic"
-
-
-def _unused_id(key: tuple[str, str], taken: Container[str], retired: Container[str]) -> str:
-    # Derived from the place in the tree, so that reading the same file twice gives the same ids.
-    node_id = repr(key)
-    while (node_id := hashlib.sha256(node_id.encode()).hexdigest()[:8]) in taken or node_id in retired:
-        pass
-    return node_id
-
-
 @dataclass(frozen=True)
 class SharedClasses:
-    """Classes that are merged in one tree, or split in another, count as one. A class that a tree lacks has none."""
+    """The classes that several trees share. Leaves that are merged or split between the trees count as one class."""
 
     class_of: dict[str, str]  # by node id, in any of the trees; a class is named by one of its nodes
 
@@ -254,6 +228,26 @@ class SharedClasses:
         return {self.class_of[leaf] for leaf in tree.leaves(node) if leaf in self.class_of}
 
 
+def fold(name: str) -> str:
+    """A name in lower case and with single spaces, for comparing."""
+    return " ".join(name.casefold().split())
+
+
+def split_path(text: str) -> CategoryPath:
+    """The names in a written path such as `Fission > Fuel`."""
+    return tuple(name for part in _NAME.findall(text) if (name := " ".join(part.split())))
+
+
+def with_comparisons(name: str) -> str:
+    """`Voltage > 5 kV` as `Voltage >5 kV`, for text that is known to be one name. In a path it means two levels."""
+    return _BEFORE_QUANTITY.sub(" >", name)
+
+
+def names_off_topic(path: Sequence[str]) -> bool:
+    """Whether a written category means the off-topic outcome."""
+    return len(path) == 1 and "".join(filter(str.isalpha, path[0].casefold())) == "offtopic"
+
+
 def shared_classes(*trees: Tree) -> SharedClasses:
     """The classes that all the trees have."""
     same = DisjointSet([OFF_TOPIC, *(node.id for tree in trees for node in tree.nodes)])
@@ -272,3 +266,11 @@ def shared_classes(*trees: Tree) -> SharedClasses:
     in_all = set.intersection(*({same[leaf] for leaf in (*tree.leaves(), OFF_TOPIC)} for tree in trees))
     name = {root: OFF_TOPIC if root == same[OFF_TOPIC] else min(same.subset(root)) for root in in_all}
     return SharedClasses({node: name[same[node]] for node in same if same[node] in in_all})
+
+
+def _unused_id(key: tuple[str, str], taken: Container[str], retired: Container[str]) -> str:
+    # Derived from the place in the tree, so that reading the same file twice gives the same ids.
+    node_id = repr(key)
+    while (node_id := hashlib.sha256(node_id.encode()).hexdigest()[:8]) in taken or node_id in retired:
+        pass
+    return node_id

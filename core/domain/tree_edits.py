@@ -18,8 +18,8 @@ class Edit:
     before: Tree
     tree: Tree
     summary: str
-    node: str  # the one to look at afterwards
-    moves: Mapping[str, str] = field(default_factory=dict)  # where the labels of each vanished node go
+    node: str  # the one to show afterwards
+    moves: Mapping[str, str] = field(default_factory=dict)  # where the labels of each removed node go
 
     def carry(self, label: Label) -> Label:
         """A label as it reads in the new tree."""
@@ -28,7 +28,7 @@ class Edit:
 
 
 def placed(label: Label, node: str, second_node: str | None) -> Label:
-    """A label at other nodes. A second class takes the place of a first that is gone, and never repeats it."""
+    """A label at other nodes. A second category takes the place of a first that is gone, and never repeats it."""
     if second_node in (UNSURE, OFF_TOPIC) and second_node != label.second_node:
         second_node = None
     if second_node and node in (UNSURE, OFF_TOPIC) and node != label.node:
@@ -37,7 +37,7 @@ def placed(label: Label, node: str, second_node: str | None) -> Label:
 
 
 def needs_refining(old: Label, before: Tree, new: Label, after: Tree) -> bool:
-    """Whether a change of the tree has left a label that named a class at a parent."""
+    """Whether a change of the tree has left a label that named a leaf at a parent."""
     return bool(after.children(new.node)) and old.node != UNSURE and not before.children(old.node)
 
 
@@ -83,7 +83,7 @@ def move_node(tree: Tree, node: str, parent: str, before: str | None = None) -> 
 
 
 def split_node(tree: Tree, node: str, parts: Sequence[tuple[str, Iterable[str]]]) -> Edit:
-    """Give a class two or more children, each a name and its keywords. Its labels stay where they are."""
+    """Give a leaf two or more children, each a name and its keywords. Its labels stay where they are."""
     _require(tree, node)
     if tree.children(node):
         raise InputError(f"“{tree.name(node)}” is already split. Add a category under it instead.")
@@ -136,7 +136,7 @@ def delete_node(tree: Tree, node: str, heir: str | None = None) -> Edit:
 
 
 def _merge(tree: Tree, nodes: list[str], name: str) -> tuple[Tree, str]:
-    # A new id, so that an answer given after the merge is never taken for one of the narrower classes.
+    # A new id, so that an answer given after the merge is never taken for one of the narrower categories.
     parent = tree[nodes[0]].parent
     keywords = _tidy(word for node in nodes for word in tree[node].keywords)
     note = "\n".join(dict.fromkeys(filter(None, (tree[node].note for node in nodes))))
@@ -146,10 +146,10 @@ def _merge(tree: Tree, nodes: list[str], name: str) -> tuple[Tree, str]:
     adopted = tuple(replace(node, parent=moves.get(node.parent, node.parent)) for node in kept)
     tree = replace(tree, nodes=adopted, heirs=_passed_on(tree, moves))
 
-    namesakes: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {}
     for child in tree.children(heir.id):
-        namesakes.setdefault(fold(tree.name(child)), []).append(child)
-    for children in namesakes.values():
+        by_name.setdefault(fold(tree.name(child)), []).append(child)
+    for children in by_name.values():
         if len(children) > 1:
             tree, _ = _merge(tree, children, tree.name(children[0]))
     return tree, heir.id

@@ -1,4 +1,4 @@
-"""Small pieces of English that messages share."""
+"""Counts, lists and shortened text for messages."""
 
 from collections.abc import Sequence
 

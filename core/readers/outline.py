@@ -21,7 +21,7 @@ _KEYWORD_MARK = re.compile(r":(?:\s|$)|：|:(?=[^\W\d])|\t+")
 
 @dataclass(frozen=True)
 class Entry:
-    """A category as somebody wrote it down."""
+    """A category as a file or an outline states it."""
 
     path: CategoryPath
     keywords: tuple[str, ...] = ()
@@ -29,7 +29,7 @@ class Entry:
 
 
 def tree_of(entries: Iterable[Entry]) -> Tree:
-    """The tree that holds these categories. One that is written twice gathers its keywords."""
+    """The tree that holds these categories. One that is written twice gets the keywords of both."""
     entries = [entry for entry in entries if entry.path]
     tree = Tree.from_paths(entry.path for entry in entries)
     if not tree.nodes:
@@ -47,7 +47,7 @@ def tree_of(entries: Iterable[Entry]) -> Tree:
 
 
 def split_keywords(text: str) -> tuple[str, ...]:
-    """Keywords parted by semicolons, bars or line breaks, or else by commas; and by a search query's OR."""
+    """Keywords separated by semicolons, bars or line breaks, or else by commas; and by a search query's OR."""
     separator = r"[;|\n；]" if re.search(r"[;|\n；]", text) else r"(?<!\d),|,(?!\d)|[，、]"
     parts = re.split(rf"{separator}|\sOR\s", _unwrapped(text, _BRACKETED))
     return tuple(dict.fromkeys(word for part in parts if (word := _unwrapped(" ".join(part.split()), _QUOTED))))

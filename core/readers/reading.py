@@ -32,13 +32,13 @@ class Rejection:
 
 @dataclass(frozen=True)
 class Reading:
-    """Patents with distinct ids, the labels written beside them, and what became of the other rows."""
+    """Patents with distinct ids, the labels written beside them, and the outcome of the other rows."""
 
     patents: list[Patent]
     labels: list[WrittenLabel] = field(default_factory=list)
     merged: int = 0
     rejections: list[Rejection] = field(default_factory=list)
-    # Things worth knowing about rows that were kept, such as a date that could not be read.
+    # Remarks on rows that were kept, such as a date that could not be read.
     notices: list[str] = field(default_factory=list)
     # Records that the user's filter left out.
     filtered: int = 0

@@ -21,7 +21,7 @@ CategorySource = Literal["columns", "sheets", "ticks"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user has settled. Whatever is left empty is worked out from the file."""
+    """The user's choices on how to read a file. Whatever is left empty is worked out from the file."""
 
     country: str = ""
     date_order: DateOrder | None = None
@@ -79,7 +79,7 @@ class Source:
 
 @contextmanager
 def refusing_damage(message: str) -> Iterator[None]:
-    """Besides its own error, `zipfile` lets through those of seeking, decoding and each decompressor."""
+    """Turn any failure to unpack a file into an `InputError`. `zipfile` raises many kinds besides its own."""
     try:
         yield
     except (GroveError, Cancelled, MemoryError):

@@ -1,9 +1,10 @@
-"""Filling a project from Google Patents as a background job. Each number's outcome is kept in the project."""
+"""Fetching from Google Patents: into a project as a background job, or into a CSV file."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,12 +14,47 @@ from ..domain.numbers import google_patents_url, spellings_of, without_kind
 from ..domain.patents import Patent
 from ..domain.progress import Progress
 from ..jobs import queue
-from ..readers.google_patents.fetching import Outcome, Site, Status, fetch_patents, forget_not_found, saved_code_titles
-from ..storage.folders import one_at_a_time
+from ..readers.google_patents.cache import PageCache
+from ..readers.google_patents.fetching import (
+    Outcome,
+    Site,
+    Status,
+    count_requests,
+    fetch_patents,
+    forget_not_found,
+    saved_code_titles,
+)
+from ..readers.google_patents.number_lists import NumberList, pasted_numbers, read_numbers
+from ..readers.reading import Reading
+from ..readers.tables.writing import patents_csv
+from ..storage.folders import one_at_a_time, write_whole
 from ..storage.library import open_project
 from ..storage.predicted_codes import CODE_TITLES
 from ..storage.project import Project, merge_patents, put_meta
-from .importing import held_ids
+from .importing import add_reading, held_ids
+
+__all__ = [
+    "JOB_KIND",
+    "NETWORK_LANE",
+    "RETRIED",
+    "NumberList",
+    "Outcome",
+    "PageCache",
+    "Site",
+    "Status",
+    "count_requests",
+    "fetch_to_file",
+    "forget_not_found",
+    "numbers_with_gaps",
+    "outcomes",
+    "pasted_numbers",
+    "read_numbers",
+    "retry_scraping",
+    "scrape_project",
+    "scraped_code_titles",
+    "start_list",
+    "start_scraping",
+]
 
 JOB_KIND = "scrape"
 NETWORK_LANE = "network"
@@ -64,10 +100,20 @@ def numbers_with_gaps(project: Project) -> dict[str, list[str]]:
     return {gap: [patent.id for patent in untried if _lacks(patent, names)] for gap, names in GAPS.items()}
 
 
+def start_list(project: Project, numbers: NumberList, site: Site) -> int:
+    """Add what a list supplies besides its numbers, and start the job that fetches them."""
+    if not numbers.to_fetch:
+        raise InputError("There is no number to fetch yet.")
+    if numbers.supplied:
+        add_reading(project, numbers.supplied)
+    return start_scraping(project, numbers.outcomes, site)
+
+
 def start_scraping(project: Project, checked: Sequence[Outcome], site: Site) -> int:
     """Start the job on a number list's outcomes. Numbers that an earlier job left waiting are not sent with it."""
     with one_at_a_time("starting-to-fetch"):
-        _refuse_second_job(project)
+        if queue.is_busy(project.id, JOB_KIND):
+            raise InputError("This project is already fetching patents. Wait for that to finish, or cancel it.")
         earlier = [
             Outcome(entry.number, "failed", STOPPED) if entry.status == "waiting" else entry
             for entry in outcomes(project)
@@ -106,17 +152,38 @@ def scrape_project(payload: Any, progress: Progress) -> None:
             _save(project, batch, request.site)
 
 
+def fetch_to_file(numbers: NumberList, out: Path, site: Site, progress: Progress) -> Iterator[Outcome]:
+    """Fetch a list, yielding each number's outcome. Whatever ends it, what has arrived is written to `out`."""
+    fetched = {}
+    try:
+        for outcome, patent in fetch_patents(numbers.to_fetch, site, progress):
+            if patent:
+                fetched[outcome.number] = patent
+            yield outcome
+    finally:
+        if fetched or not out.exists():  # a run that got nothing must not empty an earlier one's file
+            write_whole(out, _table(numbers, fetched))
+
+
+def _table(numbers: NumberList, fetched: dict[str, Patent]) -> bytes:
+    """The patents as CSV, in the list's order, under the numbers that the pages state, with what the list supplied."""
+    supplied = numbers.supplied or Reading([Patent(number) for number in numbers.to_fetch if number in fetched])
+    stated = {number: patent.id for number, patent in fetched.items()}
+    rows: dict[str, Patent] = {}
+    for own in supplied.patents:
+        row_id = stated.get(own.id, own.id)
+        row = rows[row_id].filled_from(own) if row_id in rows else replace(own, id=row_id)
+        rows[row_id] = row.filled_from(fetched[own.id], "scraped") if own.id in fetched else row
+    labels = [replace(label, patent_id=stated.get(label.patent_id, label.patent_id)) for label in supplied.labels]
+    return patents_csv(rows.values(), labels)
+
+
 def _lacks(patent: Patent, names: Iterable[str]) -> bool:
     return not any(getattr(patent, name) and patent.origin_of(name) != "predicted" for name in names)
 
 
-def _refuse_second_job(project: Project) -> None:
-    if queue.is_busy(project.id, JOB_KIND):
-        raise InputError("This project is already fetching patents. Wait for that to finish, or cancel it.")
-
-
 def _as_held(project: Project, checked: Iterable[Outcome]) -> list[Outcome]:
-    """A number without a kind code means the project's own publications of it, not the one that Google would pick."""
+    """The entries, with each number that lacks a kind code replaced by the project's own publications of it."""
     held = defaultdict(list)
     for patent_id in project.patent_ids():
         held[without_kind(patent_id)].append(patent_id)
@@ -132,7 +199,7 @@ def _save(project: Project, batch: Sequence[tuple[Outcome, Patent | None]], site
     fetched = [(entry, patent) for entry, patent in batch if patent]
     patents, held_as = [], held_ids(project, [patent for _, patent in fetched])
     for entry, patent in fetched:
-        patents.append(replace(patent, id=_home(entry, held_as.get(patent.id, patent.id), held, filled_from)))
+        patents.append(replace(patent, id=_id_for_page(entry, held_as.get(patent.id, patent.id), held, filled_from)))
         filled_from.setdefault(patents[-1].id, entry.stated)
     latest = _latest([*outcomes(project), *(entry for entry, _ in batch)])
     titles = scraped_code_titles(project) | saved_code_titles((entry.number for entry, found in batch if found), site)
@@ -148,12 +215,12 @@ def _filled_from(project: Project) -> dict[str, str]:
     return project.meta(_FILLED_FROM, dict[str, str], {})
 
 
-def _home(entry: Outcome, respelt: str, held: set[str], filled_from: dict[str, str]) -> str:
+def _id_for_page(entry: Outcome, held_spelling: str, held: set[str], filled_from: dict[str, str]) -> str:
     """The id to file a page under. A patent that the project holds keeps its id, and with it its label.
 
     One that is held without a kind code stands for one publication only: a second kind is a patent of its own.
     """
-    for candidate in (entry.number, entry.stated, without_kind(entry.number), respelt):
+    for candidate in (entry.number, entry.stated, without_kind(entry.number), held_spelling):
         if candidate in held and filled_from.get(candidate, entry.stated) == entry.stated:
             return candidate
     return entry.stated

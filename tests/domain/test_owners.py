@@ -1,7 +1,5 @@
 import csv
-from pathlib import Path
 
-import core.sources
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +8,7 @@ from core.domain.errors import InputError
 from core.domain.owner_proposals import Reason, survey_owners
 from core.domain.owners import OwnerMerges
 from core.domain.patents import Patent
+from core.readers.samples.nuclear import FOLDER
 
 NONE = OwnerMerges()
 
@@ -89,7 +88,7 @@ def test_a_shared_family_is_evidence_except_between_co_applicants(owners, expect
 
 
 def test_the_samples_many_lookalikes_merge_only_with_their_own_spellings():
-    with (Path(core.sources.__file__).parent / "samples" / "graphene-patents.csv").open(encoding="utf-8") as file:
+    with (FOLDER / "graphene-patents.csv").open(encoding="utf-8") as file:
         names = [row["assignee"] for row in csv.DictReader(file)]
     found = survey(*names)
     merges = NONE.with_merges(proposal.names for proposal in found.proposals(NONE))

@@ -99,7 +99,7 @@ def test_a_split_leads_to_its_labels(open_page):
     project = orchard_project()
     app = press(open_page("tree", project, node="pick"), "Split")
     type_in(type_in(app, "Part 1", "Arms"), "Part 2", "Cameras")
-    assert "16 labels can now be more exact" in words_on(press(app, "Split the class"))
+    assert "16 labels can now be more exact" in words_on(press(app, "Split the category"))
     assert len(awaiting_refinement(project)) == 16
 
 

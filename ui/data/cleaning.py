@@ -1,4 +1,4 @@
-"""The Data page's sections on families and owners."""
+"""The Data page's sections on health, families and owners."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,21 +8,23 @@ import pandas as pd
 import streamlit as st
 
 from core.domain.errors import InputError
-from core.domain.families import FamilyRule, family_record, grounds_of, group_families, has_family_data
+from core.domain.families import FamilyRule, family_record, grounds_of, has_family_data
+from core.domain.numbers import google_patents_url
 from core.domain.owner_proposals import OwnerSurvey, Proposal, survey_owners
 from core.domain.owners import OwnerMerges
 from core.domain.patents import Patent
 from core.domain.wording import counted
-from core.storage import cleaning
-from core.storage.cleaning import FAMILY_RULE, OWNER_MERGES
-from core.storage.project import Project
+from core.services import clean
+from core.services.projects import Project
 
 from .. import state
 from ..callbacks import guarded
 from ..text import plain
 from ..undo import undo_button
+from .scrape import offer_to_fetch
 
 T = TypeVar("T")
+MOST_GAPS_SHOWN = 5000
 MOST_FAMILIES_SHOWN = 500
 # No real family has this many members in one export, so a wrong column has probably been read as the family id.
 SUSPICIOUS_FAMILY_SIZE = 200
@@ -41,13 +43,29 @@ _OWNER_COLUMNS = {
 
 
 def families(project: Project) -> list[list[Patent]]:
-    """Each family's members. Unlike the training material, this outlasts a change to the owners."""
-    return _families(project.folder, project.patents_revision, project.read(FAMILY_RULE))
+    """Each family's members. They are cached apart from the prepared corpus, which a change to the owners rebuilds."""
+    return _families(project.folder, project.patents_revision, project.read(clean.FAMILY_RULE))
+
+
+def health_section(project: Project) -> None:
+    """Each kind of gap, with its count, what it means, its remedy and the families that have it."""
+    if not (total := len(families(project))):
+        st.info("Add patents first. What they lack is then listed here.")
+        return
+    findings = _findings(project.folder, project.patents_revision, project.read(clean.FAMILY_RULE))
+    with st.container(horizontal=True):
+        for finding in findings:
+            st.metric(finding.check.name, f"{len(finding.patents):,}")
+    if not any(finding.patents for finding in findings):
+        st.success(f"Nothing is missing from the {counted(total, 'family', 'families')}.")
+    for finding in findings:
+        if finding.patents:
+            _explain_gap(finding, total)
 
 
 def families_section(project: Project) -> None:
     """The definition and its switches, the counts before and after, and the families that were joined."""
-    rule, grouped = project.read(FAMILY_RULE), families(project)
+    rule, grouped = project.read(clean.FAMILY_RULE), families(project)
     if not grouped:
         st.info("Add patents first. Publications of one invention are then counted once.")
         return
@@ -64,7 +82,7 @@ def families_section(project: Project) -> None:
             is_on = getattr(rule, ground)
             arguments = [project, {ground: not is_on}]
             # The rule is in the key, so that the switches follow an undo.
-            st.toggle(label, is_on, f"{ground}-{rule}", explanation, guarded(cleaning.set_family_rule), arguments)
+            st.toggle(label, is_on, f"{ground}-{rule}", explanation, guarded(clean.set_family_rule), arguments)
     if unknown := sum(not has_family_data(member) for members in grouped for member in members):
         st.warning(
             f"Family data is missing for {unknown:,} of {counted(publications, 'publication')}, so an invention filed "
@@ -79,11 +97,11 @@ def families_section(project: Project) -> None:
 
 def owners_section(project: Project) -> None:
     """Proposed merges, the decisions made so far, and groups of subsidiaries."""
-    survey = _survey(project.folder, project.patents_revision, project.read(FAMILY_RULE))
+    survey = _survey(project.folder, project.patents_revision, project.read(clean.FAMILY_RULE))
     if not survey.families_of:
         st.info("No patent names an owner yet. Add an export with applicants or assignees.")
         return
-    merges = project.read(OWNER_MERGES)
+    merges = project.read(clean.OWNER_MERGES)
     proposals = survey.proposals(merges)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.metric("Names as written", f"{len(survey.families_of):,}")
@@ -96,25 +114,44 @@ def owners_section(project: Project) -> None:
     with merged:
         variants = merges.variants()
         rows = [{"Owner": name, "Also written": "; ".join(others)} for name, others in variants.items()]
-        _reversible(project, "Merged", list(variants), rows, "Split", cleaning.split_owners)
+        _reversible(project, "Merged", list(variants), rows, "Split", clean.split_owners)
     with rejected:
         rows = [{"Owner": first, "Is not": "; ".join(others)} for first, *others in merges.rejected]
-        _reversible(project, "Kept apart", merges.rejected, rows, "Reconsider", cleaning.reconsider_merges)
+        _reversible(project, "Kept apart", merges.rejected, rows, "Reconsider", clean.reconsider_merges)
     with groups:
         _group_form(project, survey, merges)
         rows = [{"Group": group, "Subsidiary": owner} for owner, group in merges.parents.items()]
-        _reversible(project, "Grouped", list(merges.parents), rows, "Ungroup", cleaning.ungroup_owners)
+        _reversible(project, "Grouped", list(merges.parents), rows, "Ungroup", clean.ungroup_owners)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Grouping families")
 def _families(folder: Path, revision: str, rule: FamilyRule) -> list[list[Patent]]:
-    patents = state.patents(Project(folder))
-    return [[patents[id] for id in family] for family in group_families(list(patents.values()), rule)]
+    return clean.family_members(state.patents(Project(folder)), rule)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Comparing owners' names")
 def _survey(folder: Path, revision: str, rule: FamilyRule) -> OwnerSurvey:
     return survey_owners(_families(folder, revision, rule))
+
+
+@st.cache_resource(max_entries=2, show_spinner="Checking the data")
+def _findings(folder: Path, revision: str, rule: FamilyRule) -> list[clean.Finding]:
+    return clean.gaps(_families(folder, revision, rule))
+
+
+def _explain_gap(finding: clean.Finding, total: int) -> None:
+    check, patents = finding.check, finding.patents
+    with st.card(f"{check.name}: {len(patents):,} of {counted(total, 'family', 'families')}"):
+        st.write(f"{check.meaning}  \n**To mend it:** {check.remedy}")
+        table = pd.DataFrame(
+            {"Number": patent.id, "Title": patent.title, "Abstract": patent.abstract[:200]}
+            for patent in patents[:MOST_GAPS_SHOWN]
+        )
+        label = "Show them" if len(table) == len(patents) else f"Show the first {len(table):,}"
+        with st.container(horizontal=True):
+            if check.scraping_helps and (numbers := [patent.id for patent in patents if google_patents_url(patent.id)]):
+                st.button("Fill the gaps…", key=f"mend-{check.name}", on_click=offer_to_fetch, args=[numbers])
+            st.expander(label).dataframe(table, hide_index=True, alt=check.name)
 
 
 def _family_table(joined: Sequence[Sequence[Patent]], rule: FamilyRule) -> None:
@@ -129,7 +166,7 @@ def _family_table(joined: Sequence[Sequence[Patent]], rule: FamilyRule) -> None:
         for members in joined[:MOST_FAMILIES_SHOWN]
     ]
     columns = {"Title": st.column_config.TextColumn(width=340)}
-    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=columns, alt="Families with several publications")
+    st.dataframe(rows, hide_index=True, column_config=columns, alt="Families with several publications")
     shown = f" The {len(rows)} largest are shown." if len(rows) < len(joined) else ""
     st.caption(f"{counted(len(joined), 'family has', 'families have')} several publications.{shown}")
 
@@ -153,9 +190,9 @@ def _proposed(project: Project, proposals: Sequence[Proposal]) -> None:
     with buttons:
         if safe:
             label = f"Accept {counted(len(safe), 'safe merge')}"
-            st.button(label, type="primary", on_click=guarded(cleaning.merge_owners), args=[project, safe])
-        _edit_button("Accept ticked", cleaning.merge_owners, project, ticked)
-        _edit_button("Reject ticked", cleaning.reject_merges, project, ticked)
+            st.button(label, type="primary", on_click=guarded(clean.merge_owners), args=[project, safe])
+        _edit_button("Accept ticked", clean.merge_owners, project, ticked)
+        _edit_button("Reject ticked", clean.reject_merges, project, ticked)
         hint = "Safe merges differ in case, punctuation or abbreviation." if safe else "These may be different owners."
         st.caption(hint, width="stretch")
 
@@ -213,7 +250,7 @@ def _group_form(project: Project, survey: OwnerSurvey, merges: OwnerMerges) -> N
         name = st.text_input("Group name", placeholder="The chosen group, or first owner", width=240)
         if st.form_submit_button("Group", type="primary"):
             try:
-                cleaning.group_owners(project, name.strip() or merges.usual_name(members), members)
+                clean.group_owners(project, name.strip() or merges.usual_name(members), members)
             except InputError as error:
                 st.toast(plain(error))
             else:

@@ -1,29 +1,23 @@
 """The Data page's section on labels: bring them in, and hold some back to score on."""
 
-from collections import Counter
-
 import streamlit as st
 
 from core.domain.errors import InputError
-from core.domain.labels import UNSURE, Unmatched, disagreements, label_of_each_family
+from core.domain.labels import Unmatched, disagreements
 from core.domain.wording import counted
-from core.readers.source import Source
-from core.readers.tables.labels import read_labels
-from core.services.importing import add_labels
+from core.services import clean, importing
+from core.services import tree as trees
+from core.services.projects import Project
 from core.services.samples import EXAMPLES_PER_CLASS
 from core.services.train import hold_out_references
-from core.storage.project import Project
-from core.storage.trees import waiting_labels
 
 from .. import state
 from ..navigation import link_to
 from ..text import plain
 from ..tree.load import waiting_labels_note
 from ..undo import undo_button
-from .chosen_files import uploader_key
 from .cleaning import families
-
-NEARLY_ALL = 0.8
+from .upload import uploader_key
 
 
 def labels_section(project: Project) -> None:
@@ -32,7 +26,7 @@ def labels_section(project: Project) -> None:
     if not grouped:
         st.info("Add patents first. Their labels can then be imported here.")
         return
-    roles = Counter(label.role for label in label_of_each_family(labels, grouped).values() if label.node != UNSURE)
+    roles = clean.families_by_role(project, grouped)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.metric("Examples", f"{roles['example']:,}", help="Labelled families that the methods learn from.")
         st.metric(
@@ -41,16 +35,16 @@ def labels_section(project: Project) -> None:
         st.metric("Unlabelled", f"{len(grouped) - roles.total():,}", help="Families with no label.")
         if st.session_state["section"] == "Labels":  # it is drawn behind other tabs too, which have their own Undo
             undo_button(project, "import")
-    if waiting_labels(project):
+    if trees.waiting_labels(project):
         waiting_labels_note(project)
         link_to("tree", "Load a tree that has these categories")
-    if at_odds := disagreements(labels, grouped):
-        _show_disagreements(project, at_odds)
+    if conflicts := disagreements(labels, grouped):
+        _show_disagreements(project, conflicts)
 
     left, right = st.columns(2)
     with left, st.card("Import labels", caption="A table with the columns id and category, and optionally role."):
         unmatched = _import_labels(project)
-    with right, st.card("Hold labels back", caption="Train on a few a class, drawn at random, and score on the rest."):
+    with right, st.card("Hold labels back", caption="Train on a few a category, drawn at random; score on the rest."):
         _hold_out(project, "labels")
     if unmatched:
         rows = [{"Patent": entry.label.patent_id, "Reason": entry.reason} for entry in unmatched]
@@ -58,40 +52,41 @@ def labels_section(project: Project) -> None:
 
 
 def proposal_to_hold_out(project: Project) -> None:
-    """Where nearly every patent is an example, nothing is left to sort or score, so propose a split."""
-    examples = sum(label.role == "example" for label in project.labels().values())
+    """Propose holding labels back where nearly every patent is an example, which leaves nothing to score on."""
     patents = len(state.patents(project))
-    if examples >= max(NEARLY_ALL * patents, 2 * EXAMPLES_PER_CLASS * len(project.tree().leaves()), 1):
-        caption = "Train on a few a class and hold the rest back, to see how well sorting works on this landscape."
+    if examples := clean.surplus_examples(project, patents, EXAMPLES_PER_CLASS):
+        caption = "Train on a few a category and hold the rest back, to see how well sorting works on this landscape."
         with st.card(f"{examples:,} of {patents:,} patents are already labelled", caption=caption):
             _hold_out(project, "proposal")
 
 
-def _show_disagreements(project: Project, at_odds: list[list[str]]) -> None:
+def _show_disagreements(project: Project, conflicts: list[list[str]]) -> None:
     labels, tree = project.labels(), project.tree()
-    rows = [{"Family": ids[0], "Patent": id_, "Label": tree.path(labels[id_].node)} for ids in at_odds for id_ in ids]
-    with st.expander(f"Labels disagree in {counted(len(at_odds), 'family', 'families')}", icon=":material/warning:"):
+    rows = [{"Family": ids[0], "Patent": id_, "Label": tree.path(labels[id_].node)} for ids in conflicts for id_ in ids]
+    with st.expander(f"Labels disagree in {counted(len(conflicts), 'family', 'families')}", icon=":material/warning:"):
         st.caption("A family counts in one category. An example outranks a reference; otherwise the last label counts.")
         st.dataframe(rows, hide_index=True, alt="Members of one family with different labels")
 
 
 def _hold_out(project: Project, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        per_class = st.number_input("Examples per class", 0, None, EXAMPLES_PER_CLASS, key=f"{key}-size", width=160)
+        per_class = st.number_input("Examples per category", 0, None, EXAMPLES_PER_CLASS, key=f"{key}-size", width=160)
         if st.button("Hold back the rest", key=f"{key}-hold", type="primary", disabled=not project.labels()):
             hold_out_references(project, state.prepared_corpus(project), per_class)
             st.rerun()
 
 
 def _import_labels(project: Project) -> list[Unmatched]:
-    """Gives the labels that could not be used, whose reasons need the page's whole width."""
+    """Draw the uploader, and return the labels that could not be used."""
     upload = st.file_uploader("Labels file", key=uploader_key(project, "Labels"), label_visibility="collapsed")
     if not upload:
         return []
     outcome = f"labels-added-{upload.file_id}"
     if st.button("Add these labels", type="primary"):
         try:
-            st.session_state[outcome] = add_labels(project, read_labels(Source(upload.name, upload.getvalue())))
+            st.session_state[outcome] = importing.add_labels(
+                project, importing.read_labels(importing.Source(upload.name, upload.getvalue()))
+            )
         except InputError as error:
             st.error(plain(error))
         else:

@@ -12,18 +12,13 @@ from core.domain.errors import InputError
 from core.domain.numbers import OFFICES
 from core.domain.progress import duration_in_words
 from core.domain.wording import counted
-from core.readers.google_patents.cache import PageCache
-from core.readers.google_patents.fetching import Outcome, Site, Status, count_requests
-from core.readers.google_patents.number_lists import NumberList, pasted_numbers, read_numbers
-from core.readers.source import Source
-from core.readers.tables.writing import table_csv
-from core.services import fetch
-from core.services.importing import add_reading
-from core.storage.project import Project
+from core.services import fetch, importing
+from core.services.fetch import NumberList, Outcome, Site
+from core.services.projects import Project
 
 from ..jobs import latest_job_panel
 from ..text import plain
-from .chosen_files import uploader_key
+from .upload import uploader_key
 
 T = TypeVar("T")
 
@@ -32,7 +27,7 @@ MOST_SHOWN = 3
 ROWS_HEIGHT = 210
 COLUMN_WIDTHS = {"Number": 140, "Outcome": 90, "Note": 660}
 # In the order in which they need attention.
-STATUS_NAMES: dict[Status, str] = {
+STATUS_NAMES: dict[fetch.Status, str] = {
     "failed": "Failed",
     "not found": "Not found",
     "skipped": "Not sent",
@@ -42,7 +37,7 @@ STATUS_NAMES: dict[Status, str] = {
 
 
 def scrape_section(project: Project) -> None:
-    """The job at work or the form that starts one, each number's outcome, and the saved pages."""
+    """The running job or the form that starts one, each number's outcome, and the saved pages."""
     site = Site.chosen()
     job = latest_job_panel(project.id, fetch.JOB_KIND)
     if job and job.active:
@@ -79,7 +74,7 @@ def _paste(project: Project) -> NumberList:
             placeholder="US7654321B2\nWO 2018/048995",
         )
     )
-    return pasted_numbers(entry, country)
+    return fetch.pasted_numbers(entry, country)
 
 
 def _upload(project: Project) -> NumberList:
@@ -130,16 +125,12 @@ def _start(project: Project, numbers: NumberList, site: Site) -> None:
         if numbers.to_fetch:
             st.caption(_estimate(numbers.to_fetch, site))
     if clicked:
-        if not numbers.to_fetch:
-            raise InputError("There is no number to fetch yet.")
-        if numbers.supplied:
-            add_reading(project, numbers.supplied)
-        fetch.start_scraping(project, numbers.outcomes, site)
+        fetch.start_list(project, numbers, site)
         st.rerun()
 
 
 def _estimate(numbers: Sequence[str], site: Site) -> str:
-    requests = count_requests(numbers, site)
+    requests = fetch.count_requests(numbers, site)
     total = counted(len(numbers), "number")
     if not requests:
         return f"{total}, all answered from saved pages."
@@ -162,7 +153,7 @@ def _outcomes(project: Project, results: Sequence[Outcome], site: Site, *, offer
             st.rerun()
         st.download_button(
             "Outcomes",
-            lambda: table_csv(table, for_excel=True),
+            lambda: importing.table_csv(table, for_excel=True),
             "outcomes.csv",
             on_click="ignore",
             icon=":material/download:",
@@ -178,7 +169,7 @@ def _outcomes(project: Project, results: Sequence[Outcome], site: Site, *, offer
 
 
 def _saved_pages() -> None:
-    with PageCache() as cache, st.container(horizontal=True, vertical_alignment="center"):
+    with fetch.PageCache() as cache, st.container(horizontal=True, vertical_alignment="center"):
         if not (size := cache.size()).pages:
             st.caption("No pages are saved on this machine yet.")
             return
@@ -199,4 +190,4 @@ def _gaps(folder: Path, revision: str) -> dict[str, list[str]]:
 
 @st.cache_resource(max_entries=1, show_spinner="Reading the list")
 def _read_upload(name: str, content: bytes, country: str) -> NumberList:
-    return read_numbers(Source(name, content), country)
+    return fetch.read_numbers(importing.Source(name, content), country)

@@ -5,19 +5,16 @@ import streamlit as st
 
 from core.domain.errors import InputError
 from core.domain.labels import WrittenLabel
-from core.domain.number_lookup import patents_numbered
 from core.domain.patents import Patent, is_foreign
 from core.domain.tree import SEPARATOR
 from core.domain.wording import counted
-from core.readers.reading import Reading, merge_readings
-from core.services.importing import ImportSummary, add_reading
-from core.storage.project import Project
+from core.services import clean, importing
+from core.services.projects import Project
 
 from .. import state
 from ..projects.listing import brief_form
 from ..text import plain
-from .chosen_files import uploader_key
-from .upload_file import forget_other_files, review_file
+from .upload_file import opened_files, review_file
 
 _ROUND, _OUTCOME = "upload-round", "upload-outcome"
 _PREVIEW_ROWS = 100
@@ -40,32 +37,43 @@ def upload_section(project: Project) -> None:
         key=uploader_key(project, "Upload", upload_round),
         help=_FORMATS,
     )
-    forget_other_files(uploads)
+    table_files = opened_files(uploads)
     if not uploads:
         st.caption(_FORMATS)
         if outcome := st.session_state.get(_OUTCOME, {}).get(project.id):
             with report:
                 _show_outcome(*outcome)
-        _show_held(project)
+        _project_patents(project)
         return
     summary, files, preview = st.container(), st.container(), st.container()
     with files:
-        readings = [reading for upload in uploads if (reading := review_file(upload, summary))]
+        readings = [reading for key, file in table_files.items() if (reading := review_file(key, file, summary))]
     if not readings:
         return
-    reading = merge_readings(readings)
+    reading = importing.merge_readings(readings)
     with summary:
-        _offer(project, reading, unread=len(uploads) - len(readings))
+        _summary_and_button(project, reading, unread=len(uploads) - len(readings))
     with preview:
         st.caption(title := "The first patents, as they will be added")
         _show_patents(reading.patents[:_PREVIEW_ROWS], reading.labels, title)
 
 
-def _offer(project: Project, reading: Reading, unread: int) -> None:
+def uploader_key(project: Project, section: str, upload_round: int = 0) -> str:
+    """The key for a section's uploader. A new round empties it."""
+    return f"files-{project.id}-{section}-{upload_round}"
+
+
+def holds_files(project: Project, section: str) -> bool:
+    """Whether a section has chosen files. It must then stay drawn, or Streamlit would empty its uploader."""
+    start = uploader_key(project, section).removesuffix("0")
+    return any(st.session_state[key] for key in st.session_state if str(key).startswith(start))
+
+
+def _summary_and_button(project: Project, reading: importing.Reading, unread: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         add = st.button("Add to project", type="primary", icon=":material/add:", disabled=not reading.patents)
         st.markdown(
-            _account(reading)
+            _row_counts(reading)
             + (f" · {len({label.patent_id for label in reading.labels}):,} with a category" if reading.labels else "")
             + (f" · {counted(unread, 'file')} not read" if unread else ""),
             help="A row is merged when another row has the same number, or has none and the same title and abstract.",
@@ -81,14 +89,14 @@ def _offer(project: Project, reading: Reading, unread: int) -> None:
     _show_rejections(reading)
 
 
-def _account(reading: Reading) -> str:
+def _row_counts(reading: importing.Reading) -> str:
     return (
         f"**{counted(reading.rows, 'row')}** = {len(reading.patents):,} kept + {reading.merged:,} merged "
         f"+ {len(reading.rejections):,} rejected"
     )
 
 
-def _show_rejections(reading: Reading) -> None:
+def _show_rejections(reading: importing.Reading) -> None:
     if reading.rejections:
         rows = [{"File": entry.source, "Row": entry.row, "Reason": entry.reason} for entry in reading.rejections]
         st.expander(counted(len(rows), "rejected row")).dataframe(rows, alt="Rejected rows and the reasons")
@@ -107,10 +115,10 @@ def _count_weak_texts(patents: list[Patent]) -> None:
         st.caption(" ".join(sentences))
 
 
-def _add(project: Project, reading: Reading) -> None:
+def _add(project: Project, reading: importing.Reading) -> None:
     try:
         with st.spinner("Adding the patents"):
-            summary = add_reading(project, reading)
+            summary = importing.add_reading(project, reading)
     except InputError as error:
         st.error(plain(f"Nothing was added. {error}"))
         return
@@ -119,7 +127,7 @@ def _add(project: Project, reading: Reading) -> None:
     st.rerun()
 
 
-def _show_outcome(summary: ImportSummary, reading: Reading) -> None:
+def _show_outcome(summary: importing.ImportSummary, reading: importing.Reading) -> None:
     new, filled = set(summary.patents.new), len(summary.patents.filled)
     sentences = [f"Added {counted(len(new), 'new patent')}."]
     if known := len(reading.patents) - len(new):
@@ -133,7 +141,7 @@ def _show_outcome(summary: ImportSummary, reading: Reading) -> None:
     st.success(" ".join(sentences))
     for notice in summary.notices:
         st.info(plain(notice))
-    st.caption(_account(reading))
+    st.caption(_row_counts(reading))
     _show_rejections(reading)
     if new:
         with st.expander("What is new"):
@@ -144,16 +152,14 @@ def _show_outcome(summary: ImportSummary, reading: Reading) -> None:
         st.expander(title, expanded=True).dataframe(rows, alt="Categories that could not be used, and why")
 
 
-def _show_held(project: Project) -> None:
+def _project_patents(project: Project) -> None:
     if by_id := state.patents(project):
         sought = st.text_input("Find a patent in this project", placeholder="Number, title or owner", width=400)
         try:
-            numbered = patents_numbered(sought, by_id)
+            found = clean.find_patents(by_id, sought)
         except InputError as error:
             st.info(plain(error), icon=":material/search_off:")
             return
-        words = sought.casefold().split()
-        found = [by_id[id_] for id_ in numbered] or [p for p in by_id.values() if not words or _mentions(p, words)]
         st.caption(
             counted(len(found), "patent") + f"; the first {_PREVIEW_ROWS} are shown" * (len(found) > _PREVIEW_ROWS)
         )
@@ -161,11 +167,6 @@ def _show_held(project: Project) -> None:
     else:
         with st.card("About this search", caption="Optional. It can be changed on the Projects page."):
             brief_form(project)
-
-
-def _mentions(patent: Patent, words: list[str]) -> bool:
-    text = " ".join((patent.id, patent.title, *patent.assignee)).casefold()
-    return all(word in text for word in words)
 
 
 def _show_patents(patents: list[Patent], labels: list[WrittenLabel], title: str) -> None:

@@ -1,8 +1,8 @@
-"""One uploaded file: what it was taken for, and the settings that correct that."""
+"""One uploaded file: how it was read, and the settings that correct that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,108 +12,60 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from core.domain.dates import DateOrder
 from core.domain.errors import InputError
 from core.domain.numbers import OFFICES
-from core.domain.wording import counted, listed
-from core.readers.files import is_weekly
-from core.readers.reading import Reading
-from core.readers.source import CategorySource, ReadOptions, Source
-from core.readers.tables.identity import NO_COUNTRY
-from core.readers.tables.layouts import FIELDS
-from core.readers.tables.patents import patent_tables, read_tables
-from core.readers.tables.sheets import ENCODINGS, is_text, read_sheets
-from core.readers.tables.table import Table, tables_of
-from core.readers.tables.values import AMBIGUOUS_DATE
+from core.services import importing
+from core.services.importing import CategorySource, ReadOptions, TableFile
 
 from ..progress import progress_bar
 from ..text import plain
 
-T = TypeVar("T")
-
-_MEMORY = "upload-memory"
-_LEFT_OUT = "Leave out"
+_FILES = "upload-files"
 _DATE_ORDERS: dict[DateOrder, str] = {"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"}
 _CATEGORY_SOURCES: dict[CategorySource, str] = {"columns": "Columns", "sheets": "Sheet names", "ticks": "Ticks"}
 
 
-def review_file(upload: UploadedFile, problems: DeltaGenerator) -> Reading | None:
+def opened_files(uploads: Sequence[UploadedFile]) -> dict[str, TableFile]:
+    """The uploads by id. They are kept in the session, since Streamlit's cache would hold a client's files longer."""
+    earlier = st.session_state.get(_FILES, {})
+    files = {
+        it.file_id: earlier.get(it.file_id) or TableFile(importing.Source(it.name, it.getvalue())) for it in uploads
+    }
+    st.session_state[_FILES] = files
+    return files
+
+
+def review_file(key: str, file: TableFile, problems: DeltaGenerator) -> importing.Reading | None:
     """Draw a file's settings and read it by them. None, with the reason in `problems`, if it cannot be read."""
-    source = Source(upload.name, upload.getvalue())
-    if is_weekly(source):
-        problems.info(plain(f"{upload.name} looks like a USPTO weekly file. Add it under USPTO files, with a filter."))
+    name = file.source.name
+    if importing.is_weekly(file.source):
+        problems.info(plain(f"{name} looks like a USPTO weekly file. Add it under USPTO files, with a filter."))
         return None
-    verdict = st.empty()
+    caption = st.empty()
     try:
-        with st.expander(plain(f"Columns and settings for {upload.name}"), icon=":material/tune:"):
-            source, tables = _settings(source, upload.file_id)
-        reading = _remembered(upload.file_id, "reading", source.options, lambda: _read(tables, source))
+        with st.expander(plain(f"Columns and settings for {name}"), icon=":material/tune:"):
+            options = _with_sheets(file, _options(file, key), key)
+            options = replace(options, columns=_column_corrections(file.columns(options), key))
+        with progress_bar(f"Reading {name}") as progress:
+            reading = file.read(options, progress)
     except InputError as error:
         problems.error(plain(error))
         return None
-    asks = any(question in notice for notice in reading.notices for question in (NO_COUNTRY, AMBIGUOUS_DATE))
-    verdict.caption(plain(_description(source, tables, reading)) + " · **Check its settings below.**" * asks)
+    hint = " · **Check its settings below.**" if importing.asks_for_options(reading) else ""
+    caption.caption(plain(file.description(options, reading)) + hint)
     return reading
 
 
-def forget_other_files(uploads: Sequence[UploadedFile]) -> None:
-    """Free what was read from files that have left the uploader."""
-    memory = st.session_state.get(_MEMORY, {})
-    st.session_state[_MEMORY] = {upload.file_id: memory.get(upload.file_id, {}) for upload in uploads}
+def _with_sheets(file: TableFile, options: ReadOptions, key: str) -> ReadOptions:
+    with st.spinner(plain(f"Opening {file.source.name}")):
+        sheets = file.sheets(options)
+    if len(sheets) == 1:
+        return options
+    usual = [name for name, is_read in sheets.items() if is_read]
+    if not (chosen := st.multiselect("Sheets", list(sheets), usual, key=f"{key}-sheets")):
+        raise InputError(f"Choose at least one sheet of “{file.source.name}”.")
+    return options if set(chosen) == set(usual) else replace(options, sheets=tuple(chosen))
 
 
-def _remembered(file_id: str, what: str, settings: object, make: Callable[[], T]) -> T:
-    """Kept in the session rather than in Streamlit's cache, which would hold a client's files after they leave."""
-    memory: dict[str, tuple[object, Any]] = st.session_state[_MEMORY][file_id]
-    if what not in memory or memory[what][0] != settings:
-        memory[what] = settings, make()
-    value: T = memory[what][1]
-    return value
-
-
-def _read(tables: list[Table], source: Source) -> Reading:
-    with progress_bar(f"Reading {source.name}") as progress:
-        return read_tables(tables, source, progress)
-
-
-def _description(source: Source, tables: list[Table], reading: Reading) -> str:
-    used = patent_tables(tables, source)
-    layouts = list(dict.fromkeys(table.layout.name for table in used if table.layout.name))
-    kind = f"an export from {listed(layouts)}" if layouts else "a table" if used[0].header_row else "a list"
-    parts = [f"{source.name} was read as {kind}", counted(reading.rows, "row")]
-    if len(tables) > 1:
-        parts.append(f"{len(used)} of {len(tables)} sheets")
-    if encoding := used[0].sheet.encoding:
-        parts.append(ENCODINGS.get(encoding, encoding))
-    if left_out := list(dict.fromkeys(heading for table in used for heading in _unused_columns(table))):
-        parts.append(f"not used: {listed([f'“{heading}”' for heading in left_out], 4)}")
-    return " · ".join(parts)
-
-
-def _unused_columns(table: Table) -> list[str]:
-    columns = enumerate(table.meanings.items())
-    return [heading for at, (heading, meaning) in columns if not meaning and any(row[at] for row in table.rows)]
-
-
-def _settings(source: Source, key: str) -> tuple[Source, list[Table]]:
-    source = replace(source, options=_options(source, key))
-    with st.spinner(plain(f"Opening {source.name}")):
-        sheets = _remembered(key, "sheets", source.options.encoding, lambda: read_sheets(source))
-    guessed = _remembered(key, "guessed", source.options, lambda: tables_of(sheets, source))
-    shown = patent_tables(guessed, source) or guessed
-    if len(guessed) > 1:
-        names = [table.sheet.name for table in guessed]
-        chosen = st.multiselect("Sheets", names, [table.sheet.name for table in shown], key=f"{key}-sheets")
-        if not chosen:
-            raise InputError(f"Choose at least one sheet of “{source.name}”.")
-        if set(chosen) != {table.sheet.name for table in shown}:
-            source = replace(source, options=replace(source.options, sheets=tuple(chosen)))
-            shown = [table for table in guessed if table.sheet.name in chosen]
-    corrections = _column_corrections(shown, key)
-    if not corrections:
-        return source, guessed
-    source = replace(source, options=replace(source.options, columns=corrections))
-    return source, _remembered(key, "corrected", source.options, lambda: tables_of(sheets, source))
-
-
-def _options(source: Source, key: str) -> ReadOptions:
+def _options(file: TableFile, key: str) -> ReadOptions:
     country, dates, header, categories, encoding = st.columns(5)
     automatic: dict[str, Any] = {"index": None, "placeholder": "Automatic"}
     return ReadOptions(
@@ -141,10 +93,10 @@ def _options(source: Source, key: str) -> ReadOptions:
         ),
         encoding=encoding.selectbox(
             "Encoding",
-            list(ENCODINGS),
-            format_func=ENCODINGS.__getitem__,
+            list(importing.ENCODINGS),
+            format_func=importing.ENCODINGS.__getitem__,
             key=f"{key}-encoding",
-            disabled=not is_text(source) and not source.name.lower().endswith(".zip"),
+            disabled=not file.has_encoding,
             help="Change it if names look garbled in the preview.",
             **automatic,
         )
@@ -152,19 +104,14 @@ def _options(source: Source, key: str) -> ReadOptions:
     )
 
 
-def _column_corrections(tables: list[Table], key: str) -> dict[str, str]:
-    guesses: dict[str, tuple[str, str]] = {}
-    for table in tables:
-        for index, (heading, meaning) in enumerate(table.meanings.items()):
-            if example := next((row[index] for row in table.rows if row[index]), ""):
-                guesses.setdefault(heading, (FIELDS.get(meaning, _LEFT_OUT), example[:120]))
+def _column_corrections(guesses: dict[str, tuple[str, str]], key: str) -> dict[str, str]:
+    labels = {"": "Leave out", **importing.FIELDS}
+    rows = [(heading, labels.get(field, labels[""]), example[:120]) for heading, (field, example) in guesses.items()]
     edited = st.data_editor(
-        pd.DataFrame(
-            [(heading, *guess) for heading, guess in guesses.items()], columns=["Column", "Read as", "Example"]
-        ),
+        pd.DataFrame(rows, columns=["Column", "Read as", "Example"]),
         column_config={
             "Read as": st.column_config.SelectboxColumn(
-                options=[_LEFT_OUT, *FIELDS.values()], required=True, width="medium", help="Double-click to change."
+                options=list(labels.values()), required=True, width="medium", help="Double-click to change."
             ),
             "Example": st.column_config.TextColumn(width="large"),
         },
@@ -174,9 +121,5 @@ def _column_corrections(tables: list[Table], key: str) -> dict[str, str]:
         key=f"{key}-columns-{hash(tuple(guesses))}",
         alt="What each column is read as",
     )
-    fields = {label: name for name, label in FIELDS.items()}
-    return {
-        heading: fields.get(label, "")
-        for heading, label in zip(edited["Column"], edited["Read as"], strict=True)
-        if label != guesses[heading][0]
-    }
+    fields = {label: name for name, label in labels.items()}
+    return {heading: fields[new] for (heading, old, _), new in zip(rows, edited["Read as"], strict=True) if new != old}

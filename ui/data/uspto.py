@@ -1,19 +1,16 @@
 """The Data page's section on the USPTO's weekly files of granted patents."""
 
-import pandas as pd
 import streamlit as st
 
 from core.domain.errors import InputError
 from core.domain.wording import counted, listed
-from core.readers.uspto.grant_filter import PATENT_TYPES, GrantFilter
-from core.readers.uspto.weekly import GrantReader
-from core.services.importing import GrantImport, add_grants, files_at
+from core.services import importing
+from core.services.projects import Project
 from core.services.sharing import sign_in_file
-from core.storage.project import Project
 
 from ..progress import progress_bar
 from ..text import plain
-from .chosen_files import uploader_key
+from .upload import uploader_key
 
 _OUTCOME = "uspto-outcome"
 _PATH_LABEL = "Or, for large files, the path of a file or folder on this computer"
@@ -37,7 +34,9 @@ def uspto_section(project: Project) -> None:
         # On a shared dashboard, “this computer” is the server, whose files are not the visitors' to read.
         path = "" if sign_in_file() else st.text_input(_PATH_LABEL, placeholder="~/Downloads/grants")
     with right, st.card("Patents to keep", height="stretch"):
-        types = st.pills("Types", PATENT_TYPES, selection_mode="multi", default="utility", format_func=str.title)
+        types = st.pills(
+            "Types", importing.PATENT_TYPES, selection_mode="multi", default="utility", format_func=str.title
+        )
         keywords = st.text_input(
             "With any of these words",
             placeholder="graphene, carbon nanotube",
@@ -51,37 +50,37 @@ def uspto_section(project: Project) -> None:
         if submitted:
             st.session_state.pop(_OUTCOME, None)
             try:
-                keep = GrantFilter.from_written(types, [keywords], [codes])
-                if not (files := [*uploads, *(files_at(path) if path.strip() else ())]):
+                keep = importing.GrantFilter.from_written(types, [keywords], [codes])
+                if not (files := [*uploads, *(importing.files_at(path) if path.strip() else ())]):
                     raise InputError("Upload a weekly file, or give its path.")
             except InputError as error:
                 st.error(plain(error))
                 return
             with progress_bar("Opening the files") as progress:
-                reader = GrantReader(keep, progress)
-                st.session_state[_OUTCOME] = add_grants(project, files, reader, descriptions=descriptions)
+                reader = importing.GrantReader(keep, progress)
+                st.session_state[_OUTCOME] = importing.add_grants(project, files, reader, descriptions=descriptions)
             st.rerun()
         if _OUTCOME in st.session_state:
             _report(st.session_state[_OUTCOME])
 
 
-def _report(outcome: GrantImport) -> None:
+def _report(outcome: importing.GrantImport) -> None:
     reader = outcome.reader
     for failure in outcome.failures:
         st.error(plain(failure))
     if not reader.records:
         return
-    fates = {
+    counts = {
         "added": outcome.new,
         "already in the project": reader.kept - outcome.new,
         "repeated": reader.repeated,
         "left out by the filter": reader.filtered,
         "skipped": len(reader.rejections),
     }
-    parts = [f"{count:,} {fate}" for fate, count in fates.items() if count or fate == "added"]
+    parts = [f"{count:,} {name}" for name, count in counts.items() if count or name == "added"]
     (st.success if reader.kept else st.warning)(f"Read {counted(reader.records, 'record')}: {listed(parts)}.")
     if reader.notices:
         st.caption(plain(" ".join(reader.notices[:5])))
     if reader.rejections:
         rows = [{"File": entry.source, "Record": entry.row, "Reason": entry.reason} for entry in reader.rejections]
-        st.expander("Skipped records").dataframe(pd.DataFrame(rows), hide_index=True, alt="Skipped records")
+        st.expander("Skipped records").dataframe(rows, hide_index=True, alt="Skipped records")

@@ -8,19 +8,9 @@ from core.domain.errors import InputError
 from core.domain.labels import WrittenLabel
 from core.domain.tree import OFF_TOPIC, SEPARATOR, Tree
 from core.domain.wording import counted, listed
-from core.readers.source import Source
-from core.readers.tables.trees import read_pasted_tree, read_tree
-from core.storage.project import Project
-from core.storage.trees import (
-    discard_waiting_labels,
-    labels_without_place,
-    load_tree,
-    missing_categories,
-    namesake,
-    place_waiting_labels,
-    tree_with_waiting_categories,
-    waiting_labels,
-)
+from core.services import importing
+from core.services import tree as trees
+from core.services.projects import Project
 
 from ..callbacks import guarded
 from ..dialogs import close_dialog, open_dialog
@@ -47,27 +37,27 @@ def load_section(project: Project) -> None:
             "From text, or cells copied in Excel", key=f"tree-text-{loaded}", placeholder=EXAMPLE, height=130
         )
     if upload:
-        _preview(project, lambda: read_tree(Source(upload.name, upload.getvalue())))
+        _preview(project, lambda: importing.read_tree(importing.Source(upload.name, upload.getvalue())))
     elif pasted.strip():
-        _preview(project, lambda: read_pasted_tree(pasted))
+        _preview(project, lambda: trees.read_pasted_tree(pasted))
 
 
 def waiting_labels_note(project: Project) -> None:
     """Offer to place the labels whose categories the tree lacks, or to add those categories."""
-    if waiting := waiting_labels(project):
+    if waiting := trees.waiting_labels(project):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             tree = project.tree()
             note = f"{counted(len(waiting), 'label')} had no single place in this tree: {_named(waiting, tree)}."
             st.markdown(plain(note), width="stretch")
             st.button("Place them", on_click=open_dialog, args=["Place the waiting labels", _placing_form, project])
-            st.button("Discard them", on_click=guarded(discard_waiting_labels), args=[project])
+            st.button("Discard them", on_click=guarded(trees.discard_waiting_labels), args=[project])
             if st.button("Add their categories"):
-                load_tree(project, tree_with_waiting_categories(project))
+                trees.load_tree(project, trees.tree_with_waiting_categories(project))
                 st.rerun()
 
 
 def _named(labels: list[WrittenLabel], tree: Tree) -> str:
-    paths = missing_categories(labels, tree) or {label.category for label in labels}
+    paths = trees.missing_categories(labels, tree) or {label.category for label in labels}
     return listed(sorted(f"“{SEPARATOR.join(path)}”" for path in paths), 3)
 
 
@@ -76,14 +66,16 @@ def _placing_form(project: Project) -> None:
     nodes = [*tree.walk(), OFF_TOPIC]
     st.write("Where a category has the same name, it is proposed. Clear it unless it means the same.")
     with st.form("place-waiting-labels", border=False):
-        for path, count in sorted(missing_categories(waiting_labels(project), tree).items()):
+        for path, count in sorted(trees.missing_categories(trees.waiting_labels(project), tree).items()):
             key = f"place-{path}"
-            st.session_state.setdefault(key, namesake(path, tree))  # a box that is given a default cannot be cleared
+            st.session_state.setdefault(
+                key, trees.namesake(path, tree)
+            )  # a box that is given a default cannot be cleared
             label = plain(f"{SEPARATOR.join(path)} ({counted(count, 'label')})")
             if node := st.selectbox(label, nodes, None, tree.path, key=key, placeholder="Keep them waiting"):
                 places[path] = node
         if st.form_submit_button("Place the labels", type="primary"):
-            place_waiting_labels(project, places)
+            trees.place_waiting_labels(project, places)
             close_dialog()
             st.rerun()
 
@@ -96,11 +88,11 @@ def _preview(project: Project, read: Callable[[], Tree]) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Use this tree", type="primary"):
-            load_tree(project, tree)
+            trees.load_tree(project, tree)
             st.session_state["trees-loaded"] = st.session_state.get("trees-loaded", 0) + 1
             st.rerun()
-        st.caption(f"{counted(len(tree.leaves()), 'class', 'classes')}. Labels follow their categories’ paths.")
-    if homeless := labels_without_place(project, tree):
-        lacking = f"This tree has no place for {counted(len(homeless), 'label')}: {_named(homeless, tree)}."
+        st.caption(f"{counted(len(tree.leaves()), 'category', 'categories')} to sort into. Labels follow their paths.")
+    if unplaced := trees.labels_without_place(project, tree):
+        lacking = f"This tree has no place for {counted(len(unplaced), 'label')}: {_named(unplaced, tree)}."
         st.warning(plain(f"{lacking} They are kept, and you can say next where they belong."))
     st.dataframe(outline_table(tree), hide_index=True, height=240, alt="The tree as it was read")

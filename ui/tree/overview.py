@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from core.domain.labels import UNSURE
 from core.domain.tree import OFF_TOPIC, Tree
 from core.domain.wording import counted, listed, shortened
-from core.features.keywords import keyword_advice, keyword_hits
-from core.storage.project import Project
-from core.storage.trees import awaiting_refinement
+from core.services import tree as trees
+from core.services.projects import Project
 
 from .. import state
 from ..navigation import link_to
@@ -41,12 +39,12 @@ def outline_table(tree: Tree, hits: dict[str, int] | None = None) -> pd.DataFram
 def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
     """Every node with its examples, keywords and their hits. A click on a row chooses it."""
     keywords = [*(word for node in tree.nodes for word in node.keywords), *tree.off_topic_keywords]
-    hits = keyword_hits(state.prepared_corpus(project).corpus, keywords) if state.patents(project) else None
-    examples = tree.totals(
-        label.node for label in project.labels().values() if label.role == "example" and label.node != UNSURE
-    )
+    hits = trees.keyword_hits(state.prepared_corpus(project).corpus, keywords) if state.patents(project) else None
+    examples = trees.example_counts(project, tree)
     whole = outline_table(tree, hits)
-    table = whole[["Category"]].assign(Keywords=[_fitted(_with_hits(_own(tree, node), hits)) for node in whole.index])
+    table = whole[["Category"]].assign(
+        Keywords=[_fitted(_with_hits(tree.own_keywords(node), hits)) for node in whole.index]
+    )
     table.insert(1, "Examples", [examples[node] for node in table.index])
 
     # A click on a heading gives the table a new key, which clears the column that it selected.
@@ -74,31 +72,28 @@ def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
     st.caption("Click a category to edit it." + (" Brackets count the families that have a keyword." if hits else ""))
     if unused := [f"“{word}”" for word, count in (hits or {}).items() if not count]:
         st.warning(plain(f"No patent contains {listed(unused, 8, 'or')}."), icon=":material/search_off:")
-    # The panel speaks for the chosen category.
-    for advice in keyword_advice([word for word in keywords if word not in _own(tree, chosen)], hits or {}):
+    # The panel shows the advice on the chosen category.
+    for advice in trees.keyword_advice(
+        [word for word in keywords if word not in tree.own_keywords(chosen)], hits or {}
+    ):
         st.warning(plain(advice), icon=":material/warning:")
     _in_full(tree, whole)
 
 
 def refinement_note(project: Project) -> None:
-    """Lead to the labels that an edit has left inexact."""
-    labels = project.labels()
-    if waiting := [id_ for id_ in awaiting_refinement(project) if labels[id_].role != "audit"]:
+    """A link to the labels that an edit has left at a parent."""
+    if waiting := trees.count_to_refine(project):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(f":material/label: {counted(len(waiting), 'label')} can now be more exact.", width="content")
+            st.caption(f":material/label: {counted(waiting, 'label')} can now be more exact.", width="content")
             link_to("label", "Refine them")
 
 
 def _in_full(tree: Tree, whole: pd.DataFrame) -> None:
-    """A static table wraps its text, which the one that can be clicked cannot."""
+    """All keywords and scope notes, in a static table because only that wraps its text."""
     section = st.expander("All keywords and scope notes", key="outline-in-full", on_change="rerun")
     if section.open:
         described = whole.assign(Category=whole.index.map(tree.path))[whole[["Keywords", "Scope note"]].any(axis=1)]
         section.table(described.map(plain), border="horizontal", hide_index=True, alt="Keywords and scope notes")
-
-
-def _own(tree: Tree, node: str) -> tuple[str, ...]:
-    return tree.off_topic_keywords if node == OFF_TOPIC else tree[node].keywords
 
 
 def _with_hits(keywords: Sequence[str], hits: dict[str, int] | None) -> list[str]:

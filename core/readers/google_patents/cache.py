@@ -46,10 +46,9 @@ class CacheSize:
 
 
 class PageCache:
-    """Pages stay until the user clears them or deletes their project.
+    """Fetched pages, kept until the user clears them or deletes their project. "Not found" and pauses expire.
 
-    "Not found", and a site's wish to be left alone, expire. Nothing here fails: a cache that is deleted, damaged or
-    out of room only knows less.
+    No method raises: a cache that is deleted, damaged or full behaves as an empty one.
     """
 
     def __enter__(self) -> "PageCache":
@@ -110,7 +109,7 @@ class PageCache:
         self._use(lambda store: [store.delete(key) for key in list(store) if not key.startswith("hold ")], None)
 
     def forget(self, numbers: Container[str], figure_links: Iterable[str]) -> None:
-        """Drop all that is known of these publications' pages, of the figures on them, and of these figures."""
+        """Drop these publications' pages, the figures on them, and the figures at these links."""
         keys: list[str] = self._use(lambda store: [key for key in store if not key.startswith("hold ")], [])
         urls = {key: key.partition(" ")[2] for key in keys}
         pages = {key for key, url in urls.items() if (page := _PAGE.search(url)) and page[1] in numbers}

@@ -1,4 +1,4 @@
-"""Fetches addresses as a guest should: within robots.txt, slowly, under its own name, and stopping when told to."""
+"""An HTTP client that obeys robots.txt, waits between requests, names itself, and stops when it is blocked."""
 
 import re
 import time
@@ -28,13 +28,13 @@ TIMEOUT_SECONDS = 30
 RULES_LAST_SECONDS = 86_400
 
 _BLOCK_PAGE = re.compile(rb"<title>\s*Sorry|unusual traffic|automated queries|g-recaptcha|captcha-form", re.IGNORECASE)
-_COME_BACK_LATER = (429, 503)
+_RETRY_STATUSES = (429, 503)
 
 Expectation = Callable[[bytes], bool]
 
 
 class Blocked(Paused):
-    """The site wants no more requests for now."""
+    """The site is refusing requests."""
 
 
 class FetchFailed(GroveError):
@@ -105,10 +105,10 @@ class PoliteClient:
         return Protego.parse(answer.body.decode("utf-8-sig", "replace") if answer.status == 200 else "")
 
     def _follow(self, url: str, expected: Expectation, check: Callable[[str], None]) -> _Answer:
-        """Redirects are followed here, because each hop must pass the rules and keep the pace."""
+        """Redirects are followed here, because each hop must pass the rules and keep the delay."""
         for _ in range(MAX_REDIRECTS + 1):
             check(url)
-            answer = self._persist(url, expected)
+            answer = self._request_with_retries(url, expected)
             if not (300 <= answer.status < 400 and "Location" in answer.headers):
                 return answer
             target = urljoin(url, answer.headers["Location"])
@@ -117,8 +117,8 @@ class PoliteClient:
             url = target
         raise FetchFailed("The site kept redirecting the request.")
 
-    def _persist(self, url: str, expected: Expectation) -> _Answer:
-        """Try again, ever more slowly, after a fault that may pass."""
+    def _request_with_retries(self, url: str, expected: Expectation) -> _Answer:
+        """Request an address, and retry with growing waits after a temporary fault."""
         failure: GroveError
         for attempt in range(ATTEMPTS):
             self._wait_for_turn(url, self._delay * BACK_OFF_FACTOR**attempt)
@@ -129,11 +129,11 @@ class PoliteClient:
                 continue
             if answer.status == 200 and expected(answer.body):  # first, for a patent may be about unusual traffic
                 return answer
-            if answer.status in _COME_BACK_LATER and answer.retry_after is not None:
+            if answer.status in _RETRY_STATUSES and answer.retry_after is not None:
                 self._cache.hold(_site(url), answer.retry_after)
             elif answer.is_block:
                 raise _blocked(url)
-            if answer.status in _COME_BACK_LATER:
+            if answer.status in _RETRY_STATUSES:
                 failure = _blocked(url)
             elif answer.status >= 500:
                 failure = FetchFailed(f"The site answered with error {answer.status}.")

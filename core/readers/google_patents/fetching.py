@@ -28,7 +28,7 @@ Status = Literal["waiting", "fetched", "not found", "failed", "skipped"]
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """What became of one number. A skipped number is as it was written, and was never sent."""
+    """The result of fetching one number. A skipped number is as it was written, and was never sent."""
 
     number: str
     status: Status
@@ -37,7 +37,7 @@ class Outcome:
 
     @property
     def note(self) -> str:
-        """What there is to say beyond the status."""
+        """The reason for the status, or the number that the page stated if it is another."""
         return f"The page gives the number as {self.stated}." if self.stated not in ("", self.number) else self.reason
 
 

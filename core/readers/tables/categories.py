@@ -22,7 +22,7 @@ _ROLES: dict[str, Role] = {
 
 
 def written_path(cell: str) -> CategoryPath:
-    """The names in a cell, which any kind of arrow may part."""
+    """The names in a cell, which any kind of arrow may separate."""
     if cell.casefold() in _NO_CATEGORY:
         return ()
     cell = without_markup(cell).replace("**", "")

@@ -1,4 +1,4 @@
-"""What one cell holds: text without markup, a list, or a count."""
+"""Single cells: reading their text, lists and counts, and writing text that no spreadsheet runs as a formula."""
 
 import html
 import re
@@ -34,7 +34,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
 def tidy(cell: str) -> str:
-    """A cell without what nobody sees: padding, control characters and the two ways to store an accent."""
+    """A cell without padding and control characters, and with its accents composed."""
     if not cell.isprintable():
         cell = _INVISIBLE.sub("", cell).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     return unicodedata.normalize("NFC", cell).strip()
@@ -68,7 +68,7 @@ def one_line(text: str) -> str:
 
 
 def split_list(cell: str, also: re.Pattern[str] | None = None) -> list[str]:
-    """The items of a cell. Semicolons, bars and line breaks always part them, and so does `also`."""
+    """The items of a cell. Semicolons, bars and line breaks always separate them, and so does `also`."""
     if cell.startswith(("['", '["', "[]")) and cell.endswith("]"):  # as pandas and BigQuery write lists
         items = [single or double for single, double in _QUOTED_ITEM.findall(cell)]
     else:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 from ...domain.errors import InputError
@@ -24,19 +25,19 @@ def split_rows(text: str, name: str, separator: str = "") -> list[list[str]]:
     """The rows of a text, empty ones included so that their numbers match a spreadsheet's."""
     sample = [line[0] for line in islice(_LINE.finditer(text), 200)]
     separator = separator or guess_separator(sample)
-    record = _Record(text)
+    record: list[str] = []  # the lines of the present row
     rows: list[list[str]] = []
-    for cells in csv.reader(record, delimiter=separator, skipinitialspace=True):
+    for cells in csv.reader(_recorded_lines(text, record), delimiter=separator, skipinitialspace=True):
         if len(rows) > MAX_ROWS:
             raise InputError(f"“{name}” has more than {MAX_ROWS:,} rows, which is the limit. Split it up.")
-        if (len(record.lines) > 1 or record.exhausted) and not _quotes_pair_up(record.lines, separator):
+        if len(record) > 1 and not _quotes_pair_up(record, separator):
             raise InputError(
                 f"In “{name}”, row {len(rows) + 1} opens a quotation mark that is not closed, so the rows after it "
                 "cannot be told apart. Mend that row, or export the file again if it was cut short."
             )
         fence = len(cells) == 1 and _CODE_FENCE.fullmatch(cells[0])
         rows.append([] if fence else [unguard(tidy(cell)) for cell in cells])
-        record.lines.clear()
+        record.clear()
     if len(rows) * (width := max(map(len, rows), default=0)) > MAX_CELLS:
         raise InputError(f"“{name}” has {len(rows):,} rows of up to {width:,} cells; the limit is {MAX_CELLS:,} cells.")
     return rows
@@ -71,20 +72,8 @@ def _quotes_pair_up(lines: list[str], separator: str) -> bool:
     return True
 
 
-class _Record:
-    """Feeds lines to the CSV reader, and remembers those that went into the current row."""
-
-    def __init__(self, text: str) -> None:
-        self._matches = _LINE.finditer(text)
-        self.lines: list[str] = []
-        self.exhausted = False
-
-    def __iter__(self) -> "_Record":
-        return self
-
-    def __next__(self) -> str:
-        if (match := next(self._matches, None)) is None:
-            self.exhausted = True
-            raise StopIteration
-        self.lines.append(match[0])
-        return match[0]
+def _recorded_lines(text: str, record: list[str]) -> Iterator[str]:
+    for line in _LINE.finditer(text):
+        record.append(line[0])
+        yield line[0]
+    record.append("")  # a last row that asks for a further line has an open quotation mark

@@ -1,4 +1,4 @@
-"""Which patent a row is about."""
+"""The publication number or own id that a row states."""
 
 import re
 from itertools import zip_longest
@@ -9,7 +9,7 @@ from .cells import one_line, split_list
 from .layouts import heading_key
 from .table import Notices, Row, Table
 
-# A comma parts two numbers only before a country code: `7,654,321` is one.
+# A comma separates two numbers only before a country code: `7,654,321` is one.
 NUMBER_SEPARATOR = re.compile(r", ?(?=[A-Z]{2}[ -]?[A-Z]{0,2}\d)")
 _BARE_NUMBER = re.compile(r"(?:(?:D|RE|PP|H)[. ]{0,2})?\d[\d ,.-]{2,20}\d(?:[ -]?[A-Z]\d?)?\*?", re.IGNORECASE)
 _APPLICATION_HEADING = re.compile(

@@ -1,4 +1,4 @@
-"""What a table's columns mean. The headings, and each database's habits, are data in `layouts.toml`."""
+"""What a table's columns mean. The headings, and each database's conventions, are data in `layouts.toml`."""
 
 import re
 import tomllib

@@ -8,14 +8,14 @@ from functools import cached_property
 from ...domain.errors import InputError
 from ...domain.families import in_database
 from ...domain.numbers import OFFICES, office
-from ...domain.patents import Patent, is_title_only
+from ...domain.patents import Patent, distinct, is_title_only
 from ...domain.progress import Progress, Step, silent
 from ..reading import Reading, Rejection, join_rows, merge_readings
 from ..source import ReadOptions, Source
 from .categories import row_label
 from .identity import application_of, row_ids
 from .sheets import ENCODINGS
-from .table import Notices, Row, Table, chosen_tables, is_record, open_tables, quoted
+from .table import Notices, Row, Table, chosen_tables, is_record, quoted
 from .values import ValueReader
 
 TEXT_FIELDS = ("title", "abstract", "claims", "description")
@@ -24,7 +24,33 @@ _FEWEST_TICK_COLUMNS = 3
 _ROWS_A_STEP = 2_000
 
 
-class ContentIds:
+def read_tables(tables: list[Table], source: Source, progress: Progress = silent) -> Reading:
+    """The patents in the tables of a CSV file, a list of numbers or a workbook."""
+    chosen = chosen_tables(tables, source)
+    usable = patent_tables(tables, source)
+    if not usable:
+        headings = quoted([heading for table in chosen for heading in table.headings])
+        raise InputError(
+            f"“{source.name}” has no column of publication numbers, titles or abstracts. Its columns are {headings}."
+        )
+    if not any(table.rows for table in usable):
+        raise InputError(f"“{source.name}” has a header but no rows under it.")
+    _check_options(usable, source)
+    notices = [
+        f"{table.name} was not read: {'it is hidden' if table.sheet.hidden else 'it is not a list of patents'}."
+        for table in (chosen if source.options.sheets else tables)
+        if not any(table is used for used in usable)
+    ]
+    return merge_readings([Reading([], notices=notices), *(_read_table(table, progress) for table in usable)])
+
+
+def patent_tables(tables: list[Table], source: Source) -> list[Table]:
+    """The tables that are read: those chosen, or else the workbook's main lists of patents."""
+    usable = [table for table in chosen_tables(tables, source) if table.holds_patents]
+    return [table for table in usable if source.options.sheets or not table.is_side_table] or usable
+
+
+class _ContentIds:
     """Gives ids to one table's rows. Two of them share one only if they have more in common than a title."""
 
     def __init__(self, table: Table) -> None:
@@ -63,38 +89,6 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.casefold().encode()).hexdigest()[:12]
 
 
-def read_table_file(source: Source, progress: Progress = silent) -> Reading:
-    """The patents in a CSV file, a list of numbers, or the sheets of a workbook."""
-    progress(Step(f"Opening {source.name}"))
-    return read_tables(open_tables(source), source, progress)
-
-
-def read_tables(tables: list[Table], source: Source, progress: Progress = silent) -> Reading:
-    """The patents in a file's tables, once they are open."""
-    chosen = chosen_tables(tables, source)
-    usable = patent_tables(tables, source)
-    if not usable:
-        headings = quoted([heading for table in chosen for heading in table.headings])
-        raise InputError(
-            f"“{source.name}” has no column of publication numbers, titles or abstracts. Its columns are {headings}."
-        )
-    if not any(table.rows for table in usable):
-        raise InputError(f"“{source.name}” has a header but no rows under it.")
-    _check_options(usable, source)
-    notices = [
-        f"{table.name} was not read: {'it is hidden' if table.sheet.hidden else 'it is not a list of patents'}."
-        for table in (chosen if source.options.sheets else tables)
-        if not any(table is used for used in usable)
-    ]
-    return merge_readings([Reading([], notices=notices), *(_read_table(table, progress) for table in usable)])
-
-
-def patent_tables(tables: list[Table], source: Source) -> list[Table]:
-    """The tables that are read: those chosen, or else the workbook's main lists of patents."""
-    usable = [table for table in chosen_tables(tables, source) if table.holds_patents]
-    return [table for table in usable if source.options.sheets or not table.is_side_table] or usable
-
-
 def _check_options(tables: list[Table], source: Source) -> None:
     options = source.options
     if options.country and options.country.upper() not in OFFICES:
@@ -109,7 +103,7 @@ def _check_options(tables: list[Table], source: Source) -> None:
 
 def _read_table(table: Table, progress: Progress) -> Reading:
     notices = Notices(table)
-    reader, content_ids = ValueReader(table, notices), ContentIds(table)
+    reader, content_ids = ValueReader(table, notices), _ContentIds(table)
     patents: dict[str, list[Patent]] = {}
     labels, rejections = [], []
     for done, row in enumerate(table.rows):
@@ -129,10 +123,10 @@ def _read_table(table: Table, progress: Progress) -> Reading:
             labels.append(label)
     merged = len(table.rows) - len(rejections) - len(patents)
     kept = [join_rows(rows) for rows in patents.values()]
-    return Reading(kept, labels, merged, rejections, _about_table(table) + notices.sentences())
+    return Reading(kept, labels, merged, rejections, _table_notices(table) + notices.sentences())
 
 
-def _read_row(table: Table, row: Row, reader: ValueReader, content_ids: ContentIds, notices: Notices) -> Patent:
+def _read_row(table: Table, row: Row, reader: ValueReader, content_ids: _ContentIds, notices: Notices) -> Patent:
     table.check_width(row)
     if not is_record(table, row):
         raise InputError("It repeats the header, or holds totals.")
@@ -143,7 +137,7 @@ def _read_row(table: Table, row: Row, reader: ValueReader, content_ids: ContentI
     if ids and not values and not office(ids[0]) and not _could_be_own_id(ids[0], row):
         raise InputError(f"“{ids[0][:60]}” is not a publication number, and the row holds nothing else.")
     if len(ids) > 1:
-        values["family_members"] = tuple(dict.fromkeys((*ids[1:], *values.get("family_members", ()))))
+        values["family_members"] = distinct((*ids[1:], *values.get("family_members", ())))
     patent = Patent(ids[0] if ids else content_ids.of(row), **values)
     return patent if "database_families" in table.columns else in_database(patent, table.family_numbering)
 
@@ -153,7 +147,7 @@ def _could_be_own_id(text: str, row: Row) -> bool:
     return len(set(row.cells) - {""}) > 1 or " " not in text
 
 
-def _about_table(table: Table) -> list[str]:
+def _table_notices(table: Table) -> list[str]:
     notices = []
     if (encoding := table.sheet.encoding) and not encoding.startswith("utf") and not table.options.encoding:
         notices.append(

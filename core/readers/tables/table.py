@@ -10,6 +10,7 @@ from functools import cached_property
 from ...domain.errors import InputError
 from ...domain.numbers import looks_like_number, office, patent_id
 from ...domain.tree import SEPARATOR
+from ...domain.wording import shortened
 from ..source import ReadOptions, Source
 from .cells import one_line
 from .layouts import (
@@ -67,7 +68,7 @@ class Table:
 
     @property
     def is_side_table(self) -> bool:
-        """Whether it stands under another, wider table, as a few examples on a summary sheet do."""
+        """Whether it lies below a wider table, as a few examples on a summary sheet do."""
         widths = [len(set(cells) - {""}) for cells in self.sheet.rows[: self.header_row]]
         return sum(width > widths[-1] for width in widths) > 2
 
@@ -166,7 +167,7 @@ def table_of(sheet: Sheet, source: Source) -> Table:
 
 
 def quoted(names: Sequence[str], limit: int = 8) -> str:
-    """Names for a message."""
+    """The first few names in quotation marks, for a message."""
     return ", ".join(f"“{name[:60]}”" for name in names[:limit]) + (" and more" if len(names) > limit else "")
 
 
@@ -183,7 +184,7 @@ def _find_header(rows: list[list[str]]) -> int:
 
 
 def _columns_by_content(rows: list[Row], free: list[int], *, bare: bool) -> Columns:
-    """Where no heading says so, publication numbers and category paths give themselves away."""
+    """The columns that hold publication numbers or category paths, judged by their cells."""
     columns: Columns = {}
     for index in free:
         cells = [row[index] for row in rows if row[index]]
@@ -206,10 +207,8 @@ def _category_beside_numbers(rows: list[Row], free: list[int]) -> Columns:
 
 
 def _holds_ticks(rows: list[Row], column: int) -> bool:
-    marks = (row[column].casefold() for row in rows)
-    return all(mark in TICKS or mark in _NOT_TICKS for mark in marks) and any(
-        row[column].casefold() in TICKS for row in rows
-    )
+    marks = {row[column].casefold() for row in rows}
+    return marks <= TICKS | _NOT_TICKS and not marks.isdisjoint(TICKS)
 
 
 def _stacked_headings(header_rows: list[list[str]], columns: list[int]) -> dict[int, str]:
@@ -267,12 +266,10 @@ class Notices:
         """The notices, in the order in which the problems first came up."""
         sentences = []
         for (problem, column), (value, row) in self._first.items():
-            shown = " ".join(value.split())
-            shown = shown if len(shown) <= 60 else shown[:59] + "…"
             others = self._counts[problem, column] - 1
             place = f"row {row}" if column is None else f"row {row}, column “{self._table.headings[column]}”"
             sentences.append(
-                f"{self._table.name}: “{shown}” ({place}) {problem}"
+                f"{self._table.name}: “{shortened(one_line(value), 60)}” ({place}) {problem}"
                 + (f" The same goes for {others:,} more." if others else "")
             )
         return sentences

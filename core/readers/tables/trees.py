@@ -19,6 +19,7 @@ from .sheets import Sheet, is_text, read_text
 from .table import Row, Table, chosen_tables, is_record, open_tables, table_of
 from .writing import LIST_SEPARATOR, table_csv
 
+_PARENT_HEADING = "parent(category|name)?"
 _KEYWORD_HEADING = (
     r"(?:search|seed|example|suggested|english|main|additional|related)?(?:keyword|term|synonym)s?"
     r"(?:\d+|list|(?:and)?(?:synonym|phrase))?"
@@ -46,18 +47,18 @@ def read_pasted_tree(text: str) -> Tree:
 def tree_csv(tree: Tree) -> bytes:
     """A tree in the form that `read_tree` gives back: its leaves, and the parents that have more than a name."""
     rows = [
-        (tree.path(node_id), LIST_SEPARATOR.join(node.keywords) + _comma_guard(node.keywords), node.note)
+        (tree.path(node_id), _keyword_cell(node.keywords), node.note)
         for node_id in tree.walk()
         if (node := tree[node_id]).keywords or node.note or not tree.children(node_id)
     ]
     if keywords := tree.off_topic_keywords:
-        rows.append((OFF_TOPIC_NAME, LIST_SEPARATOR.join(keywords) + _comma_guard(keywords), ""))
+        rows.append((OFF_TOPIC_NAME, _keyword_cell(keywords), ""))
     return table_csv(pd.DataFrame(rows, columns=["category", "keywords", "note"]))
 
 
-def _comma_guard(keywords: Sequence[str]) -> str:
-    # With no semicolon in the cell, the comma inside a lone keyword would be read as parting two.
-    return ";" if len(keywords) == 1 and "," in keywords[0] else ""
+def _keyword_cell(keywords: Sequence[str]) -> str:
+    # With no semicolon in the cell, the comma inside a lone keyword would be read as separating two.
+    return LIST_SEPARATOR.join(keywords) + (";" if len(keywords) == 1 and "," in keywords[0] else "")
 
 
 def _from_text(text: str, source: Source) -> Tree:
@@ -70,12 +71,14 @@ def _from_text(text: str, source: Source) -> Tree:
     opens_outline = len(lines) > 1 and lines[1].startswith(" ") and not re.search(r"[,;\t]", lines[0])
     if (has_cells or has_header) and not (is_csv and opens_outline):
         table = table_of(Sheet("", split_rows(text, source.name, "" if is_csv or has_header else "\t")), source)
-        if (len(table.headings) > 1 or table.has_categories) and (is_csv or has_header or not _is_staircase(table)):
+        if (len(table.headings) > 1 or table.has_categories) and (
+            is_csv or has_header or not _is_tabbed_outline(table)
+        ):
             return _from_table(table, _indents(text, table))
     return parse_outline("\n".join(_keep_indent(line) for line in text.splitlines()))
 
 
-def _is_staircase(table: Table) -> bool:
+def _is_tabbed_outline(table: Table) -> bool:
     """Whether each line's keywords follow its name directly, so that one column holds both names and keywords."""
     filled = [[index for index, cell in enumerate(cells) if cell] for cells in table.sheet.rows]
     lists = {index for cells in table.sheet.rows for index, cell in enumerate(cells) if ";" in cell}
@@ -95,11 +98,11 @@ def _keep_indent(line: str) -> str:
 def _from_table(table: Table, indents: Sequence[str] = ()) -> Tree:
     table = _with_tree_columns(_with_listed_keywords(table))
     rows = [row for row in table.rows if is_record(table, row)]
-    if table.header_row and not _column_headed(table, "parent(category|name)?"):
+    if table.header_row and not _column_headed(table, _PARENT_HEADING):
         columns = with_nested_levels(table.columns, table.headings, [row.cells for row in rows], is_tree=True)
         table = replace(table, columns=columns)
     entries = _without_stray_periods(list(_entries(table, rows)))
-    if (parent := _column_headed(table, "parent(category|name)?")) and parent[0] not in table.columns.get("level", ()):
+    if (parent := _column_headed(table, _PARENT_HEADING)) and parent[0] not in table.columns.get("level", ()):
         return tree_of(_under_parents(entries, [written_path(row[parent[0]]) for row in rows], table))
     if all(len(entry.path) == 1 for entry in entries) and len(entries) == len(rows):
         if parents := _parents_by_key(table, rows) or _parents_by_depth(table, rows):
@@ -125,7 +128,7 @@ def _with_listed_keywords(table: Table) -> Table:
     columns = dict(table.columns)
     if keywords := _column_headed(table, _KEYWORD_HEADING):
         columns["keywords"] = sorted({*columns.get("keywords", ()), *keywords})
-    if _column_headed(table, "parent(category|name)?") and (names := _column_headed(table, "name|category|child|node")):
+    if _column_headed(table, _PARENT_HEADING) and (names := _column_headed(table, "name|category|child|node")):
         columns.pop("level", None)
         columns["category"] = names
     return replace(table, columns=columns)
@@ -160,7 +163,7 @@ def _parents_by_key(table: Table, rows: list[Row]) -> dict[int, int]:
 
 
 def _parents_by_depth(table: Table, rows: list[Row]) -> dict[int, int]:
-    """The same, where a column gives each row's level as a number."""
+    """The position of each row's parent, where a column gives each row's level as a number."""
     columns = _column_headed(table, "level|depth|tier")
     if not columns or not all(re.fullmatch(r"\d{1,9}", row[columns[0]]) for row in rows):
         return {}
@@ -221,7 +224,7 @@ def _without_repeats(levels: list[CategoryPath]) -> CategoryPath:
 
 
 def _with_tree_columns(table: Table) -> Table:
-    """Where the headings do not say which columns are names, keywords and notes, the cells must."""
+    """The table with its columns of names, keywords and notes, judged by the cells where the headings are unknown."""
     if table.has_categories and (count_known_headings(table.headings) > 1 or _is_first_row(table)):
         return table
     if table.holds_patents and (table.layout.name or not table.columns.keys().isdisjoint(("number", "abstract"))):

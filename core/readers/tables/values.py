@@ -129,12 +129,9 @@ class ValueReader:
         return tuple(dict.fromkeys(map(self._number, split_list(cell, NUMBER_SEPARATOR))))
 
     def _number(self, written: str) -> str:
+        country = self._table.options.country
         try:
-            return (
-                publication_id(written, self._table.options.country)
-                if self._table.options.country
-                else patent_id(written)
-            )
+            return publication_id(written, country) if country else patent_id(written)
         except InputError:
             return written
 

@@ -104,6 +104,6 @@ def _text(sections: list[_Section]) -> str:
 
 
 def _readable(written: str) -> str:
-    """Spells out the format's stand-ins: `H.sub.2 O at 4.degree.` is `H2O at 4°`."""
+    """Text with the format's escapes replaced: `H.sub.2 O at 4.degree.` is `H2O at 4°`."""
     text = _SYMBOL.sub(lambda symbol: _SYMBOLS[symbol[1]], " ".join(written.split()))
     return _PICTURE.sub(IMAGE_MARK, _INDEX.sub(lambda index: index[1], text))

@@ -1,4 +1,4 @@
-"""Cuts a weekly file into records, holding one at a time, and hands each to its format's parser."""
+"""Cuts a weekly file into records, holding one at a time, and parses each by its format."""
 
 import re
 from codecs import BOM_UTF8
@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from ...domain.errors import InputError
 from ...domain.patents import Patent
 from .aps import parse_aps
-from .ice import parse_ice
-from .st32 import parse_st32
+from .xml_formats import parse_ice, parse_st32
 
 MAX_RECORD_BYTES = 20_000_000
 # Enough to reach the first record's opening lines.

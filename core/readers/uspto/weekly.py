@@ -49,7 +49,7 @@ def read_weekly(name: str, stream: IO[bytes], keep: GrantFilter = EVERY_GRANT, p
 
 @dataclass
 class GrantReader:
-    """Streams the patents of any number of files, and keeps count of what became of every record."""
+    """Streams the patents of any number of files, and counts the outcome of every record."""
 
     keep: GrantFilter = EVERY_GRANT
     progress: Progress = silent
@@ -61,7 +61,7 @@ class GrantReader:
 
     @property
     def kept(self) -> int:
-        """How many patents have been handed out."""
+        """How many patents have been yielded."""
         return len(self._numbers)
 
     @property
@@ -70,7 +70,7 @@ class GrantReader:
         return self.kept + self.repeated + self.filtered + len(self.rejections)
 
     def reading(self, patents: list[Patent]) -> Reading:
-        """The counts so far, with whichever patents the caller has held on to."""
+        """The counts so far, with whichever patents the caller has kept."""
         return Reading(patents, [], self.repeated, self.rejections, self.notices, filtered=self.filtered)
 
     def patents(self, name: str, stream: IO[bytes]) -> Iterator[Patent]:
