@@ -13,27 +13,17 @@ import msgspec
 import pandas as pd
 import plotly.graph_objects as go
 
-from .analysis.landscape import Landscape, sorted_list
 from .charts.colourings import Measure, f1_colouring
 from .charts.hierarchy import Shape, hierarchy_chart
 from .domain.dates import DateOrder
 from .domain.errors import InputError
-from .domain.labels import UNSURE, label_of_each_family
 from .domain.runs import Mode, Preset, Recipe
 from .domain.tree import OFF_TOPIC, SEPARATOR
-from .domain.wording import counted
-from .evaluation.metrics import Estimate
-from .evaluation.scores import Scores
-from .evaluation.scores import score as score_predictions
-from .methods.table import method_named
-from .readers.files import read_patents
-from .readers.reading import Reading
-from .readers.source import CategorySource, ReadOptions, Source
-from .readers.tables.labels import read_labels
-from .readers.tables.trees import read_tree
-from .readers.tables.writing import LIST_SEPARATOR, patents_table, table_csv
-from .services.classify import notes_on, remarks_on, sort_patents, usable_labels
-from .services.importing import tree_from_labels
+from .services import classify as sorting
+from .services import importing, methods
+from .services.explore import Landscape
+from .services.importing import ReadOptions, Source
+from .services.train import Estimate, Scores
 
 File = str | PathLike[str]
 Table = File | pd.DataFrame
@@ -55,7 +45,7 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """What `score` gives: macro F1 and accuracy over the leaves with 95% intervals, and one row for each node."""
+    """What `score` gives: macro F1 and accuracy over the leaves with 95% intervals, and one row for each category."""
 
     source: str
     macro_f1: Estimate
@@ -70,7 +60,7 @@ def read(*files: File, **options: Any) -> pd.DataFrame:
     for file in files:
         _check_kind("Each file", file, str | PathLike, "a path, as in read(first, second)")
     reading = _read([Source.from_path(Path(file).expanduser(), chosen) for file in files])
-    return patents_table(reading.patents, reading.labels).astype(str)
+    return importing.patents_table(reading.patents, reading.labels).astype(str)
 
 
 def classify(
@@ -92,20 +82,19 @@ def classify(
     _check_choice("mode", mode, Mode)
     _check_choice("preset", preset, Preset)
     seed, per_class = _count("seed", seed), None if per_class is None else _count("per_class", per_class)
-    method_named(method).settings(preset, settings)
+    recipe = Recipe(method, mode, preset, settings, seed)
+    methods.settings_of(recipe)  # a wrong setting is refused before anything is read
     if isinstance(tree, Mapping):
         tree = dict(_paths(tree))
     reading = _read([_source(patents, "patents")])
-    written = reading.labels if labels is None else read_labels(_source(labels, "labels", "id", "category"))
-    chosen = tree_from_labels(written) if tree is None else read_tree(_source(tree, "tree", "category", "keywords"))
-    ids = {patent.id for patent in reading.patents}
-    usable, passed_over = usable_labels(written, chosen, ids, strict=labels is not None)
-    if per_class and not usable:
+    labels_file = None if labels is None else _source(labels, "labels", "id", "category")
+    tree_file = None if tree is None else _source(tree, "tree", "category", "keywords")
+    request = sorting.request_of(reading, tree_file, labels_file, per_class)
+    if request.lacks_labels:
         raise InputError("per_class draws that many examples from the labels, so give labels too.")
-    recipe = Recipe(method, mode, preset, settings, seed)
-    landscape, prepared = sort_patents(reading.patents, chosen, usable, per_class, recipe)
-    _warn([*passed_over, *remarks_on(landscape.run, prepared.corpus)])
-    return Result(sorted_list(landscape), notes_on(landscape.run), landscape)
+    landscape, corpus = sorting.sort_patents(request, recipe)
+    _warn([*request.passed_over, *sorting.remarks_on(landscape.run, corpus)])
+    return Result(sorting.sorted_list(landscape), sorting.notes_on(landscape.run), landscape)
 
 
 def score(result: Result, answers: Labels | None = None) -> Score:
@@ -116,7 +105,10 @@ def score(result: Result, answers: Labels | None = None) -> Score:
     _check_kind("result", result, Result, "what classify gave")
     landscape = result._landscape
     evidence, tree = landscape.evidence, landscape.tree
-    scores, source = (evidence.scores, evidence.statement) if answers is None else _against(landscape, answers)
+    scores, source = evidence.scores, evidence.statement
+    if answers is not None:
+        scores, source, passed_over = sorting.score_on(landscape, _source(answers, "answers", "id", "category"))
+        _warn(passed_over)
     if scores is None:
         raise InputError(f"{source} Give answers, or classify with per_class.")
     if scores.leaves is None:
@@ -143,21 +135,8 @@ def sunburst(
     landscape = result._landscape
     evidence = landscape.evidence
     scores, source = (scored._scores, scored.source) if scored else (evidence.scores, evidence.headline)
-    return hierarchy_chart(
-        landscape.tree, landscape.counts, f1_colouring(landscape.tree, scores, measure, source), shape
-    )
-
-
-def _against(landscape: Landscape, answers: Labels) -> tuple[Scores, str]:
-    setup, written = landscape.run.setup, read_labels(_source(answers, "answers", "id", "category"))
-    labels, passed_over = usable_labels(written, setup.tree, landscape.patents.keys(), strict=True)
-    _warn(passed_over)
-    taught, known = setup.taught_rows, label_of_each_family(labels, setup.families)
-    truth = {row: label.node for row, label in known.items() if row not in taught and label.node != UNSURE}
-    if not truth:
-        raise InputError("The model learnt from every one of these answers, so none can score it.")
-    scores = score_predictions(list(truth.values()), landscape.run.predictions.take(list(truth)))
-    return scores, f"Scores from {counted(len(truth), 'answer')} that the model never saw."
+    colouring = f1_colouring(landscape.tree, scores, measure, source)
+    return hierarchy_chart(landscape.tree, landscape.counts, colouring, shape)
 
 
 def _source(table: Table | Mapping[str, Any] | pd.Series, name: str, *headings: str) -> Source:
@@ -170,7 +149,7 @@ def _source(table: Table | Mapping[str, Any] | pd.Series, name: str, *headings: 
         others = f", a DataFrame or a mapping from {' to '.join(headings)}" if headings else " or a DataFrame"
         raise InputError(f"{name} must be a path{others}, not {type(table).__name__}.")
     cells = table.reset_index(drop=not any(table.index.names)).map(_joined)
-    return Source(f"{name}.csv", table_csv(cells), ReadOptions(encoding="utf-8"))
+    return Source(f"{name}.csv", importing.table_csv(cells), ReadOptions(encoding="utf-8"))
 
 
 def _paths(tree: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:
@@ -183,7 +162,7 @@ def _paths(tree: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]
 
 
 def _joined(cell: Any) -> Any:
-    return LIST_SEPARATOR.join(map(str, cell)) if pd.api.types.is_list_like(cell) else cell
+    return sorting.LIST_SEPARATOR.join(map(str, cell)) if pd.api.types.is_list_like(cell) else cell
 
 
 def _read_options(options: dict[str, Any]) -> ReadOptions:
@@ -194,7 +173,7 @@ def _read_options(options: dict[str, Any]) -> ReadOptions:
         options["sheets"] = [options["sheets"]]
     if options.get("header_row") is not None:
         options["header_row"] = _count("header_row", options["header_row"])
-    for name, choices in (("date_order", DateOrder), ("categories_from", CategorySource)):
+    for name, choices in (("date_order", DateOrder), ("categories_from", importing.CategorySource)):
         if options.get(name) is not None:
             _check_choice(name, options[name], choices)
     try:
@@ -203,10 +182,10 @@ def _read_options(options: dict[str, Any]) -> ReadOptions:
         raise InputError(f"An option cannot be used: {error}.") from error
 
 
-def _read(sources: Sequence[Source]) -> Reading:
+def _read(sources: Sequence[Source]) -> importing.Reading:
     if not sources:
         raise InputError("Give at least one file to read.")
-    reading = read_patents(sources)
+    reading = importing.read_patents(sources)
     rejected = [f"{entry.source}, row {entry.row} was rejected: {entry.reason}" for entry in reading.rejections]
     _warn([*rejected, *reading.notices], stacklevel=4)
     return reading

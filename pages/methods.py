@@ -2,12 +2,10 @@
 
 import streamlit as st
 
-from core.methods.table import method_named
-from core.storage.runs import chosen_recipe
+from core.services import methods
 from ui.navigation import link_to, require_project
-from ui.train.cards import method_cards
 from ui.train.device import device_if_known
-from ui.train.settings import mode_and_preset, settings_form
+from ui.train.methods import method_cards, mode_and_preset, settings_form
 from ui.train.start import require_setup
 from ui.undo import undo_button
 
@@ -18,9 +16,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
     undo_button(project, "recipe")
     link_to("train", "Next: train")
 
-setup, recipe, device = require_setup(project), chosen_recipe(project), device_if_known()
+setup, recipe, device = require_setup(project), methods.chosen_recipe(project), device_if_known()
 mode_and_preset(project, recipe)
 changed = f" ({len(recipe.changes)} changed)" if recipe.changes else ""
-with st.expander(f"Settings of {method_named(recipe.method).label}{changed}", icon=":material/tune:"):
+with st.expander(f"Settings of {methods.METHODS[recipe.method].label}{changed}", icon=":material/tune:"):
     settings_form(project, recipe, device)
 method_cards(project, setup, recipe, device)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.storage.runs import list_runs
+from core.services import train
 from ui.navigation import require_project
 from ui.train.device import device_card, device_if_known
 from ui.train.experiments import experiments_section
@@ -25,7 +25,7 @@ training_jobs(project)
 results, experiments = st.tabs(["Results", "Experiments"], key="section", on_change="rerun", bind="query-params")
 if results.open:
     with results:
-        if runs := list_runs(project):
+        if runs := train.list_runs(project):
             run_results(project, runs)
         else:
             st.caption("Nothing has been trained yet.")

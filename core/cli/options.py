@@ -1,8 +1,7 @@
 """The options that several commands share: how to read tables, how to train, and on which cluster."""
 
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, get_args
 
 import click
@@ -11,15 +10,14 @@ from ..domain.dates import DateOrder
 from ..domain.errors import InputError
 from ..domain.runs import Mode, Preset, Recipe
 from ..domain.wording import counted
-from ..features.embedding import NO_ENCODER
-from ..jobs.dask_connection import count_workers
-from ..methods.table import METHODS
-from ..readers.source import CategorySource, ReadOptions
+from ..services.experiment import count_workers
+from ..services.importing import CategorySource, ReadOptions
+from ..services.methods import METHODS, checked_recipe
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 METHOD_NAME = click.Choice(list(METHODS), case_sensitive=False)
 
-_OPTIONS = (
+_READ_OPTIONS = (
     click.option("--country", default="", metavar="CODE", help="The office of numbers that name none, such as US."),
     click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="How to read dates like 01/02/2024."),
     click.option("--encoding", default="", help="Of text files, such as cp1252 or gb18030. By default, detected."),
@@ -44,10 +42,10 @@ class TrainingCommand(click.Command):
 
 
 def training_options(command: Command) -> Command:
-    """Add the options that `TrainingOptions` holds."""
+    """Add the options that `recipes_for` takes."""
     options = [
         click.option("--mode", type=click.Choice(get_args(Mode), case_sensitive=False), default="flat",
-                     show_default=True, help="One model over the leaves, or one for each parent node."),
+                     show_default=True, help="One model over the leaves, or one for each parent."),
         click.option("--preset", type=click.Choice(get_args(Preset), case_sensitive=False), default="quick",
                      show_default=True),
         click.option("--members", multiple=True, type=METHOD_NAME, metavar="NAME...", help="The ensemble's methods."),
@@ -55,9 +53,7 @@ def training_options(command: Command) -> Command:
         click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True),
         click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Change one setting."),
     ]  # fmt: skip
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
 def assigned(assignments: tuple[str, ...]) -> dict[str, str]:
@@ -67,35 +63,17 @@ def assigned(assignments: tuple[str, ...]) -> dict[str, str]:
     return dict(text.split("=", 1) for text in assignments)
 
 
-@dataclass(frozen=True)
-class TrainingOptions:
-    """How to train, whatever the method."""
-
-    mode: Mode
-    preset: Preset
-    members: tuple[str, ...]
-    encoder: str | None
-    seed: int
-    assignments: tuple[str, ...]
-
-    def recipes(self, *methods: str) -> tuple[Recipe, ...]:
-        """A checked recipe for each method. `--encoder` and `--members` go to those that have the setting."""
-        if self.members and "ensemble" not in methods:
-            raise InputError("--members goes with --method ensemble.")
-        recipes = []
-        for name in methods:
-            given = {"encoder": self.encoder, "members": self.members}
-            changes: dict[str, Any] = {k: v for k, v in given.items() if v and hasattr(METHODS[name].settings(), k)}
-            changes |= assigned(self.assignments)
-            settings = METHODS[name].settings(self.preset, changes)
-            if changes.get("encoder") == NO_ENCODER and METHODS[name].uses_torch(settings):
-                raise InputError(f"{METHODS[name].label} needs a language model. “--encoder none” goes with Instant.")
-            recipes.append(Recipe(name, self.mode, self.preset, changes, self.seed))
-        return tuple(recipes)
+def recipes_for(
+    methods: Sequence[str], mode: Mode, preset: Preset, seed: int, assignments: tuple[str, ...], **shared: Any
+) -> list[Recipe]:
+    """A checked recipe for each method. `--encoder` and `--members` go to those that have the setting."""
+    if shared["members"] and "ensemble" not in methods:
+        raise InputError("--members goes with --method ensemble.")
+    return [checked_recipe(Recipe(name, mode, preset, assigned(assignments), seed), shared) for name in methods]
 
 
 def read_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add these options to a command, which receives them together as `options`."""
+    """Add the options for reading tables. The command receives them together as `options`."""
 
     @functools.wraps(command)
     def with_options(**given: Any) -> None:
@@ -105,7 +83,7 @@ def read_options(command: Callable[..., None]) -> Callable[..., None]:
         chosen["columns"] = dict(column.rsplit("=", 1) for column in chosen["columns"])
         command(options=ReadOptions(**chosen), **given)
 
-    return functools.reduce(lambda decorated, option: option(decorated), reversed(_OPTIONS), with_options)
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(_READ_OPTIONS), with_options)
 
 
 def scheduler_option(purpose: str) -> Callable[[Command], Command]:

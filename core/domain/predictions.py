@@ -92,7 +92,7 @@ class PathProbabilities:
             self._routed[option] = routed[answered[routed] & (shares[routed].argmax(axis=1) == column)]
 
     def predictions(self) -> Predictions:
-        """Where the probability has come to rest."""
+        """The probabilities of the nodes at which no further choice was made."""
         columns = tuple(node for node in (*self._tree.walk(), OFF_TOPIC, ROOT) if node in self._mass)
         return Predictions(self._tree, columns, np.column_stack([self._mass[c] for c in columns]).astype(np.float32))
 

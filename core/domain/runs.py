@@ -10,7 +10,6 @@ from .predictions import Predictions
 from .tree import Tree
 
 Preset = Literal["quick", "thorough", "thesis"]
-
 Mode = Literal["flat", "tree"]
 
 
@@ -25,7 +24,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to train. Flat is one model over the leaves; tree is one model for each parent node."""
+    """How to train. Flat is one model over the leaves; tree is one model for each parent."""
 
     method: str = "instant"
     mode: Mode = "flat"
@@ -77,6 +76,13 @@ class Setup:
         """The label of each labelled family, by its row."""
         return label_of_each_family(self.labels, self.families)
 
+    @cached_property
+    def twin_rows(self) -> dict[int, int]:
+        """For each family that has twins, the first of their rows."""
+        row_of = {family[0]: row for row, family in enumerate(self.families)}
+        groups = ([row_of[patent_id] for patent_id in group if patent_id in row_of] for group in self.twins)
+        return {row: rows[0] for rows in groups for row in rows}
+
     def labelled(self, role: Role) -> dict[int, Label]:
         """The families that have a definite label in this role. A twin of an example has no scoring role."""
         barred = frozenset() if role == "example" else self.taught_rows
@@ -90,7 +96,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class NodeOutcome:
-    """What became of the model for one node's split."""
+    """The result of training the model that chooses among one node's children."""
 
     node: str
     status: Literal["trained", "reused", "failed", "not reached"]

@@ -1,4 +1,4 @@
-"""Experiments: methods x examples a class x draws, on one fixed test part (thesis 4.6 and Table 5.1)."""
+"""Experiments: methods x examples a category x draws, on one fixed test part (thesis 4.6 and Table 5.1)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,15 +7,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from ..domain.errors import InputError
-from ..domain.labels import Label
 from ..domain.progress import Progress, silent, within_part
 from ..domain.runs import Recipe, Setup
-from ..domain.tree import Tree
-from ..features.corpus import Corpus, PreparedCorpus
+from ..features.corpus import Corpus
 from ..methods.contract import CannotTrain
 from ..methods.model_store import ModelStore
 from ..methods.runner import train
 from ..methods.table import method_named
+from .benchmarks import Benchmark
 from .scores import Scores, score
 from .splits import Split
 
@@ -31,7 +30,7 @@ class Cell(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Such as `Instant (flat), 10 a class, draw 2`."""
+        """Such as `Instant (flat), 10 a category, draw 2`."""
         method = method_named(self.recipe.method).label
         return f"{method} ({self.recipe.mode}), {size_in_words(self.per_class)}, draw {self.draw}"
 
@@ -45,14 +44,10 @@ class Design:
     draws: int = 3
     thesis_protocol: bool = False
 
-    def cells(self, split: Split) -> list[Cell]:
-        """The trainings, if a split has enough draws for them."""
-        if self.draws > len(split.draws):
+    def cells(self, split: Split | None = None) -> list[Cell]:
+        """Every training to do, if the split has enough draws. Where examples make no difference, there is one."""
+        if split and self.draws > len(split.draws):
             raise InputError(f"This split has {len(split.draws)} draws of examples, not {self.draws}.")
-        return self.trainings()
-
-    def trainings(self) -> list[Cell]:
-        """Every training to do. Where the examples make no difference, there is only one."""
         cells: list[Cell] = []
         for recipe in self.recipes:
             for size in self.sizes if reads_examples(recipe) else (0,):
@@ -77,18 +72,14 @@ class Trial:
 
 
 def run_experiment(
-    prepared: PreparedCorpus,
-    tree: Tree,
-    truth: Sequence[Label],
-    split: Split,
-    design: Design,
-    store: ModelStore | None = None,
-    progress: Progress = silent,
+    case: Benchmark, design: Design, store: ModelStore | None = None, progress: Progress = silent
 ) -> list[Trial]:
     """Train every cell of the design and score it on the test part. Test texts are seen, but never their labels."""
-    cells, setup = design.cells(split), prepared.setup(tree, truth)
+    cells, setup = design.cells(case.split), case.prepared.setup(case.tree, case.truth)
     return [
-        run_trial(prepared.corpus, setup, split, cell, store, within_part(progress, cell.name, done, len(cells)))
+        run_trial(
+            case.prepared.corpus, setup, case.split, cell, store, within_part(progress, cell.name, done, len(cells))
+        )
         for done, cell in enumerate(cells)
     ]
 
@@ -112,7 +103,7 @@ def run_trial(
 
 def reads_examples(recipe: Recipe) -> bool:
     """Whether a recipe's method learns from labels at all."""
-    return any("examples" in need for need in method_named(recipe.method).needs)
+    return method_named(recipe.method).reads_examples
 
 
 def side_by_side(trials: Sequence[Trial]) -> dict[PerClass, list[Trial]]:
@@ -126,8 +117,8 @@ def side_by_side(trials: Sequence[Trial]) -> dict[PerClass, list[Trial]]:
 
 
 def size_in_words(size: PerClass) -> str:
-    """How much a trial was taught."""
-    return "all labels" if size is None else f"{size} a class" if size else "keywords only"
+    """How many examples a trial had."""
+    return "all labels" if size is None else f"{size} a category" if size else "keywords only"
 
 
 def trial_table(trials: Sequence[Trial]) -> pd.DataFrame:
@@ -146,6 +137,11 @@ def trial_table(trials: Sequence[Trial]) -> pd.DataFrame:
         }
         for trial in trials
     )
+
+
+def problems_of(trials: Sequence[Trial]) -> list[str]:
+    """Each reason why a trial could not train, once."""
+    return list(dict.fromkeys(trial.problem for trial in trials if trial.problem))
 
 
 def summary_table(trials: Sequence[Trial], *, given_right_parent: bool = True) -> pd.DataFrame:
@@ -167,7 +163,7 @@ def summary_table(trials: Sequence[Trial], *, given_right_parent: bool = True) -
                 "Mode": first.recipe.mode,
                 "Examples": size_in_words(first.per_class),
                 **{heading: _spread(group[column]) for column, heading in headings.items() if column in table},
-                "Nodes trained": f"{group['nodes_trained'].mean():.3g} of {group['nodes'].max()}",
+                "Models trained": f"{group['nodes_trained'].mean():.3g} of {group['nodes'].max()}",
                 "Seconds": f"{group['seconds'].mean():.1f}",
             }
         )

@@ -1,12 +1,25 @@
-"""Which labelled families teach, and which are held out to score."""
+"""Divides labelled families into those that a model learns from and those that score it; cross-validation."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from ..domain.arrays import Probabilities
+from ..domain.errors import GroveError
 from ..domain.labels import UNSURE, Families, Label, label_of_each_family, shuffle_key
+from ..domain.predictions import Predictions
+from ..domain.progress import Progress, Step, silent
+from ..domain.runs import Run
+from ..domain.tree import ROOT
+from ..features.corpus import Corpus
+from ..methods.runner import train
+from ..methods.table import needs_worker
 
 TEST_SHARE = 0.25
+FOLDS = 5
+ENOUGH_REFERENCES = 20  # with fewer, cross-validation on the examples says more
 
 
 def draw_examples(labels: Sequence[Label], groups: Families, per_class: int, seed: int = 0) -> list[Label]:
@@ -50,6 +63,35 @@ class Split:
             by_class[label.node].append(replace(label, role="example", chosen_by="random"))
         references = [replace(label, role="reference") for label in truth if label.patent_id in self.test]
         return references + [label for examples in by_class.values() for label in examples[:per_class]]
+
+
+def with_cross_validation(run: Run, corpus: Corpus, progress: Progress = silent) -> Run:
+    """Add held-out predictions of the typical examples, where references are lacking and the method is quick."""
+    setup, recipe = run.setup, run.summary.recipe
+    examples = setup.labelled("example").items()
+    fair = {row: label for row, label in examples if label.typical and row not in setup.exposed_rows}
+    if needs_worker(recipe) or len(setup.labelled("reference")) >= ENOUGH_REFERENCES or len(fair) < 2 * FOLDS:
+        return run
+
+    # Sorted by class, so that each fold hides a fifth of every class.
+    rows = sorted(fair, key=lambda row: (fair[row].node, shuffle_key(fair[row].patent_id, recipe.seed)))
+    group_of = {patent_id: group for group in setup.groups for patent_id in group}
+    groups = list(dict.fromkeys(group_of[fair[row].patent_id] for row in rows))
+    held_out: dict[str, Probabilities] = defaultdict(lambda: np.zeros(len(rows), np.float32))
+    for fold in range(min(FOLDS, len(groups))):
+        progress(Step("Checking the examples against each other", fold, FOLDS))
+        hidden_ids = {patent_id for group in groups[fold::FOLDS] for patent_id in group}
+        places = [place for place, row in enumerate(rows) if fair[row].patent_id in hidden_ids]
+        hidden = [rows[place] for place in places]
+        rest = replace(setup, labels=tuple(label for label in setup.labels if label.patent_id not in hidden_ids))
+        try:
+            predictions = train(corpus, rest, recipe).predictions.take(hidden)
+        except GroveError:  # too few examples are left, so this fold counts as not sorted
+            predictions = Predictions(setup.tree, (ROOT,), np.ones((len(hidden), 1), np.float32))
+        for column, values in zip(predictions.columns, predictions.probabilities.T, strict=True):
+            held_out[column][places] = values
+    predictions = Predictions(setup.tree, tuple(held_out), np.column_stack(list(held_out.values())))
+    return replace(run, cross_validated=(tuple(rows), predictions))
 
 
 def _shuffled_classes(by_row: Mapping[int, Label], seed: int) -> list[list[int]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
@@ -24,12 +24,24 @@ from ..storage.project import Project
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class SharedKey(Generic[T]):
+    """Names a result of type `T` that a corpus keeps. Each kind of result declares one, as a module constant."""
+
+    name: str
+    inputs: tuple[Hashable, ...] = ()
+
+    def of(self, *inputs: Hashable) -> "SharedKey[T]":
+        """The key of the result for these inputs: all that it depends on besides the corpus."""
+        return SharedKey(self.name, inputs)
+
+
 class Corpus:
     """The patents that a method may see, one a family, and the work on them that nodes and retrains share."""
 
     def __init__(self, patents: Sequence[Patent]) -> None:
         self.patents = patents
-        self._shared: dict[Hashable, Any] = {}
+        self._shared: dict[Hashable, object] = {}
 
     def __len__(self) -> int:
         return len(self.patents)
@@ -44,12 +56,11 @@ class Corpus:
         """Identifies the patents by their content."""
         return digest_of(self.patents)
 
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def shared(self, key: SharedKey[T], compute: Callable[[], T]) -> T:
         """Compute something label-free once for this corpus, such as features or a masked-word pass."""
         if key not in self._shared:
             self._shared[key] = compute()
-        result: T = self._shared[key]
-        return result
+        return cast(T, self._shared[key])
 
 
 @dataclass(frozen=True)
@@ -116,11 +127,16 @@ class PreparedCorpus:
         return {member: row for row, family in enumerate(self.families) for member in family}
 
     def setup(self, tree: Tree, labels: Iterable[Label]) -> Setup:
-        """A snapshot of this material with a tree and labels."""
-        cleaning = self.owner_merges, self.withheld_codes
-        return Setup(
-            tree, tuple(labels), self.families, *cleaning, self.patents_revision, self.exposed, twins=self.twins
-        )
+        """What a run on these patents is given, with a tree and labels."""
+        cleaning = self.owner_merges, self.withheld_codes, self.patents_revision, self.exposed
+        return Setup(tree, tuple(labels), self.families, *cleaning, twins=self.twins)
+
+
+def present_setup(project: Project, prepared: PreparedCorpus) -> Setup:
+    """What a run would be given now. An audited family is never an example."""
+    audited = audited_patent_ids(project)
+    labels = without_audited_examples(project.labels().values(), prepared.families, audited)
+    return replace(prepared.setup(project.tree(), labels), reserved=tuple(sorted(audited)))
 
 
 def _cleaned(patent: Patent, owner_merges: OwnerMerges, withheld: frozenset[str]) -> Patent:
@@ -131,10 +147,3 @@ def _cleaned(patent: Patent, owner_merges: OwnerMerges, withheld: frozenset[str]
     if owners == patent.assignee and not withheld:
         return patent
     return replace(patent, assignee=owners, cpc=allowed(patent.cpc), ipc=allowed(patent.ipc))
-
-
-def present_setup(project: Project, prepared: PreparedCorpus) -> Setup:
-    """What a run would be given now. An audited family never teaches."""
-    audited = audited_patent_ids(project)
-    labels = without_audited_examples(project.labels().values(), prepared.families, audited)
-    return replace(prepared.setup(project.tree(), labels), reserved=tuple(sorted(audited)))

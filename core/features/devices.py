@@ -108,10 +108,6 @@ def advice_for(card: tuple[str, float] | None, *, torch_has_cuda: bool) -> tuple
     )
 
 
-if __name__ == "__main__":
-    sys.stdout.buffer.write(msgspec.json.encode(detect_device()))
-
-
 @dataclass(frozen=True)
 class SuggestedEncoder:
     """An encoder's Hugging Face name, and what to call it."""
@@ -132,3 +128,7 @@ SUGGESTED_ENCODERS = (
 def suggested_encoders(device: Device) -> tuple[SuggestedEncoder, ...]:
     """The encoders that are practical on a device."""
     return tuple(encoder for encoder in SUGGESTED_ENCODERS if device.is_gpu or not encoder.needs_gpu)
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(msgspec.json.encode(detect_device()))

@@ -23,7 +23,7 @@ NO_ENCODER = "none"
 
 
 class Encoder(Protocol):
-    """A back end with its model."""
+    """Turns texts into vectors with one model."""
 
     identity: str  # all that a vector depends on besides its text: model revision, back end, precision, token limit
 
@@ -78,5 +78,5 @@ def _encoder_named(name: str) -> Encoder:
     if not needs_torch(name):
         return OnnxEncoder()
     # By name, so that the dashboard's import graph stays free of torch.
-    encoder: Encoder = importlib.import_module(".torch_encoder", __package__).TorchEncoder(name)
+    encoder: Encoder = importlib.import_module(".pretrained", __package__).TorchEncoder(name)
     return encoder

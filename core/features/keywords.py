@@ -1,4 +1,4 @@
-"""Help with choosing keywords: how often they occur, and which others the patents suggest."""
+"""Keywords: their wildcards, the patents that contain them, and suggestions for further ones."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from ..domain.arrays import Rows
 from ..domain.patents import Patent
 from ..domain.wording import listed
 from ..readers.outline import split_keywords
-from .corpus import Corpus
+from .corpus import Corpus, SharedKey
 from .terms import Counts, comparable, sections_of, spelt_terms, stems_of
 
 # With fewer letters a star is part of a name, as in "A* search", or would match nearly every patent.
@@ -32,6 +32,10 @@ _BOILERPLATE = (
     "according; apparatus; comprise; comprising; configured; disclosed; disclosure; embodiment; including; "
     "invention; method; plurality; present; provided; relates; said; thereof; using"
 )
+_TEXTS = SharedKey[list[str]]("comparable texts")
+_ROWS = SharedKey[Rows]("rows with a keyword")
+_SPELLINGS = SharedKey[tuple[str, ...]]("spellings of a keyword")
+_COUNTS = SharedKey[Counts]("term counts")
 
 
 def has_wildcard(keyword: str) -> bool:
@@ -48,34 +52,6 @@ def pattern_of(keyword: str) -> re.Pattern[str]:
     """Finds a keyword in a `comparable` text. Its one group is the spelling that was found."""
     words = (_wild_word(piece) if _is_wild(piece) else _plain(piece) for piece in _pieces(keyword))
     return re.compile(f" ({' '.join(filter(None, words))})(?= )")
-
-
-def _pieces(keyword: str) -> list[str]:
-    return _WORD.split(unicodedata.normalize("NFKC", keyword).lower())
-
-
-def _is_wild(piece: str) -> bool:
-    letters, wildcards = _WILDCARD.subn("", piece)
-    return len(letters) >= LEAST_LETTERS and letters.isalnum() and 0 < wildcards <= MOST_WILDCARDS
-
-
-def _plain(piece: str) -> str:
-    return re.escape(comparable(piece).strip())
-
-
-def _wild_word(word: str) -> str:
-    filled = "".join(
-        rf"\w{{0,{_room(part)}}}" if _WILDCARD.fullmatch(part) else re.escape(part) for part in _WILDCARD.split(word)
-    )
-    # Texts are in the singular, where "physics*" must find "physic", and "assembli*" "assembly".
-    letters = _WILDCARD.sub("", word)
-    return f"(?:{filled}|{_plain(letters)}|{_plain(f'{letters}es')})" if word[-1] in "*$" else filled
-
-
-def _room(wildcard: str) -> int:
-    if wildcard[-1].isdigit():
-        return int(wildcard[-1])
-    return len(wildcard) if wildcard[0] == "?" else _LONGEST_FILLING
 
 
 def keyword_hits(corpus: Corpus, keywords: Iterable[str]) -> dict[str, int]:
@@ -115,7 +91,7 @@ def spellings_taught(corpus: Corpus, keyword: str) -> tuple[str, ...]:
                 by_stems.setdefault(tuple(stems_of(spelling)), spelling)
         return tuple(by_stems.values())[:_MOST_SPELLINGS_TAUGHT] or (keyword,)
 
-    return corpus.shared((spellings_taught, keyword), choose)
+    return corpus.shared(_SPELLINGS.of(keyword), choose)
 
 
 def written_out(corpus: Corpus, keywords: Iterable[str]) -> tuple[str, ...]:
@@ -138,7 +114,7 @@ def rows_with(corpus: Corpus, keyword: str) -> Rows:
             return np.flatnonzero([bool(match) for match in map(pattern_of(keyword).search, _texts(corpus))])
         return np.flatnonzero([phrase in text for text in _texts(corpus)])
 
-    return corpus.shared((rows_with, keyword), search) if phrase.strip() else np.zeros(0, np.intp)
+    return corpus.shared(_ROWS.of(keyword), search) if phrase.strip() else np.zeros(0, np.intp)
 
 
 def suggest_keywords(
@@ -150,15 +126,15 @@ def suggest_keywords(
     rivals: Sequence[int] | Rows = (),
     count: int = 10,
 ) -> list[str]:
-    """Words and phrases that set a class apart from the other patents, the most distinctive first.
+    """Words and phrases that set a category apart from the other patents, the most distinctive first.
 
-    The class is `rows`, the patents known or predicted to be in it. Without rows, it is those that have its keywords.
-    A suggestion must also set it apart from the patents in `rivals`, such as the rest of a class that is being split.
+    The category is `rows`, the patents known or predicted to be in it, or else those that have its keywords.
+    A suggestion must also set it apart from the patents in `rivals`, such as the rest of a category being split.
     """
     members = np.unique(rows if len(rows) else [row for word in keywords for row in rows_with(corpus, word)])
     if not 0 < len(members) < len(corpus):
         return []
-    counts = corpus.shared(suggest_keywords, lambda: Counts.of_texts(map(_opening_text, corpus.patents)))
+    counts = corpus.shared(_COUNTS, lambda: Counts.of_texts(map(_opening_text, corpus.patents)))
     own = counts.matrix[members]
     inside = np.bincount(own.indices, minlength=len(counts.keys))
     share_inside = inside / len(members)
@@ -189,8 +165,32 @@ def suggest_keywords(
     return suggestions
 
 
-def _whole_text(patent: Patent) -> str:
-    return ". ".join((patent.title, patent.abstract, patent.claims, patent.description))
+def _pieces(keyword: str) -> list[str]:
+    return _WORD.split(unicodedata.normalize("NFKC", keyword).lower())
+
+
+def _is_wild(piece: str) -> bool:
+    letters, wildcards = _WILDCARD.subn("", piece)
+    return len(letters) >= LEAST_LETTERS and letters.isalnum() and 0 < wildcards <= MOST_WILDCARDS
+
+
+def _plain(piece: str) -> str:
+    return re.escape(comparable(piece).strip())
+
+
+def _wild_word(word: str) -> str:
+    filled = "".join(
+        rf"\w{{0,{_room(part)}}}" if _WILDCARD.fullmatch(part) else re.escape(part) for part in _WILDCARD.split(word)
+    )
+    # Texts are in the singular, where "physics*" must find "physic", and "assembli*" "assembly".
+    letters = _WILDCARD.sub("", word)
+    return f"(?:{filled}|{_plain(letters)}|{_plain(f'{letters}es')})" if word[-1] in "*$" else filled
+
+
+def _room(wildcard: str) -> int:
+    if wildcard[-1].isdigit():
+        return int(wildcard[-1])
+    return len(wildcard) if wildcard[0] == "?" else _LONGEST_FILLING
 
 
 def _opening_text(patent: Patent) -> str:
@@ -198,7 +198,8 @@ def _opening_text(patent: Patent) -> str:
 
 
 def _texts(corpus: Corpus) -> list[str]:
-    return corpus.shared(_texts, lambda: [comparable(_whole_text(patent)) for patent in corpus.patents])
+    texts = (f"{p.title}. {p.abstract}. {p.claims}. {p.description}" for p in corpus.patents)
+    return corpus.shared(_TEXTS, lambda: list(map(comparable, texts)))
 
 
 def _keys_of(*phrases: str) -> set[int]:

@@ -14,7 +14,7 @@ from ..domain.patents import Patent, is_foreign
 from ..domain.progress import Progress, Step, silent
 from ..storage.arrays import read_arrays, write_arrays
 from ..storage.folders import whole_or_absent
-from .corpus import Corpus
+from .corpus import Corpus, SharedKey
 from .embedding import DEFAULT_ENCODER, NO_ENCODER, embed
 from .term_views import FIELDS, WORDS, TermView, unit
 from .terms import Counts, sections_of
@@ -34,6 +34,9 @@ MOST_ANCHORS = 8000
 _FILE = "space.safetensors"
 _SPARSE_PARTS = ("data", "indices", "indptr")
 _EDITION = 4  # raise it when the features change
+_SPACE = SharedKey["FeatureSpace"]("feature space")
+_FEATURES = SharedKey["Features"]("features in another corpus's space")
+_READABLE = SharedKey[Flags]("patents that the encoder reads")
 
 
 def neighbour_means(vectors: Vectors, anchors: Vectors, progress: Progress) -> Vectors:
@@ -77,7 +80,7 @@ def whitening_of(differences: Vectors) -> Vectors:
 
 @dataclass(frozen=True)
 class Features:
-    """Patents or phrases as Instant sees them."""
+    """The vectors of patents or phrases in a `FeatureSpace`."""
 
     own: Vectors  # the joined views at unit length, for similarity
     dense: Vectors  # for learning: with the neighbours' mean added, whitened, and then a constant
@@ -85,14 +88,14 @@ class Features:
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """Patents or phrases before any corpus has a say."""
+class _RawFeatures:
+    """The embeddings and term counts of patents or phrases, which depend on no corpus."""
 
     embeddings: Vectors
     counts: dict[str, Counts]
 
     @classmethod
-    def of(cls, patents: Sequence[Patent], encoder: str, progress: Progress) -> "_Reading":
+    def of(cls, patents: Sequence[Patent], encoder: str, progress: Progress) -> "_RawFeatures":
         embeddings = _embed(embedded_texts(patents), encoder, progress)
         progress(Step(STAGE, 0, len(patents)))
         return cls(embeddings, {name: field.count(patents) for name, field in FIELDS.items()})
@@ -121,7 +124,7 @@ class FeatureSpace:
 
     @classmethod
     def of(cls, corpus: Corpus, encoder: str, progress: Progress = silent, store: Path | None = None) -> "FeatureSpace":
-        """The corpus's own space, fitted only if neither this process nor the shelf has it."""
+        """The corpus's own space, fitted only if neither this process nor the model store has it."""
         name = _name_of(corpus, encoder)
 
         def find() -> "FeatureSpace":
@@ -129,14 +132,14 @@ class FeatureSpace:
                 return cls.load(store, name, encoder)
             return cls._fit(corpus, encoder, progress)
 
-        return corpus.shared(name, find)
+        return corpus.shared(_SPACE.of(name), find)
 
     @classmethod
     def _fit(cls, corpus: Corpus, encoder: str, progress: Progress) -> "FeatureSpace":
-        reading = _Reading.of(corpus.patents, encoder, progress)
+        raw = _RawFeatures.of(corpus.patents, encoder, progress)
         sample = _anchor_rows(len(corpus))
-        views = {name: view for name in FIELDS if (view := TermView.fit(name, reading.counts[name], sample))}
-        blocks, terms = reading.through(views)
+        views = {name: view for name in FIELDS if (view := TermView.fit(name, raw.counts[name], sample))}
+        blocks, terms = raw.through(views)
         centres = {name: _mean_of_present(block) for name, block in blocks.items()}
         own = _join(blocks, centres)
         neighbours = neighbour_means(own, own[sample], progress)
@@ -165,10 +168,8 @@ class FeatureSpace:
 
         if self.encoder == NO_ENCODER:
             return np.zeros(len(corpus), bool)
-        return corpus.shared(
-            (FeatureSpace.readable, self.encoder),
-            lambda: np.fromiter(map(is_read, embedded_texts(corpus.patents)), bool),
-        )
+        key = _READABLE.of(self.encoder)
+        return corpus.shared(key, lambda: np.fromiter(map(is_read, embedded_texts(corpus.patents)), bool))
 
     def features(self, corpus: Corpus, progress: Progress = silent) -> Features:
         """Place every patent of any corpus."""
@@ -176,26 +177,26 @@ class FeatureSpace:
             return self.fitted
 
         def place() -> Features:
-            reading = _Reading.of(corpus.patents, self.encoder, progress)
-            return self._place(reading, self.centres, constant=1, progress=progress)
+            raw = _RawFeatures.of(corpus.patents, self.encoder, progress)
+            return self._place(raw, self.centres, constant=1, progress=progress)
 
-        return corpus.shared(f"features in {self.name}", place)
+        return corpus.shared(_FEATURES.of(self.name), place)
 
     def phrases(self, texts: Sequence[str]) -> Features:
         """Place keywords or a query. Their constant is zero, as they say nothing of how common a class is."""
         counts = dict.fromkeys(FIELDS, Counts.of_names([()] * len(texts))) | {WORDS: Counts.of_texts(texts)}
-        reading = _Reading(_embed(texts, self.encoder, silent), counts)
+        raw = _RawFeatures(_embed(texts, self.encoder, silent), counts)
         # A few keywords lack the boilerplate that all patents share, so there is none to take away.
         centres = {name: 0 * centre if name == WORDS else centre for name, centre in self.centres.items()}
-        return self._place(reading, centres, constant=0, progress=silent)
+        return self._place(raw, centres, constant=0, progress=silent)
 
-    def _place(self, reading: _Reading, centres: dict[str, Vectors], constant: int, progress: Progress) -> Features:
-        blocks, terms = reading.through(self.views)
+    def _place(self, raw: _RawFeatures, centres: dict[str, Vectors], constant: int, progress: Progress) -> Features:
+        blocks, terms = raw.through(self.views)
         own = _join(blocks, centres)
         return Features(own, _dense(own, neighbour_means(own, self.anchors, progress), self.whitening, constant), terms)
 
     def save(self, store: Path) -> None:
-        """Write the space into its own folder on a shelf, unless an earlier model has."""
+        """Write the space into its own folder in the model store, unless an earlier model has."""
         if (store / self.name).is_dir():
             return
         arrays = {"whitening": self.whitening, "own": self.fitted.own, "dense": self.fitted.dense}

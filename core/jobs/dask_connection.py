@@ -15,7 +15,7 @@ import msgspec
 
 from ..domain.errors import GroveError, InputError
 from ..domain.progress import Progress
-from .dask_tasks import Answer, edition, entrance, name_of
+from .dask_tasks import Answer, code_version, entry_point, name_of
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 SCHEDULER_VARIABLE = "PATENTGROVE_SCHEDULER"  # how the command tells the dashboard
 CONNECT_SECONDS = 5
-_ANSWER_SECONDS = 60  # a scheduler may be busy with a large parcel
+_ANSWER_SECONDS = 60  # a scheduler may be busy with a large message
 _RETURN_SECONDS = 60  # for a worker to come back, once all have gone
 _POLL_SECONDS = 0.5
 _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-f:]+\]):(?P<port>\d{1,5})", re.ASCII | re.IGNORECASE)
@@ -51,7 +51,7 @@ def connect(address: str) -> Iterator["Cluster"]:
         ) from error
     try:
         with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread already has an event loop
-            thread.submit(asyncio.run, _knock(address.lower())).result()
+            thread.submit(asyncio.run, _handshake(address.lower())).result()
         with warnings.catch_warnings(action="ignore"):  # about versions, which are checked below
             client = Client(address.lower(), timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # another service at that port can cause anything, up to a MemoryError
@@ -83,21 +83,23 @@ class Cluster:
 
     def workers(self) -> list[str]:
         """The addresses of those that are there now."""
-        with self._in_touch():
+        with self._connected():
             return sorted(self._client.nthreads(callback_timeout=_ANSWER_SECONDS))
 
     def check(self) -> None:
         """Refuse a cluster without workers, or with another Python, Dask or Patent Grove."""
         if not self.workers():
             raise ClusterError(f"The cluster has no worker. Start one with: dask worker {self._address}")
-        with self._in_touch():
+        with self._connected():
             versions: Any = self._client.sync(self._client.get_versions, callback_timeout=_ANSWER_SECONDS)
             here = _platform(versions["client"])
             workers = {f"worker at {address}": found for address, found in versions["workers"].items()}
             for name, found in {"scheduler": versions["scheduler"], **workers}.items():
                 if _platform(found) != here:
                     raise ClusterError(f"The {name} has {_platform(found)}, and this computer {here}. They must agree.")
-            answers = self._client.run(entrance(), edition(), on_error="ignore", callback_timeout=_ANSWER_SECONDS)
+            answers = self._client.run(
+                entry_point(), code_version(), on_error="ignore", callback_timeout=_ANSWER_SECONDS
+            )
             for worker, answer in answers.items():
                 _value_of(answer, f"The worker at {worker}")
 
@@ -114,24 +116,24 @@ class Cluster:
         """
         if not items:
             return
-        result_type, untouched = get_type_hints(function)["return"], list(reversed(range(len(items))))
+        result_type, unsent = get_type_hints(function)["return"], list(reversed(range(len(items))))
         # As a task and not scattered, so that the scheduler can supply it again when a worker dies.
-        parcel = self._submit(memoryview, msgspec.msgpack.encode(shared))
+        payload = self._submit(memoryview, msgspec.msgpack.encode(shared))
         running: dict[Future[Answer], tuple[int, str]] = {}
         finished: queue.SimpleQueue[Future[Answer]] = queue.SimpleQueue()
-        last_staffed = time.monotonic()
-        while untouched or running:
+        workers_last_seen = time.monotonic()
+        while unsent or running:
             workers = self.workers()
             if workers:
-                last_staffed = time.monotonic()
-            elif time.monotonic() - last_staffed > _RETURN_SECONDS:
+                workers_last_seen = time.monotonic()
+            elif time.monotonic() - workers_last_seen > _RETURN_SECONDS:
                 raise ClusterError(f"All the cluster’s workers have gone. {_KEPT}")
-            # Left to itself, Dask would fill every thread of the worker that has the parcel while other GPUs idle.
+            # Dask would otherwise fill every thread of the worker that has the payload while other GPUs idle.
             busy = {worker for _, worker in running.values()}
-            for worker in [worker for worker in workers if worker not in busy][: len(untouched)]:
-                position = untouched.pop()
-                task = edition(), name_of(function), parcel, msgspec.msgpack.encode(items[position])
-                future = self._submit(entrance(), *task, workers=[worker], allow_other_workers=True)
+            for worker in [worker for worker in workers if worker not in busy][: len(unsent)]:
+                position = unsent.pop()
+                task = code_version(), name_of(function), payload, msgspec.msgpack.encode(items[position])
+                future = self._submit(entry_point(), *task, workers=[worker], allow_other_workers=True)
                 future.add_done_callback(finished.put)
                 running[future] = position, worker
             with suppress(queue.Empty):
@@ -141,7 +143,7 @@ class Cluster:
                 waiting()
 
     def _submit(self, function: Callable[..., Any], *arguments: object, **placement: Any) -> "Future[Any]":
-        with self._in_touch(), warnings.catch_warnings():
+        with self._connected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(function, *arguments, key=f"patentgrove-{uuid.uuid4().hex}", **placement)
 
@@ -149,7 +151,7 @@ class Cluster:
         from distributed import KilledWorker
 
         try:
-            with self._in_touch():
+            with self._connected():
                 answer = future.result()
         except KilledWorker as error:
             raise ClusterError(
@@ -158,7 +160,7 @@ class Cluster:
         return _value_of(answer, "A worker")
 
     @contextmanager
-    def _in_touch(self) -> Iterator[None]:
+    def _connected(self) -> Iterator[None]:
         from distributed.client import ClosedClientError
 
         try:
@@ -169,7 +171,7 @@ class Cluster:
             raise ClusterError(f"The cluster at {self._address} has stopped answering. {_KEPT}") from error
 
 
-async def _knock(address: str) -> None:
+async def _handshake(address: str) -> None:
     """A client's time limit does not cover the handshake, so it would wait for ever on a web server's port."""
     from distributed.comm import core as comm
     from distributed.security import Security
@@ -188,7 +190,8 @@ def _value_of(answer: Answer, worker: str) -> Any:
     status, value = answer
     if status == "mismatch":
         raise ClusterError(
-            f"{worker} has {value}, and this computer has {edition()}. Install the same there, and restart the worker."
+            f"{worker} has {value}, and this computer has {code_version()}. "
+            "Install the same there, and restart the worker."
         )
     if status != "done":
         raise ClusterError(f"{worker} could not do its task. {value or 'It was cancelled there.'}")

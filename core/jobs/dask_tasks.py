@@ -1,4 +1,4 @@
-"""A task as it travels and runs: a function's name and MessagePack, so that no class of ours is ever pickled."""
+"""How a Dask task is sent and run: a function's name and MessagePack, so that no class of ours is ever pickled."""
 
 import hashlib
 import pkgutil
@@ -27,7 +27,7 @@ _decoded: dict[int, object] = {}
 
 
 @cache
-def edition() -> str:
+def code_version() -> str:
     """The version, and a digest of the code: two commits with one version number may still train differently."""
     root = Path(__file__).resolve().parents[1]
     sources = sorted((file.relative_to(root).as_posix(), file.read_text("utf-8")) for file in root.rglob("*.py"))
@@ -39,11 +39,11 @@ def name_of(function: Callable[..., object]) -> str:
     return f"{function.__module__.removeprefix(_ROOT)}:{function.__name__}"
 
 
-def entrance() -> Callable[..., Answer]:
-    """The function that Dask is given. Called with an edition alone, it only checks the worker.
+def entry_point() -> Callable[..., Answer]:
+    """The function that Dask is given. Called with a code version alone, it only checks the worker.
 
     Being nested, it is sent as code and not by name. So a scheduler needs no Patent Grove, and a worker may have
-    either spelling, or say that it has none.
+    either package name, or say that it has none.
     """
 
     def enter(wanted: str, *task: object) -> Answer:
@@ -55,10 +55,10 @@ def entrance() -> Callable[..., Answer]:
                 tasks = importlib.import_module(f"{root}.jobs.dask_tasks")
             except ImportError:
                 continue
-            if tasks.edition() == wanted:
+            if tasks.code_version() == wanted:
                 answer: Answer = tasks.perform(*task) if task else ("done", None)
                 return answer
-            found = f"Patent Grove {tasks.edition()}"
+            found = f"Patent Grove {tasks.code_version()}"
         return "mismatch", found
 
     return enter

@@ -1,4 +1,4 @@
-"""Encoding on a cluster. The vectors land in this computer's cache, where training and the pages find them."""
+"""Encoding on a cluster. The vectors go into this computer's cache, where training and the pages find them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,11 +12,9 @@ from ..domain.errors import InputError
 from ..domain.progress import Progress, Step, silent
 from ..domain.runs import Recipe
 from ..features.corpus import Corpus, PreparedCorpus
-from ..features.embedding import NO_ENCODER, embed, keep_vectors, texts_to_encode
+from ..features.embedding import embed, keep_vectors, texts_to_encode
 from ..features.space import embedded_texts
-from ..methods.ensemble.method import EnsembleSettings, members_of
-from ..methods.instant.method import InstantSettings
-from ..methods.table import method_named
+from ..methods.table import METHODS, settings_of
 from ..storage.library import open_project
 from ..storage.project import Project
 from . import queue
@@ -27,39 +25,35 @@ LANE = "cluster"
 STAGE = "Reading the patents on the cluster"
 
 _TEXTS_PER_TASK = 256
-_SPECIMEN = "A lithium battery whose anode is coated with graphene, and a method of testing its charge."
+_TEST_TEXT = "A lithium battery whose anode is coated with graphene, and a method of testing its charge."
 # Processors round differently, while two models of one name have little in common.
 _LEAST_AGREEMENT = 0.99
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """Vectors on their way between two computers, with one more by which to tell that both have the same model."""
+    """Vectors to send between computers, and that of a test text, which shows whether both have the same model."""
 
     encoder: str
-    specimen: list[float]
+    test_vector: list[float]
     vectors: bytes
 
     @classmethod
     def of(cls, texts: list[str], encoder: str, progress: Progress = silent) -> "Encoded":
         """Encode here, or take from this computer's cache."""
-        return cls(encoder, _specimen(encoder).tolist(), embed(texts, encoder, progress).astype("<f4").tobytes())
+        return cls(encoder, _test_vector(encoder).tolist(), embed(texts, encoder, progress).astype("<f4").tobytes())
 
     def keep(self, texts: list[str]) -> None:
         """Put the vectors of these texts in this computer's cache."""
-        own = _specimen(self.encoder)
-        if len(own) != len(self.specimen) or own @ np.array(self.specimen) < _LEAST_AGREEMENT:
+        own = _test_vector(self.encoder)
+        if len(own) != len(self.test_vector) or own @ np.array(self.test_vector) < _LEAST_AGREEMENT:
             raise ClusterError(f"“{self.encoder}” is not the same model on every computer. Give them all one copy.")
         keep_vectors(texts, np.frombuffer(self.vectors, "<f4").reshape(len(texts), -1), self.encoder)
 
 
 def encoders_of(recipes: Iterable[Recipe]) -> list[str]:
     """The language models whose embeddings these recipes learn from. Neural methods read the texts themselves."""
-    settings: list[object] = []
-    for recipe in recipes:
-        own = method_named(recipe.method).settings(recipe.preset, recipe.changes)
-        settings += [member.settings for member in members_of(own)] if isinstance(own, EnsembleSettings) else [own]
-    return sorted({each.encoder for each in settings if isinstance(each, InstantSettings)} - {NO_ENCODER})
+    return sorted({name for recipe in recipes for name in METHODS[recipe.method].encoders(settings_of(recipe))})
 
 
 def encode_on(cluster: Cluster, corpus: Corpus, encoder: str, progress: Progress = silent) -> int:
@@ -105,6 +99,6 @@ def encoding_job(payload: dict[str, Any], progress: Progress) -> int:
     return encode_for(msgspec.convert(payload["recipe"], Recipe), corpus, payload["scheduler"], progress)
 
 
-def _specimen(encoder: str) -> Vectors:
-    vector: Vectors = embed([_SPECIMEN], encoder)[0]
+def _test_vector(encoder: str) -> Vectors:
+    vector: Vectors = embed([_TEST_TEXT], encoder)[0]
     return vector

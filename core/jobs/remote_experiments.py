@@ -11,27 +11,27 @@ from pathlib import Path
 import msgspec
 
 from ..domain.arrays import digest_of
-from ..domain.labels import Label
 from ..domain.patents import Patent
 from ..domain.progress import Progress, Step, silent
 from ..domain.runs import Setup
-from ..domain.tree import Tree
+from ..evaluation.benchmarks import Benchmark
 from ..evaluation.experiments import Cell, Design, Trial, run_trial
 from ..evaluation.splits import Split
-from ..features.corpus import Corpus, PreparedCorpus
+from ..features.corpus import Corpus
 from ..features.space import embedded_texts
+from ..methods import ensemble
 from ..methods.model_store import ModelStore
 from ..storage.folders import replacing
 from .dask_connection import connect
-from .dask_tasks import edition
+from .dask_tasks import code_version
 from .remote_encoding import Encoded, encode_on, encoders_of
 
 STAGE = "Training on the cluster"
 
 
 @dataclass(frozen=True)
-class Study:
-    """All that a worker is told. The labels of its setup are the truth."""
+class WorkerInputs:
+    """What every worker is sent once. The labels of its setup are the true ones."""
 
     patents: Sequence[Patent]
     setup: Setup
@@ -47,18 +47,12 @@ class Study:
 
 
 def run_experiment_on(
-    scheduler: str,
-    prepared: PreparedCorpus,
-    tree: Tree,
-    truth: Sequence[Label],
-    split: Split,
-    design: Design,
-    store: ModelStore | None = None,
-    progress: Progress = silent,
+    scheduler: str, case: Benchmark, design: Design, store: ModelStore | None = None, progress: Progress = silent
 ) -> list[Trial]:
-    """`run_experiment` on a cluster. The shelf keeps each finished task's scores, so that a second try skips it."""
-    cells, corpus, setup = design.cells(split), prepared.corpus, prepared.setup(tree, truth)
-    inputs = digest_of([edition(), corpus.digest, setup, split])
+    """`run_experiment` on a cluster. The store keeps each finished task's scores, so that a second try skips it."""
+    corpus, split = case.prepared.corpus, case.split
+    cells, setup = design.cells(split), case.prepared.setup(case.tree, case.truth)
+    inputs = digest_of([code_version(), corpus.digest, setup, split])
     trials: dict[int, Trial] = {}
 
     def file_of(group: list[int]) -> Path | None:
@@ -77,19 +71,19 @@ def run_experiment_on(
             for encoder in encoders_of(design.recipes):
                 encode_on(cluster, corpus, encoder, progress)
                 embeddings.append(Encoded.of(embedded_texts(corpus.patents), encoder, progress))
-            study = Study(corpus.patents, setup, split, embeddings)
+            sent = WorkerInputs(corpus.patents, setup, split, embeddings)
             tasks = [[cells[position] for position in group] for group in groups]
-            for task, finished in cluster.map(run_cells, study, tasks, report):
+            for task, finished in cluster.map(run_cells, sent, tasks, report):
                 _keep(file_of(groups[task]), finished)
                 trials.update(zip(groups[task], finished, strict=True))
     return [replace(trials[position], recipe=cell.recipe) for position, cell in enumerate(cells)]
 
 
-def run_cells(study: Study, cells: list[Cell], progress: Progress) -> list[Trial]:
+def run_cells(sent: WorkerInputs, cells: list[Cell], progress: Progress) -> list[Trial]:
     """A cluster worker's side of `run_experiment_on`."""
-    with tempfile.TemporaryDirectory(prefix="patentgrove-") as trial:
-        store = ModelStore(Path(trial) if len(cells) > 1 else None)
-        return [run_trial(study.corpus, study.setup, study.split, cell, store, progress) for cell in cells]
+    with tempfile.TemporaryDirectory(prefix="patentgrove-") as folder:
+        store = ModelStore(Path(folder) if len(cells) > 1 else None)
+        return [run_trial(sent.corpus, sent.setup, sent.split, cell, store, progress) for cell in cells]
 
 
 def _groups(cells: Sequence[Cell]) -> list[list[int]]:
@@ -97,7 +91,7 @@ def _groups(cells: Sequence[Cell]) -> list[list[int]]:
 
     An ensemble reuses the members that were trained before it on the same examples, so those stay together.
     """
-    together = any(cell.recipe.method == "ensemble" for cell in cells)
+    together = any(cell.recipe.method == ensemble.NAME for cell in cells)
     groups = defaultdict(list)
     for position, cell in enumerate(cells):
         groups[(cell.per_class, cell.draw) if together else position].append(position)

@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, Protocol, Self, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar, get_args
 
 import msgspec
 import numpy as np
@@ -14,13 +14,17 @@ from ..domain.errors import GroveError, InputError
 from ..domain.progress import Progress, silent
 from ..domain.runs import Preset, Report
 from ..features.corpus import Corpus
+from ..features.devices import Device
 
 Need = Literal["text", "keywords", "examples", "keywords or examples", "many examples", "codes"]
 Settings = TypeVar("Settings")
 
+PATENTS_COUNTED_A_SECOND = 3000
+FIT_SECONDS = 0.2
+
 
 class CannotTrain(GroveError):
-    """A method cannot learn one node's split. The message names the node, the count and the remedy."""
+    """A method cannot learn a task. The message names the category, the problem and the remedy."""
 
     def __init__(self, node: str, problem: str, remedy: str) -> None:
         super().__init__(f"Cannot train “{node}”: {problem} {remedy}")
@@ -42,7 +46,7 @@ class Category:
 
     @property
     def quoted(self) -> str:
-        """For a message."""
+        """The name in quotes, for messages."""
         return f"“{self.distinct_name or self.name}”"
 
 
@@ -58,7 +62,8 @@ class Task:
     seed: int = 0
     # Unlabelled rows that a person put under a parent, and so are known to be in one of these classes.
     narrowed: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
-    models_folder: Path | None = None  # set by the shelf, for a method that is made of others
+    twins: Mapping[int, int] = field(default_factory=dict)  # for each row that has twins, the first of their rows
+    models_folder: Path | None = None  # set by `ModelStore`, for a method that reuses stored work
 
     @property
     def class_ids(self) -> tuple[str, ...]:
@@ -69,6 +74,11 @@ class Task:
     def example_rows(self) -> Rows:
         """The examples' corpus rows."""
         return np.fromiter(self.examples, np.intp)
+
+    @property
+    def rows(self) -> Rows:
+        """The rows to learn from, labelled or not."""
+        return np.union1d(self.example_rows, self.unlabelled)
 
     @property
     def example_columns(self) -> Rows:
@@ -82,9 +92,9 @@ class Task:
         if len(taught) < 2:
             raise CannotTrain(
                 self.node,
-                f"{len(taught)} of its {len(self.classes)} classes {'has' if taught else 'have'} examples, "
+                f"{len(taught)} of its {len(self.classes)} categories {'has' if taught else 'have'} examples, "
                 "and this method needs two.",
-                "Label a few patents in each class, or use Instant, which also works from keywords.",
+                "Label a few patents in each category, or use Instant, which also works from keywords.",
             )
         return replace(self, classes=tuple(c for c in self.classes if c.id in taught), narrowed={})
 
@@ -101,45 +111,83 @@ class Model(Protocol):
     classes: tuple[str, ...]
     report: Report
 
-    @classmethod
-    def fit(cls, task: Task, settings: Any, progress: Progress = silent) -> Self:
-        """Learn the task, or raise `CannotTrain`."""
-
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
         """Sort rows of any corpus. A row sums to 1, or is all zero where the model abstains."""
 
     def save(self, folder: Path) -> None:
         """Write safetensors and JSON into an empty folder. Parts that models share may go in sibling folders."""
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        """Read what `save` wrote."""
+
+class Trainer(Protocol):
+    """Makes a method's models. It is usually the model's own class, with these two as class methods."""
+
+    def fit(self, task: Task, settings: Any, progress: Progress = silent) -> Model:
+        """Learn the task, or raise `CannotTrain`."""
+
+    def load(self, folder: Path) -> Model:
+        """Read what `Model.save` wrote."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    """The size of a training, for a rough time. Flat mode has one task, and each task is fitted `fits` times."""
+
+    device: Device
+    patents: int
+    examples: int
+    tasks: int = 1
+    fits: int = 1
+
+    @property
+    def counting_seconds(self) -> float:
+        """The time of a method that only counts words or codes."""
+        return self.patents / PATENTS_COUNTED_A_SECOND + self.fits * self.tasks * FIT_SECONDS
 
 
 @dataclass(frozen=True)
 class Method(Generic[Settings]):
-    """A method as the dashboard knows it, without importing torch.
-
-    Settings are a frozen dataclass. A field annotated with a `msgspec.Meta` title is offered to the user.
-    """
+    """A row of the method table. Its module must not import torch. Its settings are a frozen dataclass."""
 
     name: str
     label: str
     summary: str
     needs: tuple[Need, ...]
     presets: Mapping[Preset, Settings]
-    model_path: str  # `module:Class` under this package, imported on first use
-    uses_torch: Callable[[Settings], bool]
+    trainer: Trainer | str  # a slow import is given as `module:Class` under this package, and waits until it is used
+    uses_torch: Callable[[Settings], bool] = lambda settings: False
+    seconds: Callable[[Settings, Workload], float] = lambda settings, work: work.counting_seconds  # with nothing cached
+    encoders: Callable[[Settings], set[str]] = lambda settings: set()  # those whose embeddings it learns from
 
     @property
-    def model(self) -> type[Model]:
-        """The class that fits and loads this method's models."""
-        model: type[Model] = pkgutil.resolve_name(f"{__package__}.{self.model_path}")
-        return model
+    def model(self) -> Trainer:
+        """Fits and loads this method's models."""
+        return pkgutil.resolve_name(f"{__package__}.{self.trainer}") if isinstance(self.trainer, str) else self.trainer
+
+    @property
+    def reads_examples(self) -> bool:
+        """Whether it learns from labels at all."""
+        return any("examples" in need for need in self.needs)
 
     def settings(self, preset: Preset = "quick", changes: Mapping[str, object] | None = None) -> Settings:
         """A preset with some values changed. Values may be given as text, as on the command line."""
         return with_changes(self.presets[preset], changes or {}, self.label)
+
+
+class MethodTable(dict[str, Method[Any]]):
+    """Methods by name."""
+
+    def __missing__(self, name: str) -> Method[Any]:
+        raise InputError(f"There is no method “{name}”. The methods are {', '.join(self)}.")
+
+
+def offered(title: str, description: str, least: float | None = None, most: float | None = None) -> msgspec.Meta:
+    """Annotates a setting that the Methods page offers, with the range that a number must lie in."""
+    return msgspec.Meta(title=title, description=description, ge=least, le=most)
+
+
+def in_every_preset(settings: Settings) -> dict[Preset, Settings]:
+    """The presets of a method that has one level of effort."""
+    return dict.fromkeys(get_args(Preset), settings)
 
 
 def with_changes(base: Settings, changes: Mapping[str, object], owner: str) -> Settings:

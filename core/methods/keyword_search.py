@@ -6,12 +6,13 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..domain.arrays import Probabilities, Rows
 from ..domain.progress import Progress, Step, silent
 from ..domain.runs import Report
 from ..features.corpus import Corpus
-from .contract import CannotTrain, Method, Task
+from .contract import CannotTrain, Method, Task, in_every_preset
 
 
 @dataclass(frozen=True)
@@ -63,25 +64,22 @@ class KeywordSearch:
 
 
 def _vectorizer(terms: list[str] | None = None) -> Any:
-    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.feature_extraction.text import CountVectorizer  # here, because it takes a second to import
 
     return CountVectorizer(vocabulary=terms, stop_words="english", ngram_range=(1, 2))
 
 
 def _counts(corpus: Corpus, rows: Rows, terms: list[str]) -> Any:
-    from scipy.sparse import csr_array
-
     patents = (corpus.patents[row] for row in rows)
     return csr_array(_vectorizer(terms).transform(f"{p.title}. {p.abstract or p.claims}" for p in patents))
 
 
-METHOD = Method(
+KEYWORD_SEARCH = Method(
     name="keyword-search",
     label="Keyword search",
-    summary="Puts each patent in the class whose keywords it matches best. It learns nothing, and shows what the "
+    summary="Puts each patent in the category whose keywords it matches best. It learns nothing, and shows what the "
     "other methods add.",
     needs=("text", "keywords"),
-    presets=dict.fromkeys(("quick", "thorough", "thesis"), KeywordSearchSettings()),
-    model_path="keyword_search:KeywordSearch",
-    uses_torch=lambda settings: False,
+    presets=in_every_preset(KeywordSearchSettings()),
+    trainer=KeywordSearch,
 )

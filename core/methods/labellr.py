@@ -16,7 +16,7 @@ from ..domain.runs import Report
 from ..domain.wording import counted
 from ..features.corpus import Corpus
 from ..storage.arrays import read_arrays, write_arrays
-from .contract import CannotTrain, Method, Task
+from .contract import CannotTrain, Method, Task, in_every_preset, offered
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,7 @@ class LabelLRSettings:
     inverse_regularisation: Annotated[
         float, msgspec.Meta(title="Trust in the examples", description="C, the inverse of the L2 penalty.", gt=0)
     ] = 1.0
-    use_ipc: Annotated[
-        bool, msgspec.Meta(title="Use IPC codes too", description="For exports that have IPC codes but no CPC.")
-    ] = False
+    use_ipc: Annotated[bool, offered("Use IPC codes too", "For exports that have IPC codes but no CPC.")] = False
 
 
 @dataclass(frozen=True)
@@ -52,11 +50,8 @@ class LabelLR:
     """One weight for each code part and class. It abstains on a patent whose parts no example had."""
 
     def __init__(self, manifest: _Manifest, weights: NDArray[np.float64], bias: NDArray[np.float64]) -> None:
-        self.classes = manifest.classes
-        self.report = manifest.report
-        self._manifest = manifest
-        self._weights = weights
-        self._bias = bias
+        self.classes, self.report = manifest.classes, manifest.report
+        self._manifest, self._weights, self._bias = manifest, weights, bias
 
     @classmethod
     def fit(cls, task: Task, settings: LabelLRSettings, progress: Progress = silent) -> Self:
@@ -73,7 +68,7 @@ class LabelLR:
             raise CannotTrain(
                 task.node,
                 f"{len(coded)} of its {len(task.examples)} examples have CPC codes, and LabelLR needs them "
-                "in two classes.",
+                "in two categories.",
                 "Import a CPC column, fetch the codes from Google Patents, or use Instant.",
             )
         classes = tuple(class_id for class_id in task.class_ids if class_id in targets)
@@ -88,8 +83,7 @@ class LabelLR:
         notes = [f"Left out {counted(uncoded, 'example')} without codes."] if uncoded else []
         if guessed := sum(_has_predicted_codes(patent, settings.use_ipc) for patent in task.corpus.patents):
             notes.append(f"The codes of {counted(guessed, 'family', 'families')} were predicted by a code tagger.")
-        report = Report(notes=tuple(notes))
-        manifest = _Manifest(classes, tuple(binarizer.classes_), settings.use_ipc, report)
+        manifest = _Manifest(classes, tuple(binarizer.classes_), settings.use_ipc, Report(tuple(notes)))
         return cls(manifest, np.ascontiguousarray(weights.T), bias)
 
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
@@ -117,13 +111,12 @@ class LabelLR:
         return cls(manifest, arrays["weights"], arrays["bias"])
 
 
-METHOD = Method(
+LABELLR = Method(
     name="labellr",
     label="LabelLR",
-    summary="Learns which patent-office codes go with each class. Reads no text, so it is strong only where the "
+    summary="Learns which patent-office codes go with each category. Reads no text, so it is strong only where the "
     "tree follows the codes.",
     needs=("examples", "codes"),
-    presets=dict.fromkeys(("quick", "thorough", "thesis"), LabelLRSettings()),
-    model_path="labellr:LabelLR",
-    uses_torch=lambda settings: False,
+    presets=in_every_preset(LabelLRSettings()),
+    trainer=LabelLR,
 )

@@ -30,7 +30,7 @@ class Fitted:
 
     @classmethod
     def load(cls, method: Method[Any], folder: Path) -> "Fitted":
-        """Read one folder of a shelf."""
+        """Read one folder of a `ModelStore`."""
         probabilities = read_arrays(folder / PROBABILITIES_FILE)["probabilities"]
         return cls(folder.name, method.model.load(folder), probabilities, reused=True)
 
@@ -42,15 +42,9 @@ class ModelStore:
     folder: Path | None = None
 
     def fit(
-        self,
-        method: Method[Any],
-        settings: object,
-        task: Task,
-        progress: Progress = silent,
-        *,
-        any_routing: bool = False,
+        self, method: Method[Any], settings: object, task: Task, progress: Progress = silent, any_routing: bool = False
     ) -> Fitted:
-        """Take a finished model from the shelf, or train it and put it there.
+        """Load the stored model of this task, or train and store it.
 
         With `any_routing`, a model whose unlabelled patents were routed here by another run will do.
         """
@@ -72,7 +66,7 @@ class ModelStore:
         return fitted
 
     def keep(self, fitted: Fitted) -> None:
-        """Put a model on the shelf, unless it is there."""
+        """Store a model, unless it is stored already."""
         if self.folder and not (self.folder / fitted.key).is_dir():
             with whole_or_absent(self.folder / fitted.key) as draft:
                 fitted.model.save(draft)

@@ -1,36 +1,35 @@
-"""Trains one run, flat or node by node."""
+"""Trains one run: poses a task for each choice in the tree, and joins the answers of their models."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib import metadata
+from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from .. import __version__
-from ..domain.arrays import Probabilities, Rows
-from ..domain.errors import GroveError, InputError
+from ..domain.arrays import Rows
+from ..domain.errors import InputError
 from ..domain.labels import shuffle_key
-from ..domain.predictions import PathProbabilities, Predictions
+from ..domain.predictions import PathProbabilities
 from ..domain.progress import Progress, Step, silent, within_part
 from ..domain.runs import NodeOutcome, Recipe, Run, RunSummary, Setup
 from ..domain.tree import OFF_TOPIC, OFF_TOPIC_NAME, ROOT, Tree
 from ..domain.wording import listed
-from ..features.corpus import Corpus
+from ..features.corpus import Corpus, PreparedCorpus
 from ..features.keywords import written_out
 from ..storage.database import now
+from ..storage.models import UNREADABLE
 from ..storage.predicted_codes import AlreadySeen, Exposure
 from .contract import CannotTrain, Category, Task
 from .model_store import Fitted, ModelStore
-from .table import method_named
+from .table import METHODS, settings_of
 
 Choices = dict[str, tuple[str, ...]]
 
-FOLDS = 5
-# With fewer reference labels than this, cross-validation on the examples says more.
-ENOUGH_REFERENCES = 20
 LIBRARIES = ("numpy", "onnxruntime", "scikit-learn", "torch", "transformers")
 
 
@@ -65,10 +64,94 @@ def build_task(corpus: Corpus, setup: Setup, recipe: Recipe, node: str, options:
                 narrowed[row] = tuple(option for option in options if label.node in tree.lineage(option))
     unlabelled = np.union1d(np.setdiff1d(routed, list(labels)), placed_here).astype(np.intp)
     classes = tuple(_category(corpus, tree, option, _inherited(tree, option, node)) for option in options)
-    task = Task(tree.path(node) or tree.name(node), classes, corpus, examples, unlabelled, recipe.seed, narrowed)
-    return (
-        task if recipe.examples_per_child is None else task.without_examples(_surplus(task, recipe.examples_per_child))
-    )
+    name, most = tree.path(node) or tree.name(node), recipe.examples_per_child
+    task = Task(name, classes, corpus, examples, unlabelled, recipe.seed, narrowed, setup.twin_rows)
+    return task if most is None else task.without_examples(_surplus(task, most))
+
+
+def with_exposure(setup: Setup, corpus: Corpus, settings: object) -> Setup:
+    """The setup, with the families that the settings' encoder has seen. Raises if one of those would score it."""
+    exposure = Exposure.of_encoder(settings)
+    seen = (patent.id for patent in corpus.patents if exposure.covers(patent))
+    setup = replace(setup, exposed=tuple(dict.fromkeys((*setup.exposed, *seen))))
+    require_unseen(setup, [*setup.labelled("reference"), *setup.labelled("audit")])
+    return setup
+
+
+def require_unseen(setup: Setup, scored_rows: Iterable[int]) -> None:
+    """Raise `AlreadySeen` if any of these families has taught a tagger that feeds the run."""
+    if seen := setup.exposed_rows.intersection(scored_rows):
+        raise AlreadySeen(
+            len(seen),
+            "On the Code tagger page, remove the predicted codes, or train a tagger that leaves the labelled "
+            "families out and use its codes or its language model instead.",
+        )
+
+
+def train(
+    corpus: Corpus, setup: Setup, recipe: Recipe, store: ModelStore | None = None, progress: Progress = silent
+) -> Run:
+    """Train, and predict every family. A node that cannot train keeps its patents; if the first cannot, this raises."""
+    began = time.perf_counter()
+    method, settings = METHODS[recipe.method], settings_of(recipe)
+    setup = with_exposure(setup, corpus, settings)
+    choices = plan_choices(setup, recipe)
+    to_train = [node for node, options in choices.items() if len(options) > 1]
+    paths, outcomes = PathProbabilities(setup.tree, len(corpus)), []
+    for node, options in choices.items():
+        if not paths.reached(node):
+            outcomes += [NodeOutcome(node, "not reached")] * (node in to_train)
+        elif node not in to_train:
+            paths.choose(node, options)
+        else:
+            task = build_task(corpus, setup, recipe, node, options, paths.routed(node))
+            report, node_began = within_part(progress, task.node, len(outcomes), len(to_train)), time.perf_counter()
+            outcome = NodeOutcome(node, "failed", len(task.examples), len(task.unlabelled))
+            try:
+                fitted = (store or ModelStore()).fit(method, settings, task, report)
+            except CannotTrain as error:
+                if not outcomes:
+                    raise
+                outcome = replace(outcome, problem=f"{error.problem} {error.remedy}")
+            else:
+                paths.choose(node, fitted.model.classes, fitted.probabilities)
+                outcome = _succeeded(outcome, task, fitted)
+            outcomes.append(replace(outcome, seconds=time.perf_counter() - node_began))
+
+    versions = {"patentgrove": __version__, **{name: metadata.version(name) for name in LIBRARIES}}
+    seconds, examples = time.perf_counter() - began, len(setup.labelled("example"))
+    summary = RunSummary(recipe, msgspec.to_builtins(settings), versions, now(), seconds, len(corpus), examples)
+    return Run(summary, setup, tuple(outcomes), paths.predictions())
+
+
+def extend(old: Run, old_id: int, prepared: PreparedCorpus, models: Path, progress: Progress = silent) -> Run:
+    """A run in which an earlier run's stored models, unchanged, sort a corpus that has gained patents."""
+    corpus, recipe, setup = prepared.corpus, old.summary.recipe, prepared.setup(old.setup.tree, old.setup.labels)
+    setup = replace(setup, reserved=old.setup.reserved, exposed=(*old.setup.exposed, *setup.exposed))
+    setup, paths = with_exposure(setup, corpus, settings_of(recipe)), PathProbabilities(setup.tree, len(corpus))
+    keys = {outcome.node: outcome.model_key for outcome in old.outcomes if outcome.model_key}
+    for node, options in plan_choices(old.setup, recipe).items():
+        if node in keys:
+            report = within_part(progress, setup.tree.name(node), list(keys).index(node), len(keys))
+            report(Step("Loading the model"))
+            try:
+                model = METHODS[recipe.method].model.load(models / keys[node])
+            except UNREADABLE as error:
+                problem = "That run's models are damaged or no longer in the project. Train again instead."
+                raise InputError(problem) from error
+            paths.choose(node, model.classes, model.predict_proba(corpus, corpus.rows, report))
+        elif len(options) == 1 and paths.reached(node):
+            paths.choose(node, options)
+    summary = replace(old.summary, created=now(), families=len(corpus), extends=old_id)
+    return Run(summary, setup, old.outcomes, paths.predictions())
+
+
+def _succeeded(outcome: NodeOutcome, task: Task, fitted: Fitted) -> NodeOutcome:
+    report = fitted.model.report
+    if missing := [f"“{category.name}”" for category in task.classes if category.id not in fitted.model.classes]:
+        warning = f"Nothing can be sorted into {listed(missing)}: this method had nothing to learn them from."
+        report = replace(report, warnings=(*report.warnings, warning))
+    return replace(outcome, status="reused" if fitted.reused else "trained", model_key=fitted.key, report=report)
 
 
 def _category(corpus: Corpus, tree: Tree, node: str, inherited: Sequence[str] = ()) -> Category:
@@ -103,101 +186,3 @@ def _surplus(task: Task, per_class: int) -> list[int]:
         if seen[task.examples[row]] > per_class:
             surplus.append(row)
     return surplus
-
-
-def with_exposure(setup: Setup, corpus: Corpus, settings: object) -> Setup:
-    """The setup, with the families that the settings' encoder has seen. Raises if one of those would score it."""
-    exposure = Exposure.of_encoder(settings)
-    seen = (patent.id for patent in corpus.patents if exposure.covers(patent))
-    setup = replace(setup, exposed=tuple(dict.fromkeys((*setup.exposed, *seen))))
-    require_unseen(setup, [*setup.labelled("reference"), *setup.labelled("audit")])
-    return setup
-
-
-def require_unseen(setup: Setup, scored_rows: Iterable[int]) -> None:
-    """Raise `AlreadySeen` if any of these families has taught a tagger that feeds the run."""
-    if seen := setup.exposed_rows.intersection(scored_rows):
-        raise AlreadySeen(
-            len(seen),
-            "On the Code tagger page, remove the predicted codes, or train a tagger that leaves the labelled "
-            "families out and use its codes or its language model instead.",
-        )
-
-
-def train(
-    corpus: Corpus, setup: Setup, recipe: Recipe, store: ModelStore | None = None, progress: Progress = silent
-) -> Run:
-    """Train, and predict every family. A node that cannot train keeps its patents; if the first cannot, this raises."""
-    began = time.perf_counter()
-    method = method_named(recipe.method)
-    settings = method.settings(recipe.preset, recipe.changes)
-    setup = with_exposure(setup, corpus, settings)
-    choices = plan_choices(setup, recipe)
-    to_train = [node for node, options in choices.items() if len(options) > 1]
-    paths, outcomes = PathProbabilities(setup.tree, len(corpus)), []
-    for node, options in choices.items():
-        if not paths.reached(node):
-            outcomes += [NodeOutcome(node, "not reached")] * (node in to_train)
-        elif node not in to_train:
-            paths.choose(node, options)
-        else:
-            task = build_task(corpus, setup, recipe, node, options, paths.routed(node))
-            report, node_began = within_part(progress, task.node, len(outcomes), len(to_train)), time.perf_counter()
-            outcome = NodeOutcome(node, "failed", len(task.examples), len(task.unlabelled))
-            try:
-                fitted = (store or ModelStore()).fit(method, settings, task, report)
-            except CannotTrain as error:
-                if not outcomes:
-                    raise
-                outcome = replace(outcome, problem=f"{error.problem} {error.remedy}")
-            else:
-                paths.choose(node, fitted.model.classes, fitted.probabilities)
-                outcome = _succeeded(outcome, task, fitted)
-            outcomes.append(replace(outcome, seconds=time.perf_counter() - node_began))
-
-    versions = {"patentgrove": __version__, **{name: metadata.version(name) for name in LIBRARIES}}
-    seconds, examples = time.perf_counter() - began, len(setup.labelled("example"))
-    summary = RunSummary(recipe, msgspec.to_builtins(settings), versions, now(), seconds, len(corpus), examples)
-    return Run(summary, setup, tuple(outcomes), paths.predictions())
-
-
-def with_cross_validation(run: Run, corpus: Corpus, progress: Progress = silent) -> Run:
-    """Add held-out predictions of the typical examples, where references are lacking and the method is quick."""
-    setup, recipe = run.setup, run.summary.recipe
-    method = method_named(recipe.method)
-    fair = {
-        row: label
-        for row, label in setup.labelled("example").items()
-        if label.typical and row not in setup.exposed_rows
-    }
-    slow = method.uses_torch(method.settings(recipe.preset, recipe.changes))
-    if slow or len(setup.labelled("reference")) >= ENOUGH_REFERENCES or len(fair) < 2 * FOLDS:
-        return run
-
-    # Dealt out class by class, so that each fold hides a fifth of every class.
-    rows = sorted(fair, key=lambda row: (fair[row].node, shuffle_key(fair[row].patent_id, recipe.seed)))
-    group_of = {patent_id: group for group in setup.groups for patent_id in group}
-    groups = list(dict.fromkeys(group_of[fair[row].patent_id] for row in rows))
-    held_out: dict[str, Probabilities] = defaultdict(lambda: np.zeros(len(rows), np.float32))
-    for fold in range(min(FOLDS, len(groups))):
-        progress(Step("Checking the examples against each other", fold, FOLDS))
-        hidden_ids = {patent_id for group in groups[fold::FOLDS] for patent_id in group}
-        places = [place for place, row in enumerate(rows) if fair[row].patent_id in hidden_ids]
-        hidden = [rows[place] for place in places]
-        rest = replace(setup, labels=tuple(label for label in setup.labels if label.patent_id not in hidden_ids))
-        try:
-            predictions = train(corpus, rest, recipe).predictions.take(hidden)
-        except GroveError:  # too few examples are left, so this fold counts as not sorted
-            predictions = Predictions(setup.tree, (ROOT,), np.ones((len(hidden), 1), np.float32))
-        for column, values in zip(predictions.columns, predictions.probabilities.T, strict=True):
-            held_out[column][places] = values
-    predictions = Predictions(setup.tree, tuple(held_out), np.column_stack(list(held_out.values())))
-    return replace(run, cross_validated=(tuple(rows), predictions))
-
-
-def _succeeded(outcome: NodeOutcome, task: Task, fitted: Fitted) -> NodeOutcome:
-    report = fitted.model.report
-    if missing := [f"“{category.name}”" for category in task.classes if category.id not in fitted.model.classes]:
-        warning = f"Nothing can be sorted into {listed(missing)}: this method had nothing to learn them from."
-        report = replace(report, warnings=(*report.warnings, warning))
-    return replace(outcome, status="reused" if fitted.reused else "trained", model_key=fitted.key, report=report)

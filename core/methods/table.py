@@ -1,32 +1,40 @@
-"""Every method, in the order in which they are offered."""
+"""Every method, in the order in which they are offered. A new method is one module and one row here."""
 
 from typing import Any
 
-from ..domain.errors import InputError
-from . import keyword_search, labellr
-from .contract import Method
-from .ensemble import method as ensemble
-from .finetuned_bert import method as finetuned_bert
-from .instant import method as instant
-from .lotclass import method as lotclass
-from .mixtext import method as mixtext
+from ..domain.runs import Recipe
+from .contract import Method, MethodTable
+from .ensemble import ensemble_of
+from .finetuned_bert.method import FINETUNED_BERT
+from .instant.method import METHOD
+from .keyword_search import KEYWORD_SEARCH
+from .labellr import LABELLR
+from .lotclass.method import LOTCLASS
+from .mixtext.method import MIXTEXT
 
-METHODS: dict[str, Method[Any]] = {
-    method.name: method
-    for method in (
-        instant.METHOD,
-        lotclass.METHOD,
-        mixtext.METHOD,
-        labellr.METHOD,
-        ensemble.METHOD,
-        finetuned_bert.METHOD,
-        keyword_search.METHOD,
-    )
-}
+METHODS = MethodTable()
+_ROWS: tuple[Method[Any], ...] = (
+    METHOD,
+    LOTCLASS,
+    MIXTEXT,
+    LABELLR,
+    ensemble_of(METHODS),
+    FINETUNED_BERT,
+    KEYWORD_SEARCH,
+)
+METHODS.update({method.name: method for method in _ROWS})
 
 
 def method_named(name: str) -> Method[Any]:
-    """Look a method up."""
-    if name not in METHODS:
-        raise InputError(f"There is no method “{name}”. The methods are {', '.join(METHODS)}.")
+    """Look a method up, or raise `InputError`."""
     return METHODS[name]
+
+
+def settings_of(recipe: Recipe) -> Any:
+    """A recipe's preset with its changes, checked."""
+    return METHODS[recipe.method].settings(recipe.preset, recipe.changes)
+
+
+def needs_worker(recipe: Recipe) -> bool:
+    """Whether a recipe loads torch, and so belongs in a process of its own."""
+    return METHODS[recipe.method].uses_torch(settings_of(recipe))

@@ -2,37 +2,92 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from operator import attrgetter
+from pathlib import Path
 
-from ..analysis.labelling.review_plan import with_review_plan
-from ..analysis.landscape import Landscape
+from ..analysis.landscape import Landscape, sorted_list
 from ..domain.errors import InputError
-from ..domain.labels import Label, Unmatched, WrittenLabel, disagreements, match_labels
-from ..domain.patents import Patent
+from ..domain.labels import UNSURE, Label, Unmatched, WrittenLabel, disagreements, label_of_each_family, match_labels
 from ..domain.progress import Progress, silent
 from ..domain.runs import Recipe, Run, Setup
 from ..domain.tree import ROOT, SEPARATOR, Tree
 from ..domain.wording import counted, listed
+from ..evaluation.scores import Scores, score
 from ..evaluation.splits import draw_examples
 from ..features.corpus import Corpus, PreparedCorpus, present_setup
 from ..features.keywords import keyword_hits
 from ..jobs.remote_encoding import encode_for
-from ..methods.runner import train, with_cross_validation
 from ..readers.reading import Reading
+from ..readers.source import Source
+from ..readers.tables.labels import read_labels
+from ..readers.tables.trees import read_tree
+from ..readers.tables.writing import LIST_SEPARATOR, table_csv
+from ..storage.folders import write_whole
+from ..storage.library import drafted_project, existing_project, new_folder, remember_opened
 from ..storage.project import Project
 from ..storage.publishing import publish_run
 from ..storage.runs import published_run, save_run
 from ..storage.trees import load_tree, missing_categories, waiting_labels
-from .importing import add_labels, add_reading
-from .train import hold_out_references, train_setup
+from .importing import add_labels, add_reading, tree_from_labels
+from .train import hold_out_references, train_run, train_setup
+
+__all__ = [
+    "LIST_SEPARATOR",
+    "Corpus",
+    "notes_on",
+    "remarks_on",
+    "request_of",
+    "score_on",
+    "sort_patents",
+    "sort_to_file",
+    "sorted_list",
+]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to sort, and into which tree. With `per_class`, that many labels are examples and the rest references."""
+
+    reading: Reading
+    tree: Tree
+    labels: list[Label]
+    passed_over: list[str]  # remarks on the labels that are not used
+    per_class: int | None
+    project: Project | None  # an existing project, to which the rest is added
+    new_tree: bool  # whether the tree is not the project's
+    file_labels: Sequence[WrittenLabel]  # they replace the project's, as a labels file does on the Data page
+
+    @property
+    def lacks_labels(self) -> bool:
+        """Whether examples are to be drawn, and there are no labels to draw them from."""
+        return bool(self.per_class) and not self.labels and not (self.project and self.project.labels())
+
+
+def request_of(
+    reading: Reading,
+    tree_file: Source | None,
+    labels_file: Source | None,
+    per_class: int | None,
+    project_name: str = "",
+) -> Request:
+    """Labels come from their file or the patents, and the tree from its file, the project or the labels."""
+    file_labels, project = [], existing_project(project_name) if project_name else None
+    if labels_file:
+        file_labels, reading = read_labels(labels_file), replace(reading, labels=[])
+    written = file_labels or reading.labels
+    kept = project.tree() if project and not tree_file else Tree()
+    tree = read_tree(tree_file) if tree_file else kept if kept.nodes else tree_from_labels(written)
+    patent_ids = {*(patent.id for patent in reading.patents), *(project.patent_ids() if project else ())}
+    labels, passed_over = usable_labels(written, tree, patent_ids, strict=labels_file is not None)
+    return Request(reading, tree, labels, passed_over, per_class, project, not kept.nodes, file_labels)
 
 
 def usable_labels(
     written: Sequence[WrittenLabel], tree: Tree, patent_ids: Collection[str], *, strict: bool
 ) -> tuple[list[Label], list[str]]:
-    """Labels, and remarks on those passed over because their patent is not here. One that names no node is a mistake.
+    """Labels, and remarks on those passed over because their patent is not here. An unknown category is an error.
 
     A second label for one patent is a mistake only if `strict`, because overlapping exports often bring one.
     """
@@ -57,24 +112,53 @@ def usable_labels(
 
 
 def sort_patents(
-    patents: Sequence[Patent],
-    tree: Tree,
-    labels: list[Label],
-    per_class: int | None,
-    recipe: Recipe,
-    progress: Progress = silent,
-    scheduler: str = "",
-) -> tuple[Landscape, PreparedCorpus]:
-    """Train on the labels, or on `per_class` of each class with the rest as references. A cluster may encode."""
-    prepared = PreparedCorpus.of(patents)
+    request: Request, recipe: Recipe, progress: Progress = silent, scheduler: str = ""
+) -> tuple[Landscape, Corpus]:
+    """Train without a project, and keep nothing. A cluster may encode."""
+    prepared, labels = PreparedCorpus.of(request.reading.patents), request.labels
     if scheduler:
         encode_for(recipe, prepared.corpus, scheduler, progress)
-    if per_class is not None:
-        labels = draw_examples(labels, prepared.groups, per_class, recipe.seed)
-    run = train(prepared.corpus, prepared.setup(tree, labels), recipe, progress=progress)
-    run = with_review_plan(run, prepared.corpus, progress)
-    run = with_cross_validation(run, prepared.corpus, progress)
-    return Landscape(run, {patent.id: patent for patent in patents}), prepared
+    if request.per_class is not None:
+        labels = draw_examples(labels, prepared.groups, request.per_class, recipe.seed)
+    run = train_run(prepared.corpus, prepared.setup(request.tree, labels), recipe, None, progress)
+    return Landscape(run, {patent.id: patent for patent in request.reading.patents}), prepared.corpus
+
+
+def sort_to_file(
+    request: Request,
+    recipe: Recipe,
+    out: Path,
+    project_name: str,
+    show: Callable[[Landscape, Corpus], None],
+    progress: Progress,
+    scheduler: str,
+) -> list[str]:
+    """Train, `show` the result and write the sorted list. Returns remarks on the labels that the project set aside.
+
+    With a project's name, the request, the run and the list are all stored, or else none of them is.
+    """
+    if not project_name:
+        landscape, corpus = sort_patents(request, recipe, progress, scheduler)
+        show(landscape, corpus)
+        write_whole(out, table_csv(sorted_list(landscape)))
+        return []
+    folder = request.project.folder if request.project else new_folder()
+    with nullcontext(request.project) if request.project else drafted_project(folder, project_name) as project:
+        remarks = _sort_in_project(project, request, recipe, out, show, progress, scheduler)
+    remember_opened(Project(folder))
+    return remarks
+
+
+def score_on(landscape: Landscape, answers: Source) -> tuple[Scores, str, list[str]]:
+    """A run's scores on the answers that it did not learn from, a sentence on them, and remarks on unused answers."""
+    setup = landscape.run.setup
+    labels, passed_over = usable_labels(read_labels(answers), setup.tree, landscape.patents.keys(), strict=True)
+    known = label_of_each_family(labels, setup.families)
+    truth = {row: label.node for row, label in known.items() if row not in setup.taught_rows and label.node != UNSURE}
+    if not truth:
+        raise InputError("The model learnt from every one of these answers, so none can score it.")
+    scores = score(list(truth.values()), landscape.run.predictions.take(list(truth)))
+    return scores, f"Scores from {counted(len(truth), 'answer')} that the model never saw.", passed_over
 
 
 def remarks_on(run: Run, corpus: Corpus) -> list[str]:
@@ -109,75 +193,64 @@ def _once_each(remarks: Sequence[tuple[str, str]], tree: Tree) -> list[str]:
     ]
 
 
-@dataclass(frozen=True)
-class Update:
-    """What to bring into a project. `labels` replace the project's, as a labels file does on the Data page."""
-
-    reading: Reading
-    tree: Tree | None = None
-    labels: Sequence[WrittenLabel] = ()
-    per_class: int | None = None
-
-
-def update_and_train(
+def _sort_in_project(
     project: Project,
-    update: Update,
+    request: Request,
     recipe: Recipe,
-    deliver: Callable[[Landscape, PreparedCorpus], Callable[[], None]],
-    progress: Progress = silent,
-    scheduler: str = "",
+    out: Path,
+    show: Callable[[Landscape, Corpus], None],
+    progress: Progress,
+    scheduler: str,
 ) -> list[str]:
-    """Store the update and a run that is trained on it, or else neither. Returns remarks on the labels set aside.
-
-    The update is tried out and taken back, so that training holds no lock, and is made again on the project as it is
-    afterwards. `deliver` prepares the output, and what it returns is the last step of the transaction.
-    """
+    """The request is applied and rolled back, so that training holds no lock, and is applied again afterwards."""
     with project.on_trial():
         tree_before, labels_before, revision_before = project.tree(), project.labels(), project.patents_revision
-        if update.tree and update.tree != tree_before:
-            load_tree(project, update.tree)
-        _add(project, update)
+        if request.new_tree and request.tree != tree_before:
+            load_tree(project, request.tree)
+        _add(project, request)
         prepared = PreparedCorpus.of_project(project)
-        if update.per_class is not None:
-            hold_out_references(project, prepared, update.per_class, recipe.seed)
+        if request.per_class is not None:
+            hold_out_references(project, prepared, request.per_class, recipe.seed)
         setup, patents = present_setup(project, prepared), {patent.id: patent for patent in project.patents()}
 
     if scheduler:
         encode_for(recipe, prepared.corpus, scheduler, progress)
     run = train_setup(project, setup, recipe, prepared, progress)
-    finish = deliver(Landscape(run, patents), prepared)
+    landscape = Landscape(run, patents)
+    table = table_csv(sorted_list(landscape))
+    show(landscape, prepared.corpus)
 
     with project.all_or_nothing():
         same_patents, waited = project.patents_revision == revision_before, waiting_labels(project)
         if setup.tree != tree_before != project.tree():
-            raise _overtaken("tree")
+            raise _changed_meanwhile("tree")
         labelled = {label.patent_id for label in set(project.labels().values()) ^ set(labels_before.values())}
         if setup.tree != tree_before:
             load_tree(project, setup.tree)
         with _keeping_labels(project, labelled):
-            unused = _add(project, update)
-            if update.per_class is not None:
-                hold_out_references(project, prepared, update.per_class, recipe.seed)
+            unused = _add(project, request)
+            if request.per_class is not None:
+                hold_out_references(project, prepared, request.per_class, recipe.seed)
         if not patents.keys() <= set(project.patent_ids()):
-            raise _overtaken("patents")
-        if same_patents:  # the trial's revision was taken back with it
+            raise _changed_meanwhile("patents")
+        if same_patents:  # the revision that the run has was rolled back
             run = replace(run, setup=replace(run.setup, patents_revision=project.patents_revision))
         run_id = save_run(project, run)
         if published_run(project) is None:
             publish_run(project, run_id)
         remarks = _set_aside(project, waited, unused)
-        finish()
+        write_whole(out, table)
     return remarks
 
 
-def _add(project: Project, update: Update) -> list[Unmatched]:
-    unused = add_reading(project, update.reading).unmatched
-    return unused + (add_labels(project, update.labels)[1] if update.labels else [])
+def _add(project: Project, request: Request) -> list[Unmatched]:
+    unused = add_reading(project, request.reading).unmatched
+    return unused + (add_labels(project, request.file_labels)[1] if request.file_labels else [])
 
 
 @contextmanager
 def _keeping_labels(project: Project, patent_ids: Collection[str]) -> Iterator[None]:
-    """Give these patents back the labels that they have now. They are newer than the update."""
+    """Give these patents back the labels that they have now. They are newer than the request."""
     kept = project.labels()
     yield
     labels = project.labels()
@@ -187,7 +260,7 @@ def _keeping_labels(project: Project, patent_ids: Collection[str]) -> Iterator[N
             change.label(kept[id_] for id_ in overridden if id_ in kept)
 
 
-def _overtaken(what: str) -> InputError:
+def _changed_meanwhile(what: str) -> InputError:
     return InputError(f"Somebody changed the project's {what} during the training, so nothing was saved. Run it again.")
 
 
@@ -206,8 +279,6 @@ def _set_aside(project: Project, waited: Collection[WrittenLabel], unused: Seque
         remarks.append(f"  {count:,} of “{SEPARATOR.join(path)}”: {listed(ids, 3)}")
     held.difference_update(label.patent_id for label in waiting)
     for reason in dict.fromkeys(entry.reason for entry in unused):
-        if ids := [
-            entry.label.patent_id for entry in unused if entry.reason == reason and entry.label.patent_id in held
-        ]:
+        if ids := [e.label.patent_id for e in unused if e.reason == reason and e.label.patent_id in held]:
             remarks.append(f"Passed over {counted(len(ids), 'label')}: {listed(ids)}. {reason}")
     return remarks

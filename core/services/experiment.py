@@ -1,29 +1,77 @@
-"""Experiments on a project's own labels, run as a job and kept in the project."""
+"""Comparing methods on a project's labels or on a benchmark folder, and using a Dask cluster."""
 
-from dataclasses import dataclass
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import msgspec
+import pandas as pd
 
 from ..domain.errors import InputError
+from ..domain.jobs import Job
 from ..domain.labels import UNSURE, Label
 from ..domain.progress import Progress
+from ..domain.runs import Recipe, Setup
 from ..domain.tree import Tree
 from ..domain.wording import listed
-from ..evaluation.experiments import Design, Trial, run_experiment
+from ..evaluation.benchmarks import Benchmark, read_benchmarks
+from ..evaluation.experiments import (
+    Design,
+    PerClass,
+    Trial,
+    problems_of,
+    run_experiment,
+    side_by_side,
+    size_in_words,
+    summary_table,
+    trial_table,
+)
 from ..evaluation.splits import Split
 from ..features.corpus import PreparedCorpus
-from ..jobs import queue
-from ..jobs.remote_encoding import LANE
+from ..features.devices import Device
+from ..jobs import queue, remote_encoding
+from ..jobs.dask_connection import SCHEDULER_VARIABLE, count_workers
+from ..jobs.remote_encoding import LANE, encoders_of, submit_encoding
 from ..jobs.remote_experiments import run_experiment_on
+from ..methods import ensemble
 from ..methods.model_store import ModelStore
 from ..methods.table import method_named
+from ..readers.tables.writing import table_csv
 from ..storage.audits import audited_patent_ids
 from ..storage.database import now, transaction
+from ..storage.folders import write_whole
 from ..storage.history import as_json
 from ..storage.library import open_project
 from ..storage.project import Project
+from .methods import seconds_for
+
+__all__ = [
+    "JOB_KIND",
+    "SCHEDULER_VARIABLE",
+    "Design",
+    "Experiment",
+    "count_workers",
+    "design_for",
+    "encoders_of",
+    "labels_for_experiments",
+    "list_experiments",
+    "load_experiment",
+    "problems_of",
+    "run_benchmarks",
+    "save_trials",
+    "seconds_for_design",
+    "side_by_side",
+    "size_in_words",
+    "submit_encoding",
+    "submit_experiment",
+    "summary_table",
+    "take_encoding_jobs",
+    "trials_csv",
+]
 
 JOB_KIND = "experiment"
 
@@ -45,6 +93,25 @@ def labels_for_experiments(project: Project) -> list[Label]:
     return [label for label in labels if label.typical and label.role != "audit" and label.node != UNSURE]
 
 
+def design_for(chosen: Recipe, methods: Sequence[str], sizes: Sequence[PerClass], draws: int, thesis: bool) -> Design:
+    """Try methods at the chosen recipe's effort and in its mode, or in both modes under the thesis's protocol."""
+    recipes = tuple(
+        replace(chosen, method=name, mode=mode, changes=chosen.changes if name == chosen.method else {})
+        for name in methods
+        for mode in (("tree", "flat") if thesis else (chosen.mode,))
+    )
+    return Design(recipes, tuple(sizes), draws, thesis)
+
+
+def seconds_for_design(design: Design, setup: Setup, labels: int, device: Device) -> float:
+    """A rough time for all of an experiment's trainings. Those of one method and mode share their reading."""
+    examples = defaultdict(list)
+    for recipe, per_class, _ in design.cells():
+        wanted = labels if per_class is None else per_class * len(setup.tree.leaves())
+        examples[recipe.method, recipe.mode].append(min(wanted, labels))
+    return sum(seconds_for(recipe, setup, device, examples[recipe.method, recipe.mode]) for recipe in design.recipes)
+
+
 def submit_experiment(project: Project, design: Design, device: str, scheduler: str = "") -> int:
     """Queue an experiment on a device, or on the cluster of a Dask scheduler."""
     payload = {"project": project.id, "design": design, "scheduler": scheduler}
@@ -55,12 +122,12 @@ def submit_experiment(project: Project, design: Design, device: str, scheduler: 
 
 
 def experiment_job(payload: dict[str, Any], progress: Progress) -> None:
-    """The worker's side of `submit_experiment`. When it is resumed, finished trainings come off the shelf."""
+    """The worker's side of `submit_experiment`. When it is resumed, finished trainings are reused."""
     project, design = open_project(payload["project"]), msgspec.convert(payload["design"], Design)
     prepared, tree, truth = PreparedCorpus.of_project(project), project.tree(), labels_for_experiments(project)
     split = Split.stratified(truth, prepared.groups, design.draws)
-    run = partial(run_experiment_on, payload["scheduler"]) if payload.get("scheduler") else run_experiment
-    trials = run(prepared, tree, truth, split, design, ModelStore(project.models_folder), progress)
+    case = Benchmark(project.id, prepared, tree, truth, split)
+    trials = _run(case, design, project.models_folder, payload.get("scheduler", ""), progress)
     counts = tree.totals(label.node for label in truth if label.patent_id in split.test)
     methods = listed(list(dict.fromkeys(method_named(recipe.method).label for recipe in design.recipes)))
     with project.writing() as connection:
@@ -79,3 +146,44 @@ def load_experiment(project: Project, number: int) -> Experiment:
     with transaction(project.file) as connection:
         (record,) = connection.execute("SELECT record FROM experiments WHERE id = ?", [number]).fetchone()
         return msgspec.json.decode(record, type=Experiment)
+
+
+def trials_csv(trials: Sequence[Trial]) -> bytes:
+    """Every trial's figures, for a spreadsheet."""
+    return table_csv(trial_table(trials), for_excel=True)
+
+
+def run_benchmarks(
+    folder: Path, design: Design, dev: bool, models: Path | None, scheduler: str, progress: Progress
+) -> Iterator[tuple[Benchmark, list[Trial]]]:
+    """Each benchmark of a folder with its trials. `dev` scores some training patents in place of the test part."""
+    # An ensemble reuses the members that were benchmarked before it, so they need a folder.
+    reuses = any(recipe.method == ensemble.NAME for recipe in design.recipes)
+    for case in read_benchmarks(folder, design.draws):
+        case = case.for_development() if dev else case
+        if models:
+            models.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as temporary:
+            trials = _run(case, design, models or (Path(temporary) if reuses else None), scheduler, progress)
+        if all(trial.problem for trial in trials):
+            raise InputError(trials[0].problem)
+        yield case, trials
+
+
+def save_trials(file: Path, results: Sequence[tuple[str, list[Trial]]]) -> None:
+    """Write the trials of several benchmarks, each with its benchmark's name, as one CSV file."""
+    write_whole(file, table_csv(pd.concat(trial_table(trials).assign(benchmark=name) for name, trials in results)))
+
+
+def take_encoding_jobs(project: Project) -> list[Job]:
+    """The project's jobs that encode on a cluster. A finished one is given once, and then removed."""
+    jobs = queue.list_jobs(project.id, remote_encoding.JOB_KIND)
+    for job in jobs:
+        if job.status == "done":
+            queue.remove(job.id)
+    return jobs
+
+
+def _run(case: Benchmark, design: Design, models: Path | None, scheduler: str, progress: Progress) -> list[Trial]:
+    run = partial(run_experiment_on, scheduler) if scheduler else run_experiment
+    return run(case, design, ModelStore(models), progress)

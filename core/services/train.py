@@ -1,45 +1,61 @@
 """Training a project: at once, or as a background job."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
-from statistics import mean
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from ..analysis.labelling.review_plan import with_review_plan
-from ..domain.errors import InputError
-from ..domain.jobs import LossPoint
-from ..domain.predictions import PathProbabilities
-from ..domain.progress import Progress, Step, silent, within_part
+from ..domain.jobs import Job, LossPoint
+from ..domain.progress import Progress, silent
 from ..domain.runs import Recipe, Run, Setup
-from ..evaluation.experiments import Design, reads_examples
-from ..evaluation.splits import draw_examples
+from ..evaluation.evidence import Evidence
+from ..evaluation.metrics import ChoiceScore, Estimate
+from ..evaluation.scores import MIN_SUPPORT, Scores
+from ..evaluation.splits import draw_examples, with_cross_validation
 from ..features.corpus import Corpus, PreparedCorpus, present_setup
-from ..features.devices import Device
-from ..features.keywords import keyword_hits
 from ..jobs import queue
-from ..methods.contract import Need
-from ..methods.estimates import estimate_seconds
+from ..jobs.queue import losses as job_losses
+from ..methods import runner
 from ..methods.model_store import ModelStore
-from ..methods.runner import plan_choices, train, with_cross_validation, with_exposure
-from ..methods.table import method_named
+from ..methods.table import METHODS, needs_worker
 from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
-from ..storage.database import now
 from ..storage.folders import discard
 from ..storage.library import open_project
-from ..storage.models import UNREADABLE, damaged_models
+from ..storage.models import damaged_models
 from ..storage.project import TAGGER_PREFIX, Project
-from ..storage.runs import load_run, save_run
+from ..storage.publishing import publish_run
+from ..storage.runs import list_runs, load_run, published_run, save_run, shown_run
+
+__all__ = [
+    "JOB_KIND",
+    "MIN_SUPPORT",
+    "ChoiceScore",
+    "Estimate",
+    "Evidence",
+    "Scores",
+    "hold_out_references",
+    "is_training",
+    "job_losses",
+    "list_runs",
+    "needs_worker",
+    "present_setup",
+    "publish_run",
+    "published_run",
+    "shown_run",
+    "sort_new_patents",
+    "submit_training",
+    "train_project",
+    "training_losses",
+    "unfinished_jobs",
+]
 
 JOB_KIND = "training"
 
-MANY_EXAMPLES = 30
-
 
 def hold_out_references(project: Project, prepared: PreparedCorpus, per_class: int, seed: int = 0) -> None:
-    """Keep `per_class` random labelled families of each class as examples, and make the rest references."""
-    with project.change(f"Keep {per_class} examples a class and score on the rest") as change:
+    """Keep `per_class` random labelled families of each category as examples, and make the rest references."""
+    with project.change(f"Keep {per_class} examples a category and score on the rest") as change:
         audited = with_relatives(drawn_patent_ids(change.read(AUDITS)), prepared.families)
         labels = [label for label in change.labels().values() if label.patent_id not in audited]
         change.label(draw_examples(labels, prepared.groups, per_class, seed))
@@ -48,7 +64,7 @@ def hold_out_references(project: Project, prepared: PreparedCorpus, per_class: i
 def train_project(
     project: Project, recipe: Recipe, progress: Progress = silent, prepared: PreparedCorpus | None = None
 ) -> int:
-    """Train on the project as it stands and store the run. Pass `material` to reuse its features."""
+    """Train on the project as it stands and store the run. Pass `prepared` to reuse its features."""
     prepared = prepared or PreparedCorpus.of_project(project)
     return save_run(project, train_setup(project, present_setup(project, prepared), recipe, prepared, progress))
 
@@ -60,63 +76,45 @@ def train_setup(
     for folder in damaged_models(project.models_folder):
         if not folder.name.startswith((TAGGER_PREFIX, "drawings-")):  # no run trains these, and their pages report them
             discard(folder)
-    run = train(prepared.corpus, setup, recipe, ModelStore(project.models_folder), progress)
-    run = with_review_plan(run, prepared.corpus, progress, project.models_folder)
-    return with_cross_validation(run, prepared.corpus, progress)
+    return train_run(prepared.corpus, setup, recipe, project.models_folder, progress)
+
+
+def train_run(corpus: Corpus, setup: Setup, recipe: Recipe, models: Path | None, progress: Progress) -> Run:
+    """Train, choose what to label next, and cross-validate if need be. The models are kept if a folder is given."""
+    run = runner.train(corpus, setup, recipe, ModelStore(models), progress)
+    return with_cross_validation(with_review_plan(run, corpus, progress, models), corpus, progress)
 
 
 def sort_new_patents(
     project: Project, run_id: int, progress: Progress = silent, prepared: PreparedCorpus | None = None
 ) -> int:
     """Store a run in which an earlier run's models, unchanged, have also sorted the patents added since."""
-    prepared, old = prepared or PreparedCorpus.of_project(project), load_run(project, run_id)
-    setup = replace(prepared.setup(old.setup.tree, old.setup.labels), reserved=old.setup.reserved)
-    model_of = {
-        outcome.node: project.models_folder / outcome.model_key for outcome in old.outcomes if outcome.model_key
-    }
-    method, paths = method_named(old.summary.recipe.method), PathProbabilities(setup.tree, len(prepared.corpus))
-    settings = method.settings(old.summary.recipe.preset, old.summary.recipe.changes)
-    setup = with_exposure(replace(setup, exposed=(*old.setup.exposed, *setup.exposed)), prepared.corpus, settings)
-    for node, options in plan_choices(old.setup, old.summary.recipe).items():
-        if node in model_of:
-            report = within_part(progress, setup.tree.name(node), list(model_of).index(node), len(model_of))
-            report(Step("Loading the model"))
-            try:
-                model = method.model.load(model_of[node])
-            except UNREADABLE as error:
-                raise InputError(
-                    "That run's models are damaged or no longer in the project. Train again instead."
-                ) from error
-            paths.choose(node, model.classes, model.predict_proba(prepared.corpus, prepared.corpus.rows, report))
-        elif len(options) == 1 and paths.reached(node):
-            paths.choose(node, options)
-    summary = replace(old.summary, created=now(), families=len(prepared.corpus), extends=run_id)
-    run = Run(summary, setup, old.outcomes, paths.predictions())
+    prepared = prepared or PreparedCorpus.of_project(project)
+    run = runner.extend(load_run(project, run_id), run_id, prepared, project.models_folder, progress)
     return save_run(project, with_review_plan(run, prepared.corpus, progress, project.models_folder))
-
-
-def needs_worker(recipe: Recipe) -> bool:
-    """Whether a recipe loads torch, and so belongs in a process of its own."""
-    method = method_named(recipe.method)
-    return method.uses_torch(method.settings(recipe.preset, recipe.changes))
 
 
 def submit_training(project: Project, recipe: Recipe, device: str, extends: int | None = None) -> int:
     """Queue `train_project`, or `sort_new_patents` for the run `extends`, on a device."""
-    label = method_named(recipe.method).label
+    label = METHODS[recipe.method].label
     title = f"Sorting new patents with {label}" if extends else f"Training {label}"
     return queue.submit(project.id, JOB_KIND, title, training_job, _payload(project, recipe, extends), lane=device)
 
 
 def is_training(project: Project, recipe: Recipe, extends: int | None = None) -> bool:
-    """Whether the job that `submit_training` would queue is waiting or at work already."""
+    """Whether the job that `submit_training` would queue is waiting or running already."""
     return queue.is_under_way(project.id, _payload(project, recipe, extends))
+
+
+def unfinished_jobs(project: Project, kind: str) -> list[Job]:
+    """The jobs of one kind that are waiting, running or stopped."""
+    return [job for job in reversed(queue.list_jobs(project.id, kind)) if job.status != "done"]
 
 
 def training_losses(project: Project, run_id: int) -> list[LossPoint]:
     """The losses of the job that made a run. They stay with this machine's jobs, and do not travel with the project."""
     jobs = (job for job in queue.list_jobs(project.id, JOB_KIND) if job.result == run_id)
-    return [point for job in jobs for point in queue.losses(job.id)]
+    return [point for job in jobs for point in job_losses(job.id)]
 
 
 def training_job(payload: dict[str, Any], progress: Progress) -> int:
@@ -129,73 +127,3 @@ def training_job(payload: dict[str, Any], progress: Progress) -> int:
 
 def _payload(project: Project, recipe: Recipe, extends: int | None) -> dict[str, Any]:
     return {"project": project.id, "recipe": recipe, "extends": extends}
-
-
-@dataclass(frozen=True)
-class Check:
-    """One need of a method, and what the project has of it."""
-
-    need: str
-    met: bool
-    found: str
-
-
-def checks_for(corpus: Corpus, setup: Setup, chosen: Recipe | None = None) -> dict[Need, Check]:
-    """Every need that a method can state, checked against a project. IPC codes count if `chosen` reads them."""
-    use_ipc = chosen is not None and chosen.changes.get("use_ipc") is True
-    leaves, patents = setup.tree.leaves(), corpus.patents
-    examples = setup.labelled("example")
-    per_node = Counter(label.node for label in examples.values())
-    taught = sum(per_node[leaf] > 0 for leaf in leaves)
-    described = sum(bool(setup.tree.keywords(leaf)) for leaf in leaves)
-    either = sum(bool(per_node[leaf] or setup.tree.keywords(leaf)) for leaf in leaves)
-    with_text = sum(bool(patent.title or patent.abstract or patent.description or patent.claims) for patent in patents)
-    teachers = [patents[row] for row in examples] or patents
-    coded = sum(bool(patent.cpc or (use_ipc and patent.ipc)) for patent in teachers)
-    a_class = len(examples) / max(1, len(leaves))
-    return {
-        "text": Check("Text", with_text > 0, f"{with_text:,} of {len(patents):,} families"),
-        "keywords": Check("Keywords", described > 1, f"{described} of {len(leaves)} classes"),
-        "examples": Check("Examples", len(per_node) > 1, f"{taught} of {len(leaves)} classes"),
-        "keywords or examples": Check("Keywords or examples", either > 0, f"{either} of {len(leaves)} classes"),
-        "many examples": Check(f"{MANY_EXAMPLES} or more examples a class", a_class >= MANY_EXAMPLES, f"{a_class:.0f}"),
-        "codes": Check(
-            "CPC or IPC codes" if use_ipc else "CPC codes",
-            coded > len(teachers) / 2,
-            f"{coded:,} of {len(teachers):,} {'examples' if examples else 'families'}"
-            + " have any that are not withheld" * bool(setup.withheld_codes),
-        ),
-    }
-
-
-def idle_keywords(corpus: Corpus, setup: Setup, recipe: Recipe) -> list[str]:
-    """The keywords that no patent contains, of the classes that a recipe would learn from keywords alone."""
-    if not any("keywords" in need for need in method_named(recipe.method).needs):
-        return []
-    taught = {label.node for label in setup.labelled("example").values()} if reads_examples(recipe) else set()
-    tree = setup.tree
-    untaught = [node for node in tree.nodes if not taught.issuperset(tree.leaves(node.id))]
-    hits = keyword_hits(corpus, (word for node in untaught for word in node.keywords))
-    return [word for word, count in hits.items() if not count]
-
-
-def seconds_for(recipe: Recipe, setup: Setup, device: Device) -> float:
-    """A rough time for a first training, with nothing cached."""
-    return _seconds(recipe, setup, device, [len(setup.labelled("example"))])
-
-
-def seconds_for_experiment(design: Design, setup: Setup, labels: int, device: Device) -> float:
-    """The same for all of an experiment's trainings. Those of one method and mode share their reading."""
-    examples = defaultdict(list)
-    for recipe, per_class, _ in design.trainings():
-        wanted = labels if per_class is None else per_class * len(setup.tree.leaves())
-        examples[recipe.method, recipe.mode].append(min(wanted, labels))
-    return sum(_seconds(recipe, setup, device, examples[recipe.method, recipe.mode]) for recipe in design.recipes)
-
-
-def _seconds(recipe: Recipe, setup: Setup, device: Device, examples_of_each_fit: list[int]) -> float:
-    tree = setup.tree
-    nodes = sum(len(tree.children(parent)) > 1 for parent in tree.parents()) if recipe.mode == "tree" else 1
-    settings = method_named(recipe.method).settings(recipe.preset, recipe.changes)
-    examples, fits = round(mean(examples_of_each_fit)), len(examples_of_each_fit)
-    return estimate_seconds(settings, device, len(setup.families), examples, max(1, nodes), fits)

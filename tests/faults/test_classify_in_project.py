@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from core.cli import classify
 from core.cli.main import main
 from core.domain.errors import InputError
 from core.domain.labels import Label
@@ -25,7 +24,8 @@ from tests.orchard import orchard_project
 
 FIRST, SECOND = "XX1000000A1", "XX1000001A1"
 KILLED_AT_THE_END = (
-    "import os; from core.cli import classify, main; classify.write_whole = lambda *_: os._exit(9); main.main()"
+    "import os; from core.cli import main; from core.services import classify; "
+    "classify.write_whole = lambda *_: os._exit(9); main.main()"
 )
 
 
@@ -58,7 +58,7 @@ def while_training(monkeypatch, other_tab):
     [
         (updating, "train_setup", InputError("Cannot train.")),
         (updating, "train_setup", KeyboardInterrupt()),
-        (classify, "write_whole", StorageError("The disk is full.")),
+        (updating, "write_whole", StorageError("The disk is full.")),
     ],
 )
 def test_a_failure_leaves_a_project_as_it_was_and_makes_none(arguments, monkeypatch, module, step, failure):

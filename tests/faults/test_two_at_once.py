@@ -7,7 +7,6 @@ from contextlib import suppress
 import pytest
 from click.testing import CliRunner
 
-from core.cli import classify
 from core.cli.main import main
 from core.domain.brief import Brief
 from core.domain.errors import GroveError, InputError
@@ -17,7 +16,7 @@ from core.domain.runs import Recipe
 from core.domain.tree import ROOT
 from core.domain.tree_edits import add_node, describe_node
 from core.jobs import queue
-from core.services import fetch
+from core.services import classify, fetch
 from core.services.audit import answer_audit, start_audit
 from core.services.projects import delete_project
 from core.services.train import train_project

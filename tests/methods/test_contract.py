@@ -47,7 +47,7 @@ def test_it_learns_repeats_itself_and_sorts_new_patents_alike_after_reloading(me
     again = method.model.fit(toy_task()[0], settings)
     assert np.allclose(again.predict_proba(task.corpus, task.corpus.rows), probabilities, atol=1e-3)
 
-    folder = tmp_path / "shelf" / "model"
+    folder = tmp_path / "models" / "model"
     folder.mkdir(parents=True)
     model.save(folder)
     assert {file.suffix for file in folder.parent.rglob("*") if file.is_file()} <= {".json", ".safetensors"}

@@ -1,14 +1,15 @@
 import pytest
 
 from core.features.devices import MINILM, Device
-from core.methods.estimates import BERT_BASE, Size, estimate_seconds, size_of
+from core.methods.contract import Workload
+from core.methods.neural.costs import BERT_BASE, Size, size_of
 from core.methods.table import METHODS
 
 CPU = Device("cpu", "", 0, "bfloat16")
 
 
 def seconds(name, preset="quick", device=CPU, patents=3500, examples=300, nodes=1, **changes):
-    return estimate_seconds(METHODS[name].settings(preset, changes), device, patents, examples, nodes)
+    return METHODS[name].seconds(METHODS[name].settings(preset, changes), Workload(device, patents, examples, nodes))
 
 
 @pytest.mark.parametrize("name", METHODS)

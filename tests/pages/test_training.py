@@ -141,8 +141,8 @@ def test_a_method_without_examples_stands_beside_those_with_them(open_page, proj
     design = Design((Recipe("labellr"), Recipe("keyword-search")), sizes=(2, 4), draws=1)
     experiment_job({"project": project.id, "design": design}, lambda step: None)
     app = open_page("train", project, section="Experiments")
-    text = words_on(labelled(app.segmented_control, "Examples").set_value("4 a class").run())
-    assert "**LabelLR** (flat), 4 a class\n**Keyword search** (flat), keywords only" in text
+    text = words_on(labelled(app.segmented_control, "Examples").set_value("4 a category").run())
+    assert "**LabelLR** (flat), 4 a category\n**Keyword search** (flat), keywords only" in text
 
 
 def test_compare_queues_its_run_once(open_page, project):
@@ -165,7 +165,7 @@ def test_a_training_outlives_the_page_that_started_it(open_page, project, monkey
         return train_project(project, recipe, progress, prepared)
 
     choose_recipe(project, WITHOUT_DOWNLOADS)
-    monkeypatch.setattr("ui.train.start.train_project", slow)
+    monkeypatch.setattr("core.services.train.train_project", slow)
     # Streamlit ends a page that is left by raising from its next call, which is the progress bar's.
     monkeypatch.setattr("ui.progress.describe", lambda *_: st.stop())
     for _ in range(2):

@@ -2,6 +2,7 @@ import pytest
 
 from core.domain.progress import silent
 from core.domain.runs import Recipe
+from core.evaluation.benchmarks import Benchmark
 from core.evaluation.experiments import Design, run_experiment, summary_table, trial_table
 from core.evaluation.splits import Split
 from core.features.corpus import PreparedCorpus
@@ -15,14 +16,15 @@ def test_a_table_has_the_mean_and_spread_of_each_cell():
     patents, truth = orchard()
     prepared, labels = PreparedCorpus.of(patents), labels_for(truth)
     design = Design((Recipe("labellr", "tree"), Recipe("keyword-search")), sizes=(0, 3, None), draws=2)
-    trials = run_experiment(prepared, TREE_OF_TOOLS, labels, Split.stratified(labels, prepared.families, 2), design)
+    split = Split.stratified(labels, prepared.families, 2)
+    trials = run_experiment(Benchmark("orchard", prepared, TREE_OF_TOOLS, labels, split), design)
 
     assert list(trial_table(trials)["per_class"]) == ["0", "3", "3", "all", "0"]
-    assert "0 of its 2 classes have examples" in trials[0].problem
+    assert "0 of its 2 categories have examples" in trials[0].problem
     table = summary_table(trials).set_index(["Method", "Examples"])
     assert table.loc[("LabelLR", "keywords only"), "Leaves macro F1"] == "–"
-    assert table.loc[("LabelLR", "3 a class"), "Level 2 macro"] == "100.0 ± 0.0"
-    assert table.loc[("LabelLR", "all labels"), "Nodes trained"] == "3 of 3"
+    assert table.loc[("LabelLR", "3 a category"), "Level 2 macro"] == "100.0 ± 0.0"
+    assert table.loc[("LabelLR", "all labels"), "Models trained"] == "3 of 3"
 
 
 def test_an_experiment_is_kept_in_its_project():

@@ -11,10 +11,11 @@ from core.domain.predictions import PathProbabilities
 from core.domain.runs import Recipe
 from core.domain.tree import OFF_TOPIC, ROOT, Node, Tree
 from core.evaluation.evidence import evidence_for
+from core.evaluation.splits import with_cross_validation
 from core.features.corpus import PreparedCorpus
 from core.methods.contract import CannotTrain
 from core.methods.model_store import ModelStore
-from core.methods.runner import build_task, train, with_cross_validation
+from core.methods.runner import build_task, train
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, labels_for, orchard
 
 PATENTS, TRUTH = orchard()
@@ -104,7 +105,7 @@ def test_the_thesis_protocol_gives_each_child_n_examples():
 def test_a_node_that_cannot_train_keeps_its_patents_and_says_why():
     run = run_of([label for label in EXAMPLES if label.node != "store"], BY_NODE)
     assert [outcome.status for outcome in run.outcomes] == ["trained", "trained", "failed"]
-    assert "1 of its 2 classes has examples" in run.outcomes[2].problem
+    assert "1 of its 2 categories has examples" in run.outcomes[2].problem
     assert run.predictions.best()[2] == "harvest"
 
 
@@ -114,7 +115,7 @@ def test_a_class_without_examples_warns():
 
 
 def test_nothing_to_learn_is_an_error():
-    with pytest.raises(CannotTrain, match="0 of its 2 classes"):
+    with pytest.raises(CannotTrain, match="0 of its 2 categories"):
         run_of([], BY_NODE)
     with pytest.raises(InputError, match="no categories"):
         run_of([], tree=Tree())

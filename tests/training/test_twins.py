@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from core.domain.labels import Label
+from core.domain.tree import ROOT
+from core.evaluation import splits
 from core.evaluation.answers import scoring_set
 from core.evaluation.splits import Split, draw_examples
 from core.evaluation.tagging import _split
@@ -20,7 +22,7 @@ ORIGINALS, TRUTH = orchard()
 PATENTS = [
     replace(patent, id=id_, family_id=id_) for patent in ORIGINALS for id_ in (patent.id, f"twin of {patent.id}")
 ]
-MATERIAL = PreparedCorpus.of(PATENTS)
+PREPARED = PreparedCorpus.of(PATENTS)
 
 
 def original(patent_id):
@@ -35,25 +37,34 @@ def texts(labels, role):
 
 
 def test_drawn_examples_and_experiments_keep_twins_together():
-    assert (len(MATERIAL.families), len(MATERIAL.groups)) == (160, 80)
-    split = Split.stratified(LABELS, MATERIAL.groups, 1)
-    for labels in (draw_examples(LABELS, MATERIAL.groups, 4), split.labels(LABELS, 4, 1)):
+    assert (len(PREPARED.families), len(PREPARED.groups)) == (160, 80)
+    split = Split.stratified(LABELS, PREPARED.groups, 1)
+    for labels in (draw_examples(LABELS, PREPARED.groups, 4), split.labels(LABELS, 4, 1)):
         assert len(texts(labels, "example")) == 20
         assert texts(labels, "example").isdisjoint(texts(labels, "reference"))
 
 
 def test_a_reference_does_not_score_what_its_twin_taught():
     labels = [LABELS[0], *(replace(label, role="reference") for label in LABELS[1:3])]
-    assert list(MATERIAL.setup(TREE_OF_TOOLS, labels).labelled("reference").values()) == [labels[2]]
+    assert list(PREPARED.setup(TREE_OF_TOOLS, labels).labelled("reference").values()) == [labels[2]]
 
 
 def test_cross_validation_hides_twins_together(monkeypatch):
     train, taught = runner.train, []
-    run = train(MATERIAL.corpus, MATERIAL.setup(TREE_OF_TOOLS, LABELS[:40]), WITHOUT_DOWNLOADS)
-    monkeypatch.setattr(runner, "train", lambda *given: taught.append(given[1].labels) or train(*given))
-    rows, predictions = runner.with_cross_validation(run, MATERIAL.corpus).cross_validated
+    run = train(PREPARED.corpus, PREPARED.setup(TREE_OF_TOOLS, LABELS[:40]), WITHOUT_DOWNLOADS)
+    monkeypatch.setattr(splits, "train", lambda *given: taught.append(given[1].labels) or train(*given))
+    rows, predictions = splits.with_cross_validation(run, PREPARED.corpus).cross_validated
     assert [(len(labels), len(texts(labels, "example"))) for labels in taught] == [(32, 16)] * 5
     assert (len(rows), predictions.probabilities.sum(axis=1).round(3).min()) == (40, 1)
+
+
+def test_a_task_knows_which_rows_are_twins():
+    setup = PREPARED.setup(TREE_OF_TOOLS, LABELS)
+    task = runner.build_task(
+        PREPARED.corpus, setup, WITHOUT_DOWNLOADS, ROOT, TREE_OF_TOOLS.leaves(), PREPARED.corpus.rows
+    )
+    assert len(set(task.twins.values())) == 80
+    assert all(PREPARED.families[first][0] == original(PREPARED.families[row][0]) for row, first in task.twins.items())
 
 
 def test_an_audit_counts_a_twin_of_an_example_but_does_not_score_on_it():
@@ -70,6 +81,6 @@ def test_an_audit_counts_a_twin_of_an_example_but_does_not_score_on_it():
 
 
 def test_a_tagger_is_not_checked_on_what_a_twin_taught():
-    teaching, held_out = _split(prepare_task(MATERIAL.corpus.patents, "cpc", "subclass")[0], Exposure())
+    teaching, held_out = _split(prepare_task(PREPARED.corpus.patents, "cpc", "subclass")[0], Exposure())
     assert len(held_out.patents) == 24
     assert {patent.abstract for patent in teaching.patents}.isdisjoint(patent.abstract for patent in held_out.patents)

@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import streamlit as st
 
-from core.features.devices import Device, probe_device
+from core.services.methods import Device, probe_device
 
 from ..text import plain
 

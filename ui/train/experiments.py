@@ -1,7 +1,5 @@
 """Experiments: set one up, and read its table, trees and learning curves."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from core.charts.colourings import Measure, f1_colouring
@@ -11,21 +9,9 @@ from core.domain.errors import InputError
 from core.domain.progress import duration_in_words
 from core.domain.runs import Recipe, Setup
 from core.domain.wording import counted
-from core.evaluation.experiments import Design, side_by_side, size_in_words, summary_table, trial_table
-from core.features.devices import Device
-from core.methods.table import METHODS
-from core.readers.tables.writing import table_csv
-from core.services.experiment import (
-    JOB_KIND,
-    Experiment,
-    labels_for_experiments,
-    list_experiments,
-    load_experiment,
-    submit_experiment,
-)
-from core.services.train import seconds_for_experiment
-from core.storage.project import Project
-from core.storage.runs import chosen_recipe
+from core.services import experiment
+from core.services.methods import METHODS, Device, chosen_recipe
+from core.services.projects import Project
 
 from ..charts import show_chart
 from ..navigation import link_to
@@ -37,28 +23,28 @@ from .start import training_jobs
 SIZES = (0, 5, 10, 20, None)
 LABELS_A_LEAF = 8
 _TABLE_KEY = (
-    "F1 in percent: the mean ± the standard deviation over the draws. Macro counts every class the same, and micro "
-    "every patent. Flat sorts into all classes at once, and tree node by node."
+    "F1 in percent: the mean ± the standard deviation over the draws. Macro counts every category the same, and "
+    "micro every patent. Flat sorts into all categories at once, and tree level by level."
 )
 _PROTOCOL_HELP = (
-    "Node by node, each model gets that many examples for each of its children, and is scored on the patents that "
+    "Level by level, each model gets that many examples for each of its children, and is scored on the patents that "
     "truly belong under it. The leaves are scored from one flat model."
 )
 
 
 def experiments_section(project: Project, setup: Setup, found: Device | None) -> None:
     """The form, any job in progress, and the stored experiments."""
-    labelled, needed = len(labels_for_experiments(project)), LABELS_A_LEAF * len(project.tree().leaves())
+    labelled, needed = len(experiment.labels_for_experiments(project)), LABELS_A_LEAF * len(project.tree().leaves())
     if labelled < needed:
         st.info(f"Experiments need at least {needed:,} imported or randomly chosen labels. There are {labelled:,}.")
         link_to("data", "Import labels")
     else:
         _design_form(project, setup, labelled, found)
-    training_jobs(project, JOB_KIND)
-    if titles := list_experiments(project):
+    training_jobs(project, experiment.JOB_KIND)
+    if titles := experiment.list_experiments(project):
         number = st.selectbox("Experiment", titles, format_func=lambda n: f"Experiment {n}: {titles[n]}",
                               key=f"experiment-{max(titles)}", label_visibility="collapsed")  # fmt: skip
-        _results(load_experiment(project, number))
+        _results(experiment.load_experiment(project, number))
 
 
 def _design_form(project: Project, setup: Setup, labelled: int, found: Device | None) -> None:
@@ -71,16 +57,16 @@ def _design_form(project: Project, setup: Setup, labelled: int, found: Device | 
             if not design:
                 st.caption("Choose at least one method and one number of examples.")
             elif found:
-                time = duration_in_words(seconds_for_experiment(design, setup, labelled, found))
-                st.caption(f"{counted(len(design.trainings()), 'training')} · about {time} on this computer")
+                time = duration_in_words(experiment.seconds_for_design(design, setup, labelled, found))
+                st.caption(f"{counted(len(design.cells()), 'training')} · about {time} on this computer")
         if clicked and design:
             try:
-                submit_experiment(project, design, device().kind, scheduler)
+                experiment.submit_experiment(project, design, device().kind, scheduler)
             except InputError as error:
                 st.info(plain(error))
 
 
-def _chosen_design(chosen: Recipe, labelled: int) -> Design | None:
+def _chosen_design(chosen: Recipe, labelled: int) -> experiment.Design | None:
     st.caption(
         f"A quarter of the {counted(labelled, 'label')} is held out for testing, and examples are drawn from the "
         f"rest. Effort is {chosen.preset.capitalize()}, as on the Methods page."
@@ -89,42 +75,35 @@ def _chosen_design(chosen: Recipe, labelled: int) -> Design | None:
                      format_func=lambda name: METHODS[name].label)  # fmt: skip
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         picked = st.pills("Examples", range(len(SIZES)), selection_mode="multi", default=[1, 2, 3],
-                          format_func=lambda position: size_in_words(SIZES[position]))  # fmt: skip
+                          format_func=lambda position: experiment.size_in_words(SIZES[position]))  # fmt: skip
         count = st.number_input("Draws", 1, 20, 3, help="How many different sets of examples to try.", width=130)
         thesis = st.toggle("Follow the thesis's protocol", help=_PROTOCOL_HELP)
-    recipes = tuple(
-        replace(chosen, method=name, mode=mode, changes=chosen.changes if name == chosen.method else {})
-        for name in names
-        for mode in (("tree", "flat") if thesis else (chosen.mode,))
-    )
-    sizes = tuple(SIZES[position] for position in sorted(picked))
-    return Design(recipes, sizes, count, thesis) if recipes and sizes else None
+    sizes = [SIZES[position] for position in sorted(picked)]
+    return experiment.design_for(chosen, names, sizes, count, thesis) if names and sizes else None
 
 
-def _results(experiment: Experiment) -> None:
+def _results(done: experiment.Experiment) -> None:
     given_parent = st.toggle("Score each level given the right parent, as the thesis does", value=True)
-    table = summary_table(experiment.trials, given_right_parent=given_parent)
+    table = experiment.summary_table(done.trials, given_right_parent=given_parent)
     unbroken = table.replace(" ± ", "\u202f±\u202f", regex=True)
     st.table(unbroken, border="horizontal", hide_index=True, alt="F1 by method")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(_TABLE_KEY, width="stretch")
-        st.download_button(
-            "Every trial", table_csv(trial_table(experiment.trials), for_excel=True), "experiment.csv", "text/csv"
-        )
-    for problem in dict.fromkeys(trial.problem for trial in experiment.trials if trial.problem):
+        st.download_button("Every trial", experiment.trials_csv(done.trials), "experiment.csv", "text/csv")
+    for problem in experiment.problems_of(done.trials):
         st.warning(plain(problem))
-    if groups := side_by_side(experiment.trials):
+    if groups := experiment.side_by_side(done.trials):
         st.subheader("Learning curves")
-        show_chart(learning_chart(experiment.trials), "F1 against examples per class", "learning")
-        st.subheader("Node by node")
-        sizes = {size_in_words(size): trials for size, trials in groups.items()}
+        show_chart(learning_chart(done.trials), "F1 against examples per category", "learning")
+        st.subheader("Category by category")
+        sizes = {experiment.size_in_words(size): trials for size, trials in groups.items()}
         shown = sizes[st.segmented_control("Examples", sizes, default=next(iter(sizes)), required=True)]
         columns = st.columns(2)
         for position, trial in enumerate(shown):
             measure: Measure = "this split" if given_parent else "end to end"
-            colouring = f1_colouring(experiment.tree, trial.scores, measure, "The test part, first draw of examples")
+            colouring = f1_colouring(done.tree, trial.scores, measure, "The test part, first draw of examples")
             with columns[position % 2]:
-                taught = size_in_words(trial.per_class)
+                taught = experiment.size_in_words(trial.per_class)
                 st.markdown(f"**{METHODS[trial.recipe.method].label}** ({trial.recipe.mode}), {taught}")
-                figure = hierarchy_chart(experiment.tree, experiment.test_counts, colouring, height=440)
-                show_chart(figure, "F1 for each node", f"trial-tree-{position}")
+                figure = hierarchy_chart(done.tree, done.test_counts, colouring, height=440)
+                show_chart(figure, "F1 for each category", f"trial-tree-{position}")

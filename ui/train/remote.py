@@ -9,12 +9,10 @@ import streamlit as st
 
 from core.domain.errors import GroveError
 from core.domain.wording import counted
-from core.jobs import queue
-from core.jobs.dask_connection import SCHEDULER_VARIABLE, count_workers
-from core.jobs.remote_encoding import JOB_KIND, encoders_of, submit_encoding
+from core.services import experiment
+from core.services.methods import chosen_recipe
+from core.services.projects import Project
 from core.services.sharing import sign_in_file
-from core.storage.project import Project
-from core.storage.runs import chosen_recipe
 
 from ..jobs import job_panel
 from ..text import plain
@@ -37,13 +35,12 @@ def cluster_section(project: Project) -> None:
     if (_preset() or not shared) and st.toggle("Use a cluster", key=_USED, persist_state="session"):
         with st.container(border=True):
             _controls(project, shared)
-    for job in queue.list_jobs(project.id, JOB_KIND):
+    for job in experiment.take_encoding_jobs(project):
         if job.status != "done":
             job_panel(job)
             continue
         read = f"The cluster read {counted(job.result, 'new text')}." if job.result else "No text was left to read."
         st.success(f"{read} Training here will use the embeddings.", icon=":material/check_circle:")
-        queue.remove(job.id)
 
 
 def _controls(project: Project, shared: bool) -> None:
@@ -58,7 +55,7 @@ def _controls(project: Project, shared: bool) -> None:
             persist_state="session",
         )
         check = st.button("Check it")
-        read = st.button("Read the patents there", help=_READ_HELP, disabled=not encoders_of([recipe]))
+        read = st.button("Read the patents there", help=_READ_HELP, disabled=not experiment.encoders_of([recipe]))
     st.caption(
         "**The patents' texts go to the cluster**, and for an experiment their other fields, the tree and the labels "
         "too. Use only one that you and the client trust. The Train button still trains on this computer."
@@ -67,14 +64,14 @@ def _controls(project: Project, shared: bool) -> None:
         if check or read:
             st.error("Give the scheduler's address first.")
     elif read:
-        submit_encoding(project, recipe, address)
+        experiment.submit_encoding(project, recipe, address)
     elif check:
         try:
             with st.spinner("Asking the scheduler"):
-                st.success(f"The cluster is ready, with {counted(count_workers(address), 'worker')}.")
+                st.success(f"The cluster is ready, with {counted(experiment.count_workers(address), 'worker')}.")
         except GroveError as error:
             st.error(plain(error), icon=":material/error:")
 
 
 def _preset() -> str:
-    return os.environ.get(SCHEDULER_VARIABLE, "")
+    return os.environ.get(experiment.SCHEDULER_VARIABLE, "")

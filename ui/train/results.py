@@ -1,4 +1,4 @@
-"""One run's scores, and what became of each of its models."""
+"""One run's scores, and a report on each of its models."""
 
 from datetime import datetime
 from functools import partial
@@ -12,14 +12,9 @@ from core.domain.progress import duration_in_words
 from core.domain.runs import NodeOutcome, Run, RunEntry
 from core.domain.tree import OFF_TOPIC, Tree
 from core.domain.wording import counted
-from core.evaluation.evidence import Evidence
-from core.evaluation.experiments import reads_examples
-from core.evaluation.metrics import ChoiceScore, Estimate
-from core.evaluation.scores import MIN_SUPPORT, Scores
-from core.services.train import is_training, needs_worker, sort_new_patents, submit_training, training_losses
-from core.storage.project import Project
-from core.storage.publishing import publish_run
-from core.storage.runs import published_run, shown_run
+from core.services import train
+from core.services.methods import METHODS
+from core.services.projects import Project
 
 from .. import state
 from ..callbacks import guarded
@@ -38,10 +33,10 @@ LONGEST_CELL = 60  # characters
 def run_title(entry: RunEntry) -> str:
     """A run as a list names it."""
     when = datetime.fromisoformat(entry.summary.created).astimezone().strftime("%d %b %H:%M")
-    summary = entry.summary
-    taught = counted(summary.examples, "example") if reads_examples(summary.recipe) else "keywords only"
-    lesson = f"run {summary.extends} with new patents" if summary.extends else taught
-    what = entry.name or f"{recipe_in_words(summary.recipe)}, {lesson}"
+    summary, method = entry.summary, METHODS[entry.summary.recipe.method]
+    taught = counted(summary.examples, "example") if method.reads_examples else "keywords only"
+    source = f"run {summary.extends} with new patents" if summary.extends else taught
+    what = entry.name or f"{recipe_in_words(summary.recipe)}, {source}"
     return f"Run {entry.id}: {what} ({when})"
 
 
@@ -61,53 +56,54 @@ def run_results(project: Project, entries: list[RunEntry]) -> None:
         for warning in filter(None, (outcome.problem, *outcome.report.warnings)):
             st.warning(f"**{plain(run.setup.tree.name(outcome.node))}:** {plain(warning)}", icon=":material/warning:")
 
-    names = ["Levels", "Categories", "Confusion matrix", "Models"] if evidence.scores else ["Models"]
+    scored = {"Levels": _levels, "Categories": _categories, "Confusion matrix": _matrix}
+    names = [*(scored if evidence.scores else ()), "Models"]
     tabs = st.tabs(names, key="results", on_change="rerun")
     name, tab = next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)
     with tab:
         if name == "Models" or not evidence.scores:
-            _models(run, training_losses(project, run_id))
+            _models(run, train.training_losses(project, run_id))
         else:
-            {"Levels": _levels, "Categories": _categories, "Confusion matrix": _matrix}[name](
-                landscape.tree, evidence.scores
-            )
+            scored[name](landscape.tree, evidence.scores)
 
 
 def _publishing(project: Project, run_id: int) -> None:
-    if published_run(project) == run_id:
-        st.button("Unpublish", on_click=guarded(publish_run), args=[project, None], help="Show the newest run again.")
+    if train.published_run(project) == run_id:
+        st.button(
+            "Unpublish", on_click=guarded(train.publish_run), args=[project, None], help="Show the newest run again."
+        )
     else:
         help_text = "Everyone then sees this run with today's labels, audit and owners, whatever changes afterwards."
-        st.button("Publish", on_click=guarded(publish_run), args=[project, run_id], help=help_text)
-    if shown_run(project) == run_id:
+        st.button("Publish", on_click=guarded(train.publish_run), args=[project, run_id], help=help_text)
+    if train.shown_run(project) == run_id:
         link_to("landscape", "See the landscape")
 
 
 def _offer_to_sort_new_patents(project: Project, run_id: int, run: Run) -> None:
     added = len(state.patents(project)) - sum(map(len, run.setup.families))
-    if not added or is_training(project, run.summary.recipe, run_id):
+    if not added or train.is_training(project, run.summary.recipe, run_id):
         return
     if st.button(f"Sort the {counted(added, 'new patent')} with this run, without retraining"):
-        if needs_worker(run.summary.recipe):
-            submit_training(project, run.summary.recipe, device().kind, extends=run_id)
+        if train.needs_worker(run.summary.recipe):
+            train.submit_training(project, run.summary.recipe, device().kind, extends=run_id)
         else:
             with progress_bar("Sorting") as progress:
-                sorting = partial(sort_new_patents, project, run_id, prepared=state.prepared_corpus(project))
+                sorting = partial(train.sort_new_patents, project, run_id, prepared=state.prepared_corpus(project))
                 train_and_wait(project, run_id, sorting, progress)
         st.rerun()
 
 
-def _headline(run: Run, evidence: Evidence) -> None:
+def _headline(run: Run, evidence: train.Evidence) -> None:
     with st.container(horizontal=True):
         if evidence.scores and (leaves := evidence.scores.leaves):
-            macro_help = "Macro F1 over the leaves: every class counts the same, however small."
+            macro_help = "Macro F1 over the leaves: every category counts the same, however small."
             st.metric("Average F1", _macro_f1(leaves), help=macro_help)
-            st.metric("Share in the right class", _with_interval(leaves.micro_f1), help="Accuracy, or micro F1.")
+            st.metric("Share in the right category", _with_interval(leaves.micro_f1), help="Accuracy, or micro F1.")
         st.metric("Training time", duration_in_words(run.summary.seconds))
     st.caption(evidence.statement + (" Brackets hold 95% intervals." if evidence.scores else ""))
 
 
-def _levels(tree: Tree, scores: Scores) -> None:
+def _levels(tree: Tree, scores: train.Scores) -> None:
     levels = [
         {
             "Level": level.level,
@@ -125,21 +121,21 @@ def _levels(tree: Tree, scores: Scores) -> None:
             "Parent": tree.path(parent) or tree.name(parent),
             "Macro F1": _macro_f1(split, split.support),
             "Micro F1": _with_interval(split.micro_f1, split.support),
-            "Checked families": split.support,
+            "Families scored": split.support,
         }
         for parent, split in scores.splits.items()
     ]
-    st.dataframe(splits, alt="Scores for each parent node")
+    st.dataframe(splits, alt="Scores for each parent")
 
 
-def _categories(tree: Tree, scores: Scores) -> None:
+def _categories(tree: Tree, scores: train.Scores) -> None:
     rows = [
         {
             "Category": tree.path(node),
             "F1": _with_interval(found.f1, found.support),
-            "Precision": _two_places(found.precision if found.support >= MIN_SUPPORT else None),
-            "Recall": _two_places(found.recall if found.support >= MIN_SUPPORT else None),
-            "Checked families": found.support,
+            "Precision": _two_places(found.precision if found.support >= train.MIN_SUPPORT else None),
+            "Recall": _two_places(found.recall if found.support >= train.MIN_SUPPORT else None),
+            "Families scored": found.support,
         }
         for node, found in scores.nodes.items()
         if found.support or node != OFF_TOPIC
@@ -147,7 +143,7 @@ def _categories(tree: Tree, scores: Scores) -> None:
     st.dataframe(rows, alt="End-to-end scores for each category")
 
 
-def _matrix(tree: Tree, scores: Scores) -> None:
+def _matrix(tree: Tree, scores: train.Scores) -> None:
     choices = {"All the leaves": scores.leaves} if scores.leaves else {}
     choices |= {f"The split of {tree.path(parent) or 'the top'}": split for parent, split in scores.splits.items()}
     if name := st.selectbox("Choice", choices, label_visibility="collapsed"):
@@ -185,12 +181,14 @@ def _report_table(title: str, table: pd.DataFrame) -> None:
                 st.caption(f"**{plain(subject)}, {plain(name.lower())}:** {plain(cell)}")
 
 
-def _macro_f1(choice: ChoiceScore, support: int = MIN_SUPPORT) -> str:
+def _macro_f1(choice: train.ChoiceScore, support: int = train.MIN_SUPPORT) -> str:
     return choice.macro_withheld or _with_interval(choice.macro_f1, support)
 
 
-def _with_interval(estimate: Estimate, support: int = MIN_SUPPORT) -> str:
-    return f"{estimate.value:.2f} ({estimate.low:.2f}–{estimate.high:.2f})" if support >= MIN_SUPPORT else "too few"
+def _with_interval(estimate: train.Estimate, support: int = train.MIN_SUPPORT) -> str:
+    return (
+        f"{estimate.value:.2f} ({estimate.low:.2f}–{estimate.high:.2f})" if support >= train.MIN_SUPPORT else "too few"
+    )
 
 
 def _two_places(value: float | None) -> str:

@@ -9,22 +9,8 @@ from core.domain.jobs import Job
 from core.domain.progress import Progress, duration_in_words
 from core.domain.runs import Recipe, Setup
 from core.domain.wording import counted, listed
-from core.features.corpus import present_setup
-from core.features.devices import Device
-from core.jobs import queue
-from core.methods.table import method_named
-from core.services.train import (
-    JOB_KIND,
-    checks_for,
-    idle_keywords,
-    is_training,
-    needs_worker,
-    seconds_for,
-    submit_training,
-    train_project,
-)
-from core.storage.project import Project, tagger_behind
-from core.storage.runs import chosen_recipe
+from core.services import methods, train
+from core.services.projects import Project
 
 from .. import state
 from ..charts import show_chart
@@ -33,7 +19,7 @@ from ..jobs import job_panel, train_and_wait, trainings_left
 from ..navigation import link_to, stop_for
 from ..text import plain
 from .device import device
-from .settings import MODES
+from .methods import MODES
 
 
 def require_setup(project: Project) -> Setup:
@@ -42,40 +28,42 @@ def require_setup(project: Project) -> Setup:
         stop_for("There are no patents to sort yet.", "data", "Import patents")
     if not project.tree().nodes:
         stop_for("There is no tree to sort them into yet.", "tree", "Add the tree")
-    return present_setup(project, state.prepared_corpus(project))
+    return train.present_setup(project, state.prepared_corpus(project))
 
 
 def recipe_in_words(recipe: Recipe) -> str:
     """Such as `MixText, Quick, node by node`."""
-    return f"{method_named(recipe.method).label}, {recipe.preset.capitalize()}, {MODES[recipe.mode].lower()}"
+    return f"{methods.METHODS[recipe.method].label}, {recipe.preset.capitalize()}, {MODES[recipe.mode].lower()}"
 
 
-def start_card(project: Project, setup: Setup, found: Device | None) -> None:
+def start_card(project: Project, setup: Setup, found: methods.Device | None) -> None:
     """What will be trained, and the button."""
-    recipe = chosen_recipe(project)
+    recipe = methods.chosen_recipe(project)
     corpus = state.prepared_corpus(project).corpus
-    checks = checks_for(corpus, setup, recipe)
+    needs = methods.requirements(corpus, setup, recipe)
     with st.card(recipe_in_words(recipe), icon=":material/play_circle:"):
         facts = [
-            f"{counted(len(setup.families), 'family', 'families')} into {len(setup.tree.leaves())} classes",
+            f"{counted(len(setup.families), 'family', 'families')} into {len(setup.tree.leaves())} categories",
             counted(len(setup.labelled("example")), "example"),
             counted(len(setup.labelled("reference")), "reference"),
-            "starts from a code tagger's language model" if tagger_behind(recipe.changes.get("encoder")) else "",
-            f"about {duration_in_words(seconds_for(recipe, setup, found))} the first time" if found else "",
+            "starts from a code tagger's language model"
+            if methods.tagger_behind(recipe.changes.get("encoder"))
+            else "",
+            f"about {duration_in_words(methods.seconds_for(recipe, setup, found))} the first time" if found else "",
         ]
         st.caption(" · ".join(filter(None, facts)))
-        if lacking := [checks[need] for need in method_named(recipe.method).needs if not checks[need].met]:
+        if lacking := [needs[need] for need in methods.METHODS[recipe.method].needs if not needs[need].met]:
             st.warning(f"This method is short of: {listed([f'{c.need} ({c.found})' for c in lacking])}.")
-        if idle := [f"“{word}”" for word in idle_keywords(corpus, setup, recipe)]:
-            st.warning(plain(f"No patent contains {listed(idle, 6, 'or')}."), icon=":material/search_off:")
+        if unfound := [f"“{word}”" for word in methods.unfound_keywords(corpus, setup, recipe)]:
+            st.warning(plain(f"No patent contains {listed(unfound, 6, 'or')}."), icon=":material/search_off:")
         with st.container(horizontal=True, vertical_alignment="center"):
-            busy = is_training(project, recipe)
+            busy = train.is_training(project, recipe)
             clicked = st.button("Train", type="primary", icon=":material/play_arrow:", disabled=busy) and not busy
             link_to("methods", "Change the method")
-            if idle:
+            if unfound:
                 link_to("tree", "Edit the keywords")
-        if needs_worker(recipe) and clicked:
-            submit_training(project, recipe, device().kind)
+        if train.needs_worker(recipe) and clicked:
+            train.submit_training(project, recipe, device().kind)
             st.rerun()
         else:
             train_now(project, recipe, clicked)
@@ -85,7 +73,7 @@ def train_now(project: Project, recipe: Recipe, clicked: bool, key: str = "train
     """Train on features that stay in memory between trainings. Returns the run's number, if the user waits for it."""
 
     def work(chosen: Recipe, progress: Progress) -> int:
-        training = partial(train_project, project, chosen, prepared=state.prepared_corpus(project))
+        training = partial(train.train_project, project, chosen, prepared=state.prepared_corpus(project))
         return train_and_wait(project, chosen, training, progress)
 
     run_id = train_or_offer(key, clicked, recipe, work)
@@ -93,15 +81,14 @@ def train_now(project: Project, recipe: Recipe, clicked: bool, key: str = "train
     return run_id
 
 
-def training_jobs(project: Project, kind: str = JOB_KIND) -> None:
-    """The trainings that are waiting, at work, or stopped short."""
-    for job in reversed(queue.list_jobs(project.id, kind)):
-        if job.status != "done":
-            job_panel(job, _live_details)
+def training_jobs(project: Project, kind: str = train.JOB_KIND) -> None:
+    """The trainings that are waiting, running or stopped."""
+    for job in train.unfinished_jobs(project, kind):
+        job_panel(job, _live_details)
 
 
 def _live_details(job: Job) -> None:
-    if job.kind == JOB_KIND and (finished := job.parts[:-1]):
+    if job.kind == train.JOB_KIND and (finished := job.parts[:-1]):
         st.caption(plain(f"Finished: {listed([part.rpartition(' > ')[2] for part in finished], 12)}."))
-    if points := queue.losses(job.id):
+    if points := train.job_losses(job.id):
         show_chart(loss_chart(points), "Training loss by step", f"losses-{job.id}")

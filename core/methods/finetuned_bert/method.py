@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from msgspec import Meta
-
-from ..contract import Method
+from ..contract import Method, Workload, offered
+from ..neural.costs import STEP_SECONDS, Costs
 from ..neural.settings import AS_IN_THE_THESIS, EncoderSettings, SampledTokens, TrainedShare
 
 
@@ -15,37 +14,29 @@ class FinetunedBertSettings(EncoderSettings):
 
     trained_share: TrainedShare = 1.0
     sampled_tokens: SampledTokens = 64
-    epochs: Annotated[
-        float,
-        Meta(title="Passes over the examples", description="Epochs. 0 gives the starting point.", ge=0, le=100),
-    ] = 3.0
-    batch_size: Annotated[int, Meta(title="Examples in a step", description="Batch size.", ge=1, le=512)] = 32
-    encoder_rate: Annotated[
-        float, Meta(title="Learning speed of the language model", description="Peak learning rate.", ge=0, le=0.01)
-    ] = 5e-5
+    epochs: Annotated[float, offered("Passes over the examples", "Epochs. 0 gives the starting point.", 0, 100)] = 3.0
+    batch_size: Annotated[int, offered("Examples in a step", "Batch size.", 1, 512)] = 32
+    encoder_rate: Annotated[float, offered("Learning speed of the language model", "Peak learning rate.", 0, 0.01)] = (
+        5e-5
+    )
     word_rate: Annotated[
         float,
-        Meta(
-            title="Learning speed of single words",
-            description="Peak learning rate of the word embeddings, where the whole model learns. "
-            "A technical term turns up in few steps, so it needs large ones.",
-            ge=0,
-            le=0.1,
-        ),
+        offered("Learning speed of single words", "Peak rate of word embeddings. Rare terms need a high one.", 0, 0.1),
     ] = 1e-3
-    head_rate: Annotated[
-        float, Meta(title="Learning speed of the classifier", description="Peak learning rate of the head.", ge=0, le=1)
-    ] = 3e-4
+    head_rate: Annotated[float, offered("Learning speed of the classifier", "The head's peak rate.", 0, 1)] = 3e-4
     balance_classes: Annotated[
         bool,
-        Meta(
-            title="Give small classes an equal chance",
-            description="Logit adjustment: the classes' shares are added in training and left out in sorting.",
-        ),
+        offered("Give small categories an equal chance", "Logit adjustment by each category's share of the examples."),
     ] = True
 
 
-METHOD = Method(
+def _seconds(settings: FinetunedBertSettings, work: Workload) -> float:
+    costs = Costs(settings, work)
+    one_pass = costs.examples * (costs.training + STEP_SECONDS / settings.batch_size)
+    return costs.total(costs.reading, settings.epochs * one_pass)
+
+
+FINETUNED_BERT = Method(
     name="finetuned-bert",
     label="Fine-tuned BERT",
     summary="Trains a language model on all your labels. It shows what is possible once most patents are labelled.",
@@ -54,14 +45,10 @@ METHOD = Method(
         "quick": FinetunedBertSettings(),
         "thorough": FinetunedBertSettings(max_tokens=256, sampled_tokens=128, epochs=5.0),
         "thesis": FinetunedBertSettings(
-            **AS_IN_THE_THESIS,
-            epochs=5.0,
-            encoder_rate=2e-5,
-            word_rate=2e-5,
-            head_rate=2e-5,
-            balance_classes=False,
+            **AS_IN_THE_THESIS, epochs=5.0, encoder_rate=2e-5, word_rate=2e-5, head_rate=2e-5, balance_classes=False
         ),
     },
-    model_path="finetuned_bert.model:FinetunedBert",
+    trainer="finetuned_bert.model:FinetunedBert",
     uses_torch=lambda settings: True,
+    seconds=_seconds,
 )

@@ -10,41 +10,26 @@ from torch.nn import functional
 
 from ...domain.progress import Progress, silent
 from ..contract import Task
-from ..neural.checks import Findings, collapse_warnings, rows_to_judge, without_unusable_texts
-from ..neural.classifier import NeuralClassifier, on_device, open_backbone
+from ..neural.checks import Findings, without_unusable_texts
+from ..neural.classifier import NeuralClassifier, on_device
 from ..neural.inputs import Inputs
-from ..neural.network import MANY_LABELS, Network, Shape, start_from_probe
+from ..neural.network import MANY_LABELS, Network
 from ..neural.runtime import Batch, Plan, endless_batches, optimise
 from .method import FinetunedBertSettings
 
 
 class FinetunedBert(NeuralClassifier):
-    """The thesis's fully supervised ceiling."""
+    """An encoder trained on the examples alone."""
 
     @classmethod
     def fit(cls, task: Task, settings: FinetunedBertSettings, progress: Progress = silent) -> Self:
         """Learn from the examples alone."""
         findings = Findings()
         task = without_unusable_texts(task, settings, findings).only_classes_with_examples()
-        backbone = open_backbone(task.corpus, settings.encoder, progress)
-        shape = Shape(
-            len(task.classes), settings.frozen_layers(len(backbone.layers)), standardised=settings.probe_start
-        )
-        inputs = Inputs.of(task.corpus, backbone, settings, shape.frozen)
-        torch.manual_seed(task.seed)
-        network = Network(backbone, shape)
-        if settings.probe_start:
-            start_from_probe(
-                network.head, MANY_LABELS, inputs.pooled(progress), task.example_rows, task.example_columns
-            )
-        with on_device(inputs, network, dropout=settings.dropout):
-            _train(network, inputs, task, settings, progress)
-
-        model = cls(task.class_ids, findings.report(), settings, backbone, network)
-        findings.warnings += collapse_warnings(task, model.predict_proba(task.corpus, rows_to_judge(task)))
-        findings.notes += inputs.runtime.notes
-        model.report = findings.report()
-        return model
+        model, inputs = cls.start(task, settings, MANY_LABELS, 0, progress)
+        with on_device(inputs, model.network, dropout=settings.dropout):
+            _train(model.network, inputs, task, settings, progress)
+        return model.with_report(task, inputs, findings)
 
 
 def log_shares(columns: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
-"""Instant's training: a first sketch of each class from what a person gave, then self-training on the pool.
+"""Instant's training: a first fit to the examples and keywords, then self-training on all the task's patents.
 
-The constants here and in `profiles` and `correction` were fitted together, as docs/instant.md describes.
+The constants were fitted together, on the benchmarks' training patents.
 """
 
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ BAYES_WEIGHT = 1.1
 FIRST_FIT_WEIGHT = 0.4  # keeps self-training from drifting off what the person meant
 CORRECTION_WEIGHT = 0.6
 ENOUGH_SPREAD = 0.5  # of the labels over the classes, for the correction to count in full
-SIZE_WEIGHT = 0.2  # of a class's log size, so that a class that the pool lacks does not fill up with strays
+SIZE_WEIGHT = 0.2  # of a class's log size, so that a class that the pool lacks does not fill up with misfits
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Weights:
 
 @dataclass(frozen=True)
 class Fit:
-    """A model, and its scores for the patents that it learnt from, each without that patent's own say."""
+    """A model, and its scores for the patents that it learnt from, each with that patent left out."""
 
     weights: Weights
     held_out: Vectors
@@ -85,7 +85,7 @@ def centroids(matrices: TrainingMatrices, shares: Vectors, *, by_distance: bool)
     scatter, phrase_shares = matrices.scatter, PHRASE_WEIGHT * matrices.phrase_shares
     sizes = shares.sum(axis=0) + phrase_shares.sum(axis=0) + SHRINKAGE
     sums = matrices.dense.T @ shares - np.outer(scatter.centre, shares.sum(axis=0)) + matrices.phrases.T @ phrase_shares
-    directions = scatter.evening @ sums / sizes
+    directions = scatter.damping @ sums / sizes
     squared_lengths = np.sum(directions * sums / sizes, axis=0)
     dense = scatter.with_intercept(directions, -squared_lengths / 2 if by_distance else 0)
 
@@ -125,34 +125,34 @@ def calibrated_factor(held_out_scores: Vectors, true_classes: Rows) -> float:
     usual = np.log(usual_factor(classes, examples))
     scores = held_out_scores.astype(np.float64)
 
-    def surprise(log_factor: float) -> float:
+    def loss(log_factor: float) -> float:
         likelihood = log_softmax(np.exp(log_factor) * scores, axis=1)[np.arange(examples), true_classes].sum()
         return float(((log_factor - usual) / _DOUBT) ** 2 / 2 - likelihood)
 
-    return float(np.exp(minimize_scalar(surprise, bounds=(usual - 4, usual + 2), options={"xatol": 1e-3}).x))
+    return float(np.exp(minimize_scalar(loss, bounds=(usual - 4, usual + 2), options={"xatol": 1e-3}).x))
 
 
 def correction(matrices: TrainingMatrices, fit: Fit) -> Fit:
     """Kernel ridge regression on the errors of a standardised fit. Patents are alike by topics and by names.
 
     A label counts by the model's doubt about it. One far inside a class says nothing of a boundary, and if it
-    disagrees, it is more likely an oddity than a lesson.
+    disagrees, it is more likely an exception than a rule.
     """
     logits = usual_factor(matrices.class_count, 0) * fit.held_out[matrices.labelled_rows]
     chances = softmax(logits, axis=1)
     errors = softmax(np.where(matrices.allowed[matrices.labelled_rows], logits, -np.inf), axis=1) - chances
     doubt = 1 + LEAST_DOUBT - chances.max(axis=1)
-    telling = np.argsort(-doubt, kind="stable")[:MOST_LABELS]
-    rows = matrices.labelled_rows[telling]
+    chosen = np.argsort(-doubt, kind="stable")[:MOST_LABELS]
+    rows = matrices.labelled_rows[chosen]
 
     centred, names = matrices.dense[rows] - matrices.scatter.centre, matrices.terms[rows][:, matrices.word_count :]
     topics = centred @ matrices.scatter.topical  # so that a few labels move whole topics, not single patents
     kernel = topics @ centred.T + (names @ names.T).toarray() + COMMON_LIKENESS
-    pulls = cho_solve(cho_factor(kernel + np.diag(PENALTY / doubt[telling])), errors[telling])
+    coefficients = cho_solve(cho_factor(kernel + np.diag(PENALTY / doubt[chosen])), errors[chosen])
 
-    dense = matrices.scatter.with_intercept(topics.T @ pulls, COMMON_LIKENESS * pulls.sum(axis=0))
+    dense = matrices.scatter.with_intercept(topics.T @ coefficients, COMMON_LIKENESS * coefficients.sum(axis=0))
     terms = np.zeros_like(fit.weights.terms)
-    terms[matrices.word_count :] = names.T @ pulls
+    terms[matrices.word_count :] = names.T @ coefficients
     weights = Weights(dense, terms)
     held_out = weights.scores(matrices.dense, matrices.terms)
     held_out[matrices.labelled_rows] = 0
@@ -160,18 +160,18 @@ def correction(matrices: TrainingMatrices, fit: Fit) -> Fit:
 
 
 def learn(matrices: TrainingMatrices) -> Weights:
-    """Let the pool pull the classes onto its own clusters, and the labels set their boundaries. Scores are logits."""
+    """Self-train on the pool, and correct the boundaries by the labels after each round. Scores are logits."""
     if matrices.class_count == 1:
         return Weights(*(np.zeros((features.shape[1], 1), np.float32) for features in (matrices.dense, matrices.terms)))
     # A few examples or keywords show a class's direction, but not how far out it lies.
-    sketch = centroids(matrices, matrices.given, by_distance=False).standardised()
-    fit = first = _corrected(matrices, sketch)
+    initial = centroids(matrices, matrices.given, by_distance=False).standardised()
+    fit = first = _corrected(matrices, initial)
     for sharpness in SHARPNESS:
         fit = _corrected(matrices, _learnt_from(matrices, _guesses(matrices, fit, sharpness), first))
 
-    # Only the sketch's scores for an example owe nothing at all to its label.
+    # Only the initial fit's scores for an example owe nothing at all to its label.
     examples = matrices.allowed.sum(axis=1) == 1
-    factor = calibrated_factor(sketch.held_out[examples], matrices.allowed[examples].argmax(axis=1))
+    factor = calibrated_factor(initial.held_out[examples], matrices.allowed[examples].argmax(axis=1))
     return (factor / spread(fit.weights.scores(matrices.dense, matrices.terms)) * fit).weights
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import entr
 
@@ -19,13 +18,12 @@ from ...features.term_views import WORDS
 from ...features.terms import sections_of
 from ..contract import CannotTrain, Category, Task
 
-# A direction with this many times the typical variance counts half in `evening`.
+# A direction with this many times the typical variance counts half in `damping`.
 HALVING_VARIANCE = 2
 # What a direction without variance counts in `topical`, against a typical one.
 LEAST_TOPICALITY = 0.36
 MOST_ROWS = 8000
 _TINY = 1e-9
-
 INHERITED_WEIGHT = 0.5  # of a parent's keyword, over all the classes under it, against a class's own
 
 
@@ -34,7 +32,7 @@ class Scatter:
     """The pool's centre, and two inner products for features that are measured from it."""
 
     centre: Vectors
-    evening: Vectors  # keeps the largest topics from drowning the rest
+    damping: Vectors  # keeps the largest topics from outweighing the rest
     topical: Vectors  # counts directions by their variance, and gives a patent a length of about 1
 
     @classmethod
@@ -45,8 +43,8 @@ class Scatter:
         covariance = sample.T @ sample / len(sample)
         total = float(covariance.trace()) + _TINY
         relative = covariance / (float(np.sum(covariance**2)) / total + _TINY)
-        evening = np.linalg.inv(identity + relative / HALVING_VARIANCE)
-        return cls(centre, evening, (relative + LEAST_TOPICALITY * identity) / (total * (1 + LEAST_TOPICALITY)))
+        damping = np.linalg.inv(identity + relative / HALVING_VARIANCE)
+        return cls(centre, damping, (relative + LEAST_TOPICALITY * identity) / (total * (1 + LEAST_TOPICALITY)))
 
     def with_intercept(self, directions: Vectors, at_centre: Vectors | float = 0) -> Vectors:
         """Weights for the features as they are, from directions that start at the centre."""
@@ -61,7 +59,7 @@ class TrainingMatrices:
     dense: Vectors
     terms: csr_array
     word_count: int  # the terms past these are codes, owners and other names
-    allowed: NDArray[np.bool_]  # pool x classes: what a person's label leaves possible
+    allowed: Flags  # pool x classes: what a person's label leaves possible
     phrases: Vectors
     phrase_terms: csr_array
     phrase_shares: Vectors  # phrases x classes
@@ -78,7 +76,7 @@ class TrainingMatrices:
 
     @cached_property
     def given(self) -> Vectors:
-        """Each patent's share in each class by its label. An unlabelled patent has none."""
+        """Each patent's share in each category by its label. An unlabelled patent has none."""
         given, allowed = np.zeros(self.allowed.shape, np.float32), self.allowed[self.labelled_rows]
         given[self.labelled_rows] = allowed / allowed.sum(axis=1, keepdims=True)
         return given
@@ -102,14 +100,14 @@ class TrainingMatrices:
 
     @cached_property
     def scatter(self) -> Scatter:
-        """The pool's."""
+        """The spread of the pool's dense features."""
         return Scatter.of(self.dense)
 
     @cached_property
     def leverage(self) -> Vectors:
         """Each labelled patent's likeness to itself."""
         centred = self.dense[self.labelled_rows] - self.scatter.centre
-        likeness: Vectors = np.einsum("ij,ij->i", centred @ self.scatter.evening, centred)
+        likeness: Vectors = np.einsum("ij,ij->i", centred @ self.scatter.damping, centred)
         return likeness
 
 
@@ -127,7 +125,7 @@ def _written(category: Category) -> Iterator[str]:
 
 
 def matrices_of(task: Task, space: FeatureSpace) -> tuple[tuple[Category, ...], TrainingMatrices]:
-    """The classes that can be learnt, with Off-topic last, and the lesson on them."""
+    """The classes that can be learnt, with Off-topic last, and the matrices for them."""
     features = space.features(task.corpus)
     if not features.own.any():
         raise CannotTrain(
@@ -144,7 +142,7 @@ def matrices_of(task: Task, space: FeatureSpace) -> tuple[tuple[Category, ...], 
     classes = _learnable(task, described | set(task.examples.values()))
     column = {category.id: position for position, category in enumerate(classes)}
 
-    pool = np.union1d(task.example_rows, task.unlabelled)
+    pool = task.rows
     if len(pool) < 2:  # nothing was routed here, and the model must still sort whatever may come
         pool = task.corpus.rows
     labelled = {**task.narrowed, **{row: (class_id,) for row, class_id in task.examples.items()}}
@@ -165,11 +163,11 @@ def matrices_of(task: Task, space: FeatureSpace) -> tuple[tuple[Category, ...], 
 
 
 def _phrase_shares(owners: Sequence[str], inherited: Sequence[str], classes: Sequence[Category]) -> Vectors:
-    """A row for each class's own phrases, and then for each inherited one, which its heirs share equally."""
+    """A row for each class's own phrases, and then for each inherited one, which the classes under it share equally."""
     owned = np.array(owners, str)[:, None] == [category.id for category in classes]
-    heirs = np.array([[phrase in category.inherited for category in classes] for phrase in inherited])
-    heirs = heirs.reshape(len(inherited), len(classes))
-    shared = INHERITED_WEIGHT * heirs / np.maximum(heirs.sum(axis=1, keepdims=True), 1)
+    under = np.array([[phrase in category.inherited for category in classes] for phrase in inherited])
+    under = under.reshape(len(inherited), len(classes))
+    shared = INHERITED_WEIGHT * under / np.maximum(under.sum(axis=1, keepdims=True), 1)
     return np.vstack([owned, shared], dtype=np.float32)
 
 
@@ -181,13 +179,13 @@ def _learnable(task: Task, taught: set[str]) -> tuple[Category, ...]:
         raise CannotTrain(
             task.node,
             "the patents have no title, abstract or claims, so nothing links them to the keywords.",
-            "Import or fetch their texts, or label a few patents in each class: codes and citations link the rest.",
+            "Import or fetch their texts, or label a few patents in each category: codes and citations link the rest.",
         )
     if len(taught) < 2:
         raise CannotTrain(
             task.node,
-            f"{len(taught)} of its {len(task.classes)} classes {'has' if taught else 'have'} examples, or a name or "
+            f"{len(taught)} of its {len(task.classes)} categories {'has' if taught else 'have'} examples, or a name or "
             "keywords that match the patents, and Instant needs two.",
-            "Label a few patents in each class, or add keywords in the patents' own words and language.",
+            "Label a few patents in each category, or add keywords in the patents' own words and language.",
         )
     return tuple(sorted((c for c in task.classes if c.id in taught), key=lambda c: c.id == OFF_TOPIC))

@@ -6,12 +6,14 @@ from typing import Annotated
 from msgspec import Meta
 
 from ...features.embedding import DEFAULT_ENCODER, NO_ENCODER, needs_torch
-from ..contract import Method
+from ..contract import Method, Workload, in_every_preset
+
+EMBEDDED_A_SECOND = 150
 
 
 @dataclass(frozen=True)
 class InstantSettings:
-    """Everything else adapts to the data."""
+    """The one setting. Everything else adapts to the data."""
 
     encoder: Annotated[
         str,
@@ -23,12 +25,18 @@ class InstantSettings:
     ] = DEFAULT_ENCODER
 
 
+def _seconds(settings: InstantSettings, work: Workload) -> float:
+    return work.counting_seconds + (0 if settings.encoder == NO_ENCODER else work.patents / EMBEDDED_A_SECOND)
+
+
 METHOD = Method(
     name="instant",
     label="Instant",
     summary="Sorts in seconds from keywords, examples or both. Reads text, codes, owners, inventors and citations.",
     needs=("keywords or examples",),
-    presets={"quick": InstantSettings(), "thorough": InstantSettings(), "thesis": InstantSettings()},
-    model_path="instant.model:InstantModel",
+    presets=in_every_preset(InstantSettings()),
+    trainer="instant.model:InstantModel",
     uses_torch=lambda settings: settings.encoder != NO_ENCODER and needs_torch(settings.encoder),
+    seconds=_seconds,
+    encoders=lambda settings: {settings.encoder} - {NO_ENCODER},
 )

@@ -29,44 +29,13 @@ from .matrices import TrainingMatrices, matrices_of
 from .method import InstantSettings
 from .off_topic import OffTopicFilter
 
-_STRAYS = "Such a class can fill up with patents that fit nowhere else."
+_RISK = "Such a category can fill up with patents that fit nowhere else."
 
 LEAST_LINK = 0.04  # the share of a patent's squared tf-idf that must lie in linking terms
 _ENOUGH_ALONE = 1e6
 
 _MANIFEST_FILE = "model.json"
 _WEIGHTS_FILE = "model.safetensors"
-
-
-def report_on(task: Task, learnt: Sequence[Category], space: FeatureSpace) -> Report:
-    """What the model read, and which classes it had little to go on for."""
-    return Report(tuple(_notes(task, learnt, space)), tuple(_weak_classes(task, learnt)))
-
-
-def _notes(task: Task, learnt: Sequence[Category], space: FeatureSpace) -> Iterator[str]:
-    if read := [*([] if space.encoder == NO_ENCODER else [MEANING]), *space.views]:
-        yield f"Compared the patents by their {listed(read)}."
-    if space.encoder == NO_ENCODER:
-        yield "No language model was used, so words count only where they match, and synonyms are missed."
-    if any(category.id == OFF_TOPIC and category not in learnt for category in task.classes):
-        yield "Off-topic has no examples or keywords yet, so every patent was placed in the tree."
-
-
-def _weak_classes(task: Task, learnt: Sequence[Category]) -> Iterator[str]:
-    exempt = {OFF_TOPIC, *task.examples.values()}
-    untaught = [category for category in learnt if category.id not in exempt]
-    described = [category for category in untaught if category.keywords]
-    unfound = [category for category in described if not any(keyword_hits(task.corpus, category.keywords).values())]
-    if by_name := [category for category in untaught if not category.keywords]:
-        yield f"Only the name was known of {_names(by_name)}. {_STRAYS} Keywords or examples will sort better."
-    if unfound:
-        yield f"No patent has any keyword of {_names(unfound)}. {_STRAYS} Change the keywords, or label examples."
-    if task.examples and (by_keywords := [category for category in described if category not in unfound]):
-        yield f"There is no example of {_names(by_keywords)}, so only the keywords were learnt."
-
-
-def _names(classes: Sequence[Category]) -> str:
-    return listed([category.quoted for category in classes])
 
 
 def linking_terms(matrices: TrainingMatrices, readable: Flags, subject_count: int) -> Vectors:
@@ -92,10 +61,6 @@ def linked_by_terms(terms: csr_array, links: Vectors) -> Flags:
     return np.asarray(squares @ links > LEAST_LINK * squares.sum(axis=1))
 
 
-def _holders(terms: csr_array) -> NDArray[np.intp]:
-    return np.bincount(terms.indices, minlength=terms.shape[1])
-
-
 @dataclass(frozen=True)
 class _Manifest:
     classes: tuple[str, ...]
@@ -119,7 +84,7 @@ class InstantModel:
     def fit(cls, task: Task, settings: InstantSettings, progress: Progress = silent) -> Self:
         """Learn from whatever the task has: names, keywords, examples or all three."""
         space = FeatureSpace.of(task.corpus, settings.encoder, progress, task.models_folder)
-        progress(Step("Learning the classes"))
+        progress(Step("Learning the categories"))
         classes, matrices = matrices_of(task, space)
         readable = space.readable(task.corpus)[matrices.pool]
         subject_count = sum(len(view.keys) for name, view in space.views.items() if FIELDS[name].is_topical)
@@ -130,7 +95,7 @@ class InstantModel:
         if classes[-1].id == OFF_TOPIC and (len(classes) > 2 or classes[0].leaves):
             off_topic = OffTopicFilter.fit(matrices, classes, space, task.corpus)
             matrices = off_topic.rest_of(matrices)
-        report = report_on(task, classes, space)
+        report = Report(tuple(_notes(task, classes, space)), tuple(_weak_classes(task, classes)))
         return cls(tuple(category.id for category in classes), report, space, learn(matrices), links, off_topic)
 
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
@@ -146,7 +111,7 @@ class InstantModel:
         return probabilities[rows]
 
     def explain(self, corpus: Corpus, row: int, class_id: str, count: int = 8) -> list[str]:
-        """The patent's words and phrases that speak most for a class, the strongest first.
+        """The patent's words and phrases that count most towards a class, the strongest first.
 
         They are the part of a suggestion that can be named. Its embedding, codes and neighbours count too.
         """
@@ -178,3 +143,33 @@ class InstantModel:
         links = arrays.get("links", np.ones(len(weights.terms), np.float32))  # format 1 has none: any term links
         off_topic = OffTopicFilter(arrays["directions"]) if "directions" in arrays else None
         return cls(manifest.classes, manifest.report, space, weights, links, off_topic)
+
+
+def _notes(task: Task, learnt: Sequence[Category], space: FeatureSpace) -> Iterator[str]:
+    if read := [*([] if space.encoder == NO_ENCODER else [MEANING]), *space.views]:
+        yield f"Compared the patents by their {listed(read)}."
+    if space.encoder == NO_ENCODER:
+        yield "No language model was used, so words count only where they match, and synonyms are missed."
+    if any(category.id == OFF_TOPIC and category not in learnt for category in task.classes):
+        yield "Off-topic has no examples or keywords yet, so every patent was placed in the tree."
+
+
+def _weak_classes(task: Task, learnt: Sequence[Category]) -> Iterator[str]:
+    exempt = {OFF_TOPIC, *task.examples.values()}
+    untaught = [category for category in learnt if category.id not in exempt]
+    described = [category for category in untaught if category.keywords]
+    unfound = [category for category in described if not any(keyword_hits(task.corpus, category.keywords).values())]
+    if by_name := [category for category in untaught if not category.keywords]:
+        yield f"Only the name was known of {_names(by_name)}. {_RISK} Keywords or examples will sort better."
+    if unfound:
+        yield f"No patent has any keyword of {_names(unfound)}. {_RISK} Change the keywords, or label examples."
+    if task.examples and (by_keywords := [category for category in described if category not in unfound]):
+        yield f"There is no example of {_names(by_keywords)}, so only the keywords were learnt."
+
+
+def _names(classes: Sequence[Category]) -> str:
+    return listed([category.quoted for category in classes])
+
+
+def _holders(terms: csr_array) -> NDArray[np.intp]:
+    return np.bincount(terms.indices, minlength=terms.shape[1])

@@ -1,7 +1,7 @@
 """Whether a patent belongs in a tree of several categories at all.
 
-Off-topic is not learnt as one more class there: a few strays describe no subject, and every class takes a share of the
-corpus. A patent is off-topic if it is like the strays, unlike the corpus, and far from every category.
+Off-topic is not learnt as one more class there: its examples (strays) share no subject, and every class takes a share
+of the corpus. A patent is off-topic if it is like the strays, unlike the corpus, and far from every category.
 """
 
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ class OffTopicFilter:
 
     @classmethod
     def fit(cls, matrices: TrainingMatrices, classes: Sequence[Category], space: FeatureSpace, corpus: Corpus) -> Self:
-        """Off-topic is the last of the lesson's classes. The leaves under a class count as categories too."""
+        """Off-topic is the last class. The leaves under a class count as categories too."""
         dense = matrices.dense[:, :-1]
         leaves = [space.phrases(phrases_of(leaf)).dense.sum(axis=0) for c in classes for leaf in c.leaves]
         phrases = np.vstack([*leaves, matrices.phrase_shares.T @ matrices.phrases])[:, :-1]
@@ -70,7 +70,7 @@ class OffTopicFilter:
         return probabilities
 
     def rest_of(self, matrices: TrainingMatrices) -> TrainingMatrices:
-        """The lesson without Off-topic and the patents that are labelled so or likely to be."""
+        """The matrices without Off-topic and the patents that are labelled so or likely to be."""
         inside = self.probabilities(matrices.dense) < 0.5
         inside[matrices.labelled_rows] = ~matrices.allowed[matrices.labelled_rows, -1]
         return matrices.only(inside, matrices.class_count - 1)

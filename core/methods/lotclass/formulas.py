@@ -16,15 +16,15 @@ def is_content_word(token: str) -> bool:
     return token.isalpha() and len(token) > 1 and token.lower() not in ENGLISH_STOP_WORDS
 
 
-def most_predicted(replacements: Sequence[WordIds], size: int, *, equal_say: bool) -> list[int]:
+def most_predicted(replacements: Sequence[WordIds], size: int, *, equal_weight: bool) -> list[int]:
     """The words most often among the replacements of a class's keywords, given one table of uses a keyword.
 
-    Each appearance counts 1, whatever its rank. With `equal_say`, it counts 1 divided by the keyword's uses.
+    Each appearance counts 1, whatever its rank. With `equal_weight`, it counts 1 divided by the keyword's uses.
     """
     votes: dict[int, float] = {}
     for uses in replacements:
         for word, count in Counter(uses.T.ravel().tolist()).items():  # rank by rank, which settles ties
-            votes[word] = votes.get(word, 0) + (count / len(uses) if equal_say else count)
+            votes[word] = votes.get(word, 0) + (count / len(uses) if equal_weight else count)
     return sorted(votes, key=votes.__getitem__, reverse=True)[:size]
 
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from ...domain.arrays import Rows
 from ...domain.errors import EncoderUnavailable
 from ...domain.progress import Progress, Step
-from ...features.corpus import Corpus
+from ...features.corpus import Corpus, SharedKey
 from ...features.pretrained import load_pretrained
 from ..neural.backbone import Backbone
 from ..neural.inputs import Inputs
@@ -21,6 +21,8 @@ REPLACEMENTS = 50
 POSITIONS_AT_ONCE = 512  # each takes a score for every word in the vocabulary
 NEARBY_TOKENS = 20
 HEADS = {"bert": ("cls",), "distilbert": ("vocab_transform", "activation", "vocab_layer_norm", "vocab_projector")}
+_MODEL = SharedKey[tuple[Backbone, nn.Module]]("masked-word model")
+_PASS = SharedKey["MaskedWords"]("masked-word pass")
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,9 @@ class MaskedWords:
     def of(cls, corpus: Corpus, settings: LotClassSettings, progress: Progress) -> "MaskedWords":
         """The one pass that serves all of a corpus's nodes."""
         progress(Step("Loading the language model"))
-        backbone, head = corpus.shared(("masked-word model", settings.encoder), lambda: _load(settings.encoder))
+        backbone, head = corpus.shared(_MODEL.of(settings.encoder), lambda: _load(settings.encoder))
         inputs = Inputs.of(corpus, backbone, settings, settings.frozen_layers(len(backbone.layers)))
-        key = ("masked words", inputs, settings.content_words_only, not settings.masked_per_keyword)
+        key = _PASS.of(inputs, settings.content_words_only, not settings.masked_per_keyword)
         return corpus.shared(key, lambda: cls(inputs, head, settings, progress))
 
     def seen(self, span: Span) -> WordIds | None:

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from msgspec import Meta
-
 from ...features.devices import DISTILBERT
-from ..contract import Method
+from ..contract import Method, Workload, offered
+from ..neural.costs import BRANCHING, STEP_SECONDS, Costs
 from ..neural.settings import AS_IN_THE_THESIS, EncoderSettings, MaxTokens, TrainedShare
 
 SMALLEST_BATCH = 4
+MASKED_WORD_OPERATIONS = 2 * 30_000  # for each tested token and each unit of width
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,95 +18,57 @@ class LotClassSettings(EncoderSettings):
     """The defaults are the Quick preset."""
 
     encoder: Annotated[
-        str,
-        Meta(title="Language model", description="A BERT with a masked-word head: its Hugging Face name, or a folder."),
+        str, offered("Language model", "A BERT with a masked-word head: its Hugging Face name, or a folder.")
     ] = DISTILBERT
     max_tokens: MaxTokens = 128
     trained_share: TrainedShare = 0.15
-    vocabulary_size: Annotated[
-        int, Meta(title="Related words for a class", description="Size of a category vocabulary.", ge=1, le=5000)
-    ] = 100
+    vocabulary_size: Annotated[int, offered("Related words for a category", "Vocabulary size.", 1, 5000)] = 100
     match_threshold: Annotated[
-        int,
-        Meta(
-            title="Strictness of a match",
-            description="A word indicates a class when more than this many of its 50 replacements are related words.",
-            ge=0,
-            le=49,
-        ),
+        int, offered("Strictness of a match", "More than this many of a word's 50 replacements must be related.", 0, 49)
     ] = 20
     adapt: Annotated[
         bool,
-        Meta(
-            title="Adapt to a small set of patents",
-            description="Give each keyword an equal say, enlarge a parent's vocabulary, and relax the thresholds "
-            "of classes with few matches. The run records what changed.",
+        offered(
+            "Adapt to a small set of patents",
+            "Give each keyword equal weight, enlarge a parent's vocabulary, and relax the thresholds "
+            "of categories with few matches. The run records what changed.",
         ),
     ] = True
     keywords_match: Annotated[
-        bool,
-        Meta(
-            title="Keywords always count as matches",
-            description="Needed for technical terms that the language model does not know.",
-        ),
+        bool, offered("Keywords always count as matches", "Needed for terms that the language model does not know.")
     ] = True
     one_class_each: Annotated[
-        bool,
-        Meta(
-            title="One class for each matched patent", description="The one with most matches. Otherwise, all of them."
-        ),
+        bool, offered("One category for each matched patent", "The one with most matches. Otherwise, all of them.")
     ] = True
     content_words_only: Annotated[
-        bool,
-        Meta(title="Skip filler words", description="Test only whole words that are not stop words. Twice as fast."),
+        bool, offered("Skip filler words", "Test only whole words that are not stop words. Twice as fast.")
     ] = True
     masked_per_keyword: Annotated[
         int,
-        Meta(
-            title="Uses of a phrase to study",
-            description="Phrases and unknown words are masked one use at a time. 0 studies all, in their whole texts.",
-            ge=0,
-            le=10_000,
+        offered(
+            "Uses of a phrase to study", "Each use is masked in turn. 0 studies all, in their whole texts.", 0, 10_000
         ),
     ] = 12
     matches_per_class: Annotated[
-        int,
-        Meta(title="Matched patents to train on", description="The best of each class. 0 takes all.", ge=0, le=100_000),
+        int, offered("Matched patents to train on", "The best of each category. 0 takes all.", 0, 100_000)
     ] = 48
-    epochs: Annotated[
-        float,
-        Meta(title="Passes over the matches", description="Epochs of masked category prediction.", ge=0, le=100),
-    ] = 2.0
-    encoder_rate: Annotated[
-        float, Meta(title="Learning speed on the matches", description="Peak learning rate.", ge=0, le=0.01)
-    ] = 1e-5
-    head_rate: Annotated[
-        float, Meta(title="Learning speed of the classifier", description="Peak learning rate of the head.", ge=0, le=1)
-    ] = 1e-3
+    epochs: Annotated[float, offered("Passes over the matches", "Epochs of masked category prediction.", 0, 100)] = 2.0
+    encoder_rate: Annotated[float, offered("Learning speed on the matches", "Peak learning rate.", 0, 0.01)] = 1e-5
+    head_rate: Annotated[float, offered("Learning speed of the classifier", "The head's peak rate.", 0, 1)] = 1e-3
     self_training_epochs: Annotated[
-        float, Meta(title="Passes over all the patents", description="Epochs of self-training.", ge=0, le=100)
+        float, offered("Passes over all the patents", "Epochs of self-training.", 0, 100)
     ] = 0.25
     self_training_rate: Annotated[
-        float, Meta(title="Learning speed on all the patents", description="Peak learning rate.", ge=0, le=0.01)
+        float, offered("Learning speed on all the patents", "Peak learning rate.", 0, 0.01)
     ] = 1e-5
     equal_classes: Annotated[
-        bool,
-        Meta(
-            title="Expect classes of equal size",
-            description="As the paper's self-training does. Otherwise their sizes follow the numbers of matches.",
-        ),
+        bool, offered("Expect categories of equal size", "As in the paper. Otherwise sizes follow the matches.")
     ] = False
-    batch_size: Annotated[
-        int, Meta(title="Patents in a step", description="Batch size. A small task takes fewer.", ge=1, le=512)
-    ] = 32
-    min_steps: Annotated[
-        int, Meta(title="Fewest training steps", description="Of each stage that is not turned off.", ge=1, le=10_000)
-    ] = 12
+    batch_size: Annotated[int, offered("Patents in a step", "Batch size. A small task takes fewer.", 1, 512)] = 32
+    min_steps: Annotated[int, offered("Fewest training steps", "Of each stage that is not turned off.", 1, 10_000)] = 12
     pooling: Annotated[
         Literal["mean", "first token"],
-        Meta(
-            title="How a whole text is read", description="The mean of its tokens, or the [CLS] token as in the paper."
-        ),
+        offered("How a whole text is read", "The mean of its tokens, or the [CLS] token as in the paper."),
     ] = "mean"
 
     def schedule(self, patents: int, epochs: float) -> tuple[int, int]:
@@ -116,7 +78,22 @@ class LotClassSettings(EncoderSettings):
         return batch, max(self.min_steps, math.ceil(seen / batch)) if epochs else 0
 
 
-METHOD = Method(
+def masked_word_seconds(settings: LotClassSettings, work: Workload) -> float:
+    """Roughly how long the masked-word pass takes for one patent."""
+    costs, tested = Costs(settings, work), 0.5 if settings.content_words_only else 1
+    return costs.frozen + costs.predicting + tested * MASKED_WORD_OPERATIONS * costs.operation
+
+
+def _seconds(settings: LotClassSettings, work: Workload) -> float:
+    costs, classes = Costs(settings, work), BRANCHING if work.tasks > 1 else BRANCHING**2
+    matched = min(costs.patents, classes * settings.matches_per_class or costs.patents)
+    on_matches = matched * (costs.frozen + settings.epochs * costs.training_whole)
+    size, steps = settings.schedule(costs.patents, settings.self_training_epochs)
+    self_training = steps * (size * (costs.predicting + costs.training) + STEP_SECONDS)
+    return costs.total(masked_word_seconds(settings, work), on_matches + self_training)
+
+
+LOTCLASS = Method(
     name="lotclass",
     label="LOTClass",
     summary="Needs no labels. A language model finds words related to your keywords, and learns from their patents.",
@@ -151,6 +128,7 @@ METHOD = Method(
             pooling="first token",
         ),
     },
-    model_path="lotclass.model:LotClass",
+    trainer="lotclass.model:LotClass",
     uses_torch=lambda settings: True,
+    seconds=_seconds,
 )

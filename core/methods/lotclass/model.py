@@ -10,8 +10,9 @@ from torch.nn import functional
 
 from ...domain.arrays import Rows
 from ...domain.progress import Progress, Step, silent
+from ...domain.runs import Report
 from ..contract import CannotTrain, Task
-from ..neural.checks import Findings, collapse_warnings, rows_to_judge, without_unusable_texts
+from ..neural.checks import Findings, without_unusable_texts
 from ..neural.classifier import NeuralClassifier, on_device, predict
 from ..neural.inputs import Inputs
 from ..neural.network import FEW_LABELS, Head, Network, Shape, start_from_probe
@@ -22,7 +23,6 @@ from .method import LotClassSettings
 from .vocabulary import WANTED_MATCHES, Match, find_matches
 
 REFRESH_STEPS = 50
-
 FEWEST_MATCHES_WHEN_ADAPTING = 3
 DISPENSABLE_SHARE = 0.2  # when adapting, this share of the classes may be left out for want of matches
 HEAD_DROPOUT = 0.1
@@ -80,7 +80,7 @@ def self_train(
     random: np.random.Generator,
     progress: Progress,
 ) -> None:
-    """Train on all the patents, towards a bolder version of the model's own predictions."""
+    """Train on all the patents, towards a sharpened version of the model's own predictions."""
     stage = "Learning from all the patents"
     size, steps = settings.schedule(len(rows), settings.self_training_epochs)
     interval = max(1, min(REFRESH_STEPS, steps, len(rows) // size))
@@ -93,15 +93,14 @@ def self_train(
             # Reporting keeps a long refresh cancellable.
             predictions = predict(network.eval(), inputs, chunk, lambda _: progress(Step(stage, step, steps)))
             network.train(settings.dropout)
-            bolder = self_training_targets(predictions, class_sizes)
-            waiting.extend(zip(np.split(chunk, interval), bolder.split(size), strict=True))
+            sharpened = self_training_targets(predictions, class_sizes)
+            waiting.extend(zip(np.split(chunk, interval), sharpened.split(size), strict=True))
         chosen, targets = waiting.pop()
 
         def loss(part: slice) -> Tensor:
             logits: Tensor = network(*inputs.pad(inputs.get(chosen[part])), settings.sampled_tokens)
-            return (
-                functional.kl_div(logits.log_softmax(dim=-1), targets[part].to(logits.device), reduction="sum") / size
-            )
+            wanted = targets[part].to(logits.device)
+            return functional.kl_div(logits.log_softmax(dim=-1), wanted, reduction="sum") / size
 
         return Batch(size, loss)
 
@@ -118,31 +117,22 @@ class LotClass(NeuralClassifier):
         """Find matches, predict their masked categories, and self-train."""
         findings = Findings()
         task = without_unusable_texts(task, settings, findings)
-        rows = np.union1d(task.example_rows, task.unlabelled)
-        task, matches = _only_matched_classes(
-            task, find_matches(task, rows, settings, findings, progress), settings, findings
-        )
+        matches = find_matches(task, task.rows, settings, findings, progress)
+        task, matches = _only_matched_classes(task, matches, settings, findings)
 
         inputs = MaskedWords.of(task.corpus, settings, progress).inputs
         backbone = inputs.backbone
         torch.manual_seed(task.seed)
         random = np.random.default_rng(task.seed)
-        shape = Shape(
-            len(task.classes), inputs.frozen, backbone.width, HEAD_DROPOUT, settings.probe_start, settings.pooling
-        )
+        shape = Shape(len(matches), inputs.frozen, backbone.width, HEAD_DROPOUT, settings.probe_start, settings.pooling)
         network = Network(backbone, shape)
         if settings.probe_start:
             matched = np.array([(match.row, column) for column, found in enumerate(matches) for match in found])
             start_from_probe(network.head, FEW_LABELS, inputs.pooled(progress), *matched.T)
         predict_masked_categories(network, inputs, matches, settings, random, progress)
         sizes = torch.tensor([1 if settings.equal_classes else len(found) for found in matches])
-        self_train(network, inputs, rows, sizes, settings, random, progress)
-
-        model = cls(task.class_ids, findings.report(), settings, backbone, network)
-        findings.warnings += collapse_warnings(task, model.predict_proba(task.corpus, rows_to_judge(task)))
-        findings.notes += inputs.runtime.notes
-        model.report = findings.report()
-        return model
+        self_train(network, inputs, task.rows, sizes, settings, random, progress)
+        return cls(task.class_ids, Report(), settings, backbone, network).with_report(task, inputs, findings)
 
 
 def _only_matched_classes(
@@ -155,13 +145,13 @@ def _only_matched_classes(
         return [f"{category.quoted} ({count})" for category, count in counts if at_least <= count < below]
 
     if short := listed(below=fewest):
-        problem = f"too few matches for {', '.join(short)}. Each class needs {fewest} patents."
+        problem = f"too few matches for {', '.join(short)}. Each category needs {fewest} patents."
         remedy = "Add keywords that those patents really use, or use Instant."
         if not settings.adapt:
             raise CannotTrain(task.node, problem, f"{remedy} The Quick and Thorough presets adapt to few patents.")
         if len(short) > DISPENSABLE_SHARE * len(matches):
             raise CannotTrain(task.node, problem, remedy)
-        findings.warnings.append(f"Some classes were left out: {problem} {remedy}")
+        findings.warnings.append(f"Some categories were left out: {problem} {remedy}")
     if thin := listed(below=WANTED_MATCHES, at_least=fewest):
         findings.notes.append(f"Trained on fewer than the usual {WANTED_MATCHES} matches: {', '.join(thin)}.")
     kept = [column for column, found in enumerate(matches) if len(found) >= fewest]

@@ -82,7 +82,7 @@ def find_matches(
         raise CannotTrain(task.node, "it has no patents with enough text.", "Add patents with abstracts.")
     shared = shared_keywords(task.classes)
     if shared:
-        findings.notes.append(f"Keywords of more than one class were not used: {', '.join(shared)}.")
+        findings.notes.append(f"Keywords of more than one category were not used: {', '.join(shared)}.")
     keywords = [[word for word in keywords_of(category) if word not in shared] for category in task.classes]
     masked_words = MaskedWords.of(task.corpus, settings, progress)
     uses = _keyword_uses(task, rows, [word for own in keywords for word in own], masked_words, settings)
@@ -104,11 +104,11 @@ def find_matches(
     ]:
         findings.notes.append(f"The match threshold of {settings.match_threshold} was relaxed: {', '.join(relaxed)}.")
     if grown := [f"“{name}”" for name, own in zip(names, keywords, strict=True) if _growth(own, settings) > 1]:
-        findings.notes.append(f"Classes with many keywords were given more related words: {', '.join(grown)}.")
+        findings.notes.append(f"Categories with many keywords were given more related words: {', '.join(grown)}.")
     with_keyword = [{span.row for word in own for span in uses[word]} for own in keywords]
     findings.tables["Matches and related words"] = [
         {
-            "Class": name,
+            "Category": name,
             "Patents matched": len(matches[column]),
             "Without a keyword": sum(match.row not in with_keyword[column] for match in matches[column]),
             "Threshold": thresholds[column],
@@ -117,7 +117,7 @@ def find_matches(
         for column, name in enumerate(names)
     ]
     findings.tables["Keyword hits"] = [
-        {"Class": name, "Keyword": word, "Patents": len({span.row for span in uses[word]})}
+        {"Category": name, "Keyword": word, "Patents": len({span.row for span in uses[word]})}
         for name, own in zip(names, keywords, strict=True)
         for word in own
     ]
@@ -154,7 +154,7 @@ def _vocabularies(
     for own in keywords:
         tables = [np.array([replacements[span] for span in uses[word] if span in replacements]) for word in own]
         size = round(settings.vocabulary_size * _growth(own, settings))
-        best = most_predicted([table for table in tables if len(table)], size, equal_say=settings.adapt)
+        best = most_predicted([table for table in tables if len(table)], size, equal_weight=settings.adapt)
         candidates.append([masked_words.words[number] for number in best])
     return filter_vocabularies(candidates, keywords)
 

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from msgspec import Meta
-
 from ...features.devices import DISTILBERT
-from ..contract import Method
+from ..contract import Method, Workload, offered
+from ..lotclass.method import LotClassSettings, masked_word_seconds
+from ..neural.costs import STEP_SECONDS, Costs
 from ..neural.settings import AS_IN_THE_THESIS, EncoderSettings, layer_at
 
 # The paper's layers 7, 9 and 12 of BERT-base, as shares of any encoder's depth.
 MIXING_DEPTHS = (7 / 12, 9 / 12, 1.0)
+TRANSLATION_SECONDS = 2  # a patent, out and back, on a CPU
 
 
 def mixing_layers(depth: int) -> tuple[int, ...]:
@@ -22,109 +23,59 @@ def mixing_layers(depth: int) -> tuple[int, ...]:
 class MixTextSettings(EncoderSettings):
     """The defaults are the Quick preset."""
 
-    steps: Annotated[
-        int, Meta(title="Training steps", description="Optimiser steps. 0 gives the starting point.", ge=0, le=100_000)
-    ] = 200
+    steps: Annotated[int, offered("Training steps", "Optimiser steps. 0 gives the starting point.", 0, 100_000)] = 200
     max_passes: Annotated[
-        int,
-        Meta(
-            title="Most passes over the patents",
-            description="Shortens training on a small branch of the tree. 0 always takes all the steps.",
-            ge=0,
-            le=1000,
-        ),
+        int, offered("Most passes over the patents", "Shortens a small training. 0 takes all the steps.", 0, 1000)
     ] = 4
-    labelled_batch: Annotated[int, Meta(title="Examples in a step", description="Labelled batch.", ge=1, le=256)] = 8
-    unlabelled_batch: Annotated[
-        int, Meta(title="Unlabelled patents in a step", description="Unlabelled batch.", ge=1, le=256)
-    ] = 48
+    labelled_batch: Annotated[int, offered("Examples in a step", "Labelled batch.", 1, 256)] = 8
+    unlabelled_batch: Annotated[int, offered("Unlabelled patents in a step", "Unlabelled batch.", 1, 256)] = 48
     use_unlabelled: Annotated[
-        bool, Meta(title="Learn from unlabelled patents", description="Without them only examples are mixed (TMix).")
+        bool, offered("Learn from unlabelled patents", "Without them only examples are mixed (TMix).")
     ] = True
-    encoder_rate: Annotated[
-        float, Meta(title="Learning speed of the language model", description="Learning rate.", ge=0, le=0.01)
-    ] = 1e-4
-    head_rate: Annotated[
-        float, Meta(title="Learning speed of the classifier", description="Learning rate of the head.", ge=0, le=1)
-    ] = 4e-4
-    scheduled: Annotated[
-        bool, Meta(title="Slow down towards the end", description="Warm-up, linear decay and gradient clipping.")
-    ] = True
+    encoder_rate: Annotated[float, offered("Learning speed of the language model", "Learning rate.", 0, 0.01)] = 1e-4
+    head_rate: Annotated[float, offered("Learning speed of the classifier", "The head's learning rate.", 0, 1)] = 4e-4
+    scheduled: Annotated[bool, offered("Slow down towards the end", "Warm-up, linear decay and gradient clipping.")] = (
+        True
+    )
     alpha: Annotated[
         float,
-        Meta(
-            title="Strength of mixing",
-            description="Alpha of the Beta distribution. 16 mixes two texts almost evenly, and 0 not at all.",
-            ge=0,
-            le=100,
-        ),
+        offered("Strength of mixing", "Beta's alpha. 16 mixes two texts almost evenly, and 0 not at all.", 0, 100),
     ] = 0.75
     temperature: Annotated[
-        float,
-        Meta(title="Softness of guesses", description="Sharpening temperature. Lower is bolder.", ge=0.05, le=1),
+        float, offered("Softness of guesses", "Sharpening temperature. Lower is bolder.", 0.05, 1)
     ] = 0.5
     unlabelled_weight: Annotated[
-        float, Meta(title="Weight of guesses", description="Weight of the KL loss after its ramp-up.", ge=0, le=100)
+        float, offered("Weight of guesses", "Weight of the KL loss after its ramp-up.", 0, 100)
     ] = 6.0
-    ramp_up: Annotated[
-        float,
-        Meta(title="Time until guesses count fully", description="Ramp-up, as a share of the steps.", ge=0, le=1),
-    ] = 0.1
+    ramp_up: Annotated[float, offered("Time until guesses count fully", "Ramp-up, as a share of the steps.", 0, 1)] = (
+        0.1
+    )
     hinge_weight: Annotated[
-        float, Meta(title="Push towards confident answers", description="Weight of the entropy margin.", ge=0, le=10)
+        float, offered("Push towards confident answers", "Weight of the entropy margin.", 0, 10)
     ] = 0.0
     hinge_margin: Annotated[
-        float,
-        Meta(
-            title="Confidence to push towards",
-            description="The margin on the sum of squared probabilities.",
-            ge=0,
-            le=1,
-        ),
+        float, offered("Confidence to push towards", "The margin on the sum of squared probabilities.", 0, 1)
     ] = 0.7
     neighbours: Annotated[
-        int,
-        Meta(
-            title="Similar patents consulted in a guess",
-            description="Guesses are remembered, and smoothed over this many nearest neighbours. 0 uses neither.",
-            ge=0,
-            le=100,
-        ),
+        int, offered("Similar patents consulted in a guess", "Guesses are smoothed over them. 0 turns it off.", 0, 100)
     ] = 6
     alignment: Annotated[
-        float,
-        Meta(
-            title="Keep guesses spread over the classes",
-            description="Distribution alignment. 1 pulls towards the examples' class shares, and 0 not at all.",
-            ge=0,
-            le=1,
-        ),
+        float, offered("Keep guesses spread over the categories", "Distribution alignment. 0 turns it off.", 0, 1)
     ] = 0.5
     found_examples: Annotated[
-        int,
-        Meta(
-            title="Examples found from keywords",
-            description="Add up to this many of LOTClass's best finds to each class's examples.",
-            ge=0,
-            le=1000,
-        ),
+        int, offered("Examples found from keywords", "Adds up to this many LOTClass matches to a category.", 0, 1000)
     ] = 0
     finding_encoder: Annotated[
-        str, Meta(title="Language model that finds them", description="An encoder with a masked-word head.")
+        str, offered("Language model that finds them", "An encoder with a masked-word head.")
     ] = DISTILBERT
     translation_model: Annotated[
-        str,
-        Meta(
-            title="Translation model for paraphrases",
-            description="Back-translation: a model from English, or a T5 model for German. Empty turns it off.",
-        ),
+        str, offered("Translation model for paraphrases", "From English, or T5 for German. Empty turns it off.")
     ] = ""
     return_model: Annotated[
-        str, Meta(title="Translation model back to English", description="Empty uses the same model both ways.")
+        str, offered("Translation model back to English", "Empty uses the same model both ways.")
     ] = ""
     translated_patents: Annotated[
-        int,
-        Meta(title="Patents to paraphrase", description="At most this many: translation is slow.", ge=1, le=100_000),
+        int, offered("Patents to paraphrase", "At most this many: translation is slow.", 1, 100_000)
     ] = 200
 
     def frozen_layers(self, depth: int) -> int | None:
@@ -138,10 +89,22 @@ class MixTextSettings(EncoderSettings):
         return min(self.steps, round(self.max_passes * steps_a_pass)) if self.max_passes else self.steps
 
 
-METHOD = Method(
+def _seconds(settings: MixTextSettings, work: Workload) -> float:
+    costs, guessed = Costs(settings, work), settings.unlabelled_batch * settings.use_unlabelled
+    step = (settings.labelled_batch + guessed) * costs.training + guessed * costs.training / 3 + STEP_SECONDS
+    steps = settings.steps_for(costs.examples, (costs.patents - costs.examples) * settings.use_unlabelled)
+    finding = masked_word_seconds(LotClassSettings(encoder=settings.finding_encoder), work) * bool(
+        settings.found_examples
+    )
+    translated = min(work.patents, work.tasks * settings.translated_patents) * bool(settings.translation_model)
+    translating = translated * TRANSLATION_SECONDS / (10 if work.device.is_gpu else 1)
+    return costs.total(costs.reading + finding, step * steps) + translating
+
+
+MIXTEXT = Method(
     name="mixtext",
     label="MixText",
-    summary="Trains a language model on a few examples a class, and on its own guesses for all the other patents.",
+    summary="Trains a language model on a few examples a category, and on its own guesses for all the other patents.",
     needs=("text", "examples"),
     presets={
         "quick": MixTextSettings(),
@@ -163,6 +126,7 @@ METHOD = Method(
             alignment=0.0,
         ),
     },
-    model_path="mixtext.model:MixText",
+    trainer="mixtext.model:MixText",
     uses_torch=lambda settings: True,
+    seconds=_seconds,
 )

@@ -15,14 +15,13 @@ from ...domain.progress import Progress, silent
 from ..contract import Task
 from ..lotclass.method import LotClassSettings
 from ..lotclass.vocabulary import find_matches
-from ..neural.checks import Findings, collapse_warnings, rows_to_judge, without_unusable_texts
-from ..neural.classifier import NeuralClassifier, on_device, open_backbone
+from ..neural.checks import Findings, without_unusable_texts
+from ..neural.classifier import NeuralClassifier, on_device
 from ..neural.inputs import Inputs
-from ..neural.network import FEW_LABELS, Network, Shape, start_from_probe
+from ..neural.network import FEW_LABELS, Network
 from ..neural.runtime import Batch, Plan, endless_batches, optimise
-from .formulas import draw_mixing_weight, ramp_up
 from .method import MixTextSettings, mixing_layers
-from .steps import Guesser, Mixture
+from .steps import Guesser, Mixture, draw_mixing_weight, ramp_up
 from .translation import paraphrases_of
 
 HIDDEN_UNITS = 128
@@ -54,20 +53,14 @@ class MixText(NeuralClassifier):
         task = without_unusable_texts(task, settings, findings)
         if settings.found_examples:
             task = with_found_examples(task, settings, findings, progress)
-        task = task.only_classes_with_examples()
-        judged = rows_to_judge(task)
+        task = whole = task.only_classes_with_examples()
         if not (settings.use_unlabelled and len(task.unlabelled)):
             task = replace(task, unlabelled=task.unlabelled[:0])
             findings.notes.append("No unlabelled patents were used: only examples were mixed.")
         paraphrases = paraphrases_of(task, settings, findings, progress) if settings.translation_model else {}
 
-        backbone = open_backbone(task.corpus, settings.encoder, progress)
-        frozen = settings.frozen_layers(len(backbone.layers))
-        inputs = Inputs.of(task.corpus, backbone, settings, frozen)
-        torch.manual_seed(task.seed)
-        network = Network(backbone, Shape(len(task.classes), frozen, HIDDEN_UNITS, standardised=settings.probe_start))
-        if settings.probe_start:
-            start_from_probe(network.head, FEW_LABELS, inputs.pooled(progress), task.example_rows, task.example_columns)
+        model, inputs = cls.start(task, settings, FEW_LABELS, HIDDEN_UNITS, progress)
+        network = model.network
         guesser = Guesser(task, settings, narrowed)
         if settings.neighbours and len(task.unlabelled):
             vectors = inputs.pooled(progress)
@@ -80,12 +73,7 @@ class MixText(NeuralClassifier):
         with on_device(inputs, network, dropout=settings.dropout):
             plan = Plan("Mixing patents", batches.steps, rates, settings.scheduled)
             optimise(plan, batches.at, inputs.runtime, progress)
-
-        model = cls(task.class_ids, findings.report(), settings, backbone, network)
-        findings.warnings += collapse_warnings(task, model.predict_proba(task.corpus, judged))
-        findings.notes += inputs.runtime.notes
-        model.report = findings.report()
-        return model
+        return model.with_report(whole, inputs, findings)
 
 
 class Batches:
@@ -131,16 +119,16 @@ class Batches:
         return Batch(len(texts), partial(mixture.loss, self.network, self.inputs, self.settings))
 
     def _guess(self, positions: Rows) -> tuple[list[Tensor], Tensor]:
-        """Unlabelled texts and their targets. A paraphrase shares its original's target, and has half the say in it."""
+        """Unlabelled texts and their targets. A patent and its paraphrase share one, from their mean prediction."""
         rows = self.task.unlabelled[positions]
-        twinned = np.flatnonzero([row in self.paraphrase_of for row in rows])
-        twins = np.array([self.paraphrase_of[row] for row in rows[twinned]], np.intp)
-        texts = self.inputs.get(rows) + self.paraphrases.get(twins)
+        paraphrased = np.flatnonzero([row in self.paraphrase_of for row in rows])
+        places = np.array([self.paraphrase_of[row] for row in rows[paraphrased]], np.intp)
+        texts = self.inputs.get(rows) + self.paraphrases.get(places)
         both = self.inputs.runtime.in_parts("guessing", len(texts), partial(self._predict, texts))
         predictions = both[: len(rows)]
-        predictions[twinned] = (predictions[twinned] + both[len(rows) :]) / 2
+        predictions[paraphrased] = (predictions[paraphrased] + both[len(rows) :]) / 2
         targets = self.guesser.targets(positions, predictions)
-        return texts, torch.cat([targets, targets[twinned]])
+        return texts, torch.cat([targets, targets[paraphrased]])
 
     def _predict(self, texts: list[Tensor], parts: list[slice]) -> Tensor:
         """As in the authors' code, the noise of training stays on."""

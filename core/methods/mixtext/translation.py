@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from ...domain.progress import Progress, Step
+from ...features.corpus import SharedKey
 from ...features.pretrained import Pretrained, load_pretrained
 from ..contract import Task
 from ..neural.checks import Findings
@@ -19,6 +20,7 @@ from .method import MixTextSettings
 T5_PROMPTS = ("translate English to German: ", "translate German to English: ")
 BATCH = 16
 FEWEST_SHARED_WORDS = 1 / 3
+_PARAPHRASES = SharedKey[dict[int, str]]("paraphrases")
 
 
 def paraphrases_of(task: Task, settings: MixTextSettings, findings: Findings, progress: Progress) -> dict[int, str]:
@@ -28,7 +30,7 @@ def paraphrases_of(task: Task, settings: MixTextSettings, findings: Findings, pr
     rows = order[np.isin(order, task.unlabelled)][: settings.translated_patents].tolist()
     originals = {row: text_of(corpus.patents[row], title_first=settings.title_first) for row in rows}
     models = (settings.translation_model, settings.return_model or settings.translation_model)
-    known: dict[int, str] = corpus.shared(("paraphrases", models, settings.title_first, settings.max_tokens), dict)
+    known = corpus.shared(_PARAPHRASES.of(models, settings.title_first, settings.max_tokens), dict)
     if new := [row for row in rows if row not in known]:
         translated = back_translate([originals[row] for row in new], models, settings.max_tokens, progress)
         known.update(zip(new, translated, strict=True))

@@ -1,1 +1,1 @@
-"""What LOTClass, MixText and fine-tuned BERT share. Only `settings` and `text` can be imported without torch."""
+"""What LOTClass, MixText and fine-tuned BERT share. All but `settings` and `costs` import torch."""

@@ -1,4 +1,4 @@
-"""A pretrained encoder, opened up into embeddings and layers. It is never changed: training works on copies."""
+"""A pretrained encoder, split into embeddings and layers. It is never changed: training works on copies."""
 
 import hashlib
 from collections.abc import Iterable

@@ -4,32 +4,26 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...domain.arrays import Probabilities, Rows
-from ...domain.runs import Report
+from ...domain.arrays import Probabilities
 from ..contract import Task
 from .settings import SHORT_TEXT, EncoderSettings, text_of
 
 COLLAPSE_SHARE = 0.9
 FEWEST_TO_JUDGE = 20
-MOST_TO_JUDGE = 128
 
 
 @dataclass
 class Findings:
-    """A report in the making."""
+    """Notes, warnings and tables, collected during training for its `Report`."""
 
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     tables: dict[str, list[dict[str, str | int | float]]] = field(default_factory=dict)
 
-    def report(self) -> Report:
-        """The finished report."""
-        return Report(tuple(self.notes), tuple(self.warnings), self.tables)
-
 
 def without_unusable_texts(task: Task, settings: EncoderSettings, findings: Findings) -> Task:
     """Flag short texts. Leave out of training the empty ones, and the short ones too if the settings say so."""
-    rows = np.union1d(task.example_rows, task.unlabelled).tolist()
+    rows = task.rows.tolist()
     lengths = {row: len(text_of(task.corpus.patents[row], title_first=settings.title_first)) for row in rows}
     if short := sum(0 < length < SHORT_TEXT for length in lengths.values()):
         fate = "were left out of training but still sorted" if settings.skip_short_texts else "are harder to sort"
@@ -44,12 +38,6 @@ def without_unusable_texts(task: Task, settings: EncoderSettings, findings: Find
     )
 
 
-def rows_to_judge(task: Task) -> Rows:
-    """A sample of the task's patents, large enough to show a collapse."""
-    rows = np.union1d(task.example_rows, task.unlabelled)
-    return np.random.default_rng(task.seed).permutation(rows)[:MOST_TO_JUDGE]
-
-
 def collapse_warnings(task: Task, probabilities: Probabilities) -> list[str]:
     """Warn where nearly every patent goes to one class."""
     if len(probabilities) < FEWEST_TO_JUDGE:
@@ -59,6 +47,6 @@ def collapse_warnings(task: Task, probabilities: Probabilities) -> list[str]:
         return []
     return [
         f"Predictions may have collapsed: {shares.max():.0%} of {len(probabilities)} patents checked went to "
-        f"{task.classes[shares.argmax()].quoted}. Unless that class really is so large, give the others more "
+        f"{task.classes[shares.argmax()].quoted}. Unless that category really is so large, give the others more "
         "examples or keywords, or lower the learning rates."
     ]

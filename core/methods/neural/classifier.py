@@ -1,8 +1,8 @@
-"""A fitted neural model: predicting, saving and loading."""
+"""A neural model: starting and finishing its training, predicting, saving and loading."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 
@@ -15,15 +15,19 @@ from torch import Tensor, nn
 from ...domain.arrays import Probabilities, Rows
 from ...domain.progress import Progress, Step, silent
 from ...domain.runs import Report
-from ...features.corpus import Corpus
+from ...features.corpus import Corpus, SharedKey
 from ...features.pretrained import load_pretrained
+from ..contract import Task
 from .backbone import Backbone, saved_backbone
+from .checks import Findings, collapse_warnings
 from .inputs import Inputs
-from .network import Network, Shape
+from .network import Network, Probe, Shape, start_from_probe
 from .settings import EncoderSettings, text_of
 
+MOST_TO_JUDGE = 128  # enough patents to show a collapse
 MANIFEST_FILE = "model.json"
 WEIGHTS_FILE = "trained.safetensors"
+_BACKBONE = SharedKey[Backbone]("backbone")
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,26 @@ class NeuralClassifier:
     settings: EncoderSettings
     backbone: Backbone
     network: Network
+
+    @classmethod
+    def start(
+        cls, task: Task, settings: EncoderSettings, probe: Probe, hidden_units: int, progress: Progress
+    ) -> tuple[Self, Inputs]:
+        """An untrained model for a task with examples, and the corpus as its network receives it."""
+        backbone = open_backbone(task.corpus, settings.encoder, progress)
+        frozen = settings.frozen_layers(len(backbone.layers))
+        inputs = Inputs.of(task.corpus, backbone, settings, frozen)
+        torch.manual_seed(task.seed)
+        network = Network(backbone, Shape(len(task.classes), frozen, hidden_units, standardised=settings.probe_start))
+        if settings.probe_start:
+            start_from_probe(network.head, probe, inputs.pooled(progress), task.example_rows, task.example_columns)
+        return cls(task.class_ids, Report(), settings, backbone, network), inputs
+
+    def with_report(self, task: Task, inputs: Inputs, findings: Findings) -> Self:
+        """The trained model with its findings, and a warning if it puts nearly every patent in one class."""
+        sample = np.random.default_rng(task.seed).permutation(task.rows)[:MOST_TO_JUDGE]
+        warnings = (*findings.warnings, *collapse_warnings(task, self.predict_proba(task.corpus, sample)))
+        return replace(self, report=Report((*findings.notes, *inputs.runtime.notes), warnings, findings.tables))
 
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
         """Sort rows of any corpus, abstaining on a patent that has no text at all."""
@@ -78,7 +102,7 @@ class NeuralClassifier:
 def open_backbone(corpus: Corpus, name: str, progress: Progress) -> Backbone:
     """Load an encoder once for all of a corpus's nodes."""
     progress(Step("Loading the language model"))
-    return corpus.shared(("backbone", name), lambda: Backbone(load_pretrained(name), name))
+    return corpus.shared(_BACKBONE.of(name), lambda: Backbone(load_pretrained(name), name))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from ...domain.arrays import Rows
 from ...domain.progress import Progress, Step
-from ...features.corpus import Corpus
+from ...features.corpus import Corpus, SharedKey
 from .backbone import Backbone, Tokens, masked_mean, run_layers
 from .runtime import Runtime
 from .settings import EncoderSettings, sections_of
@@ -17,6 +17,7 @@ from .settings import EncoderSettings, sections_of
 CACHE_BYTES = 2 * 2**30  # of frozen states; those of further patents are computed again when needed
 LENGTH_STEP = 8  # texts are padded to a multiple of this
 TOKENS_PER_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16384}
+_INPUTS = SharedKey["Inputs"]("encoder inputs")
 
 
 class Inputs:
@@ -43,7 +44,7 @@ class Inputs:
             return cls(backbone, tokens, frozen, Runtime(mixed_precision=settings.mixed_precision))
 
         reading = (settings.max_tokens, settings.title_first, settings.mixed_precision)
-        return corpus.shared(("encoder inputs", backbone.fingerprint, frozen, reading), prepare)
+        return corpus.shared(_INPUTS.of(backbone.fingerprint, frozen, reading), prepare)
 
     def for_texts(self, tokens: Sequence[Tokens]) -> "Inputs":
         """Other texts, such as masked or translated ones, treated in the same way."""
@@ -122,7 +123,7 @@ class Inputs:
         return [states[:length].clone() for states, length in zip(hidden, self._lengths[rows], strict=True)]
 
     def _batches(self, rows: Rows) -> Iterator[Rows]:
-        """Positions in `rows`, grouped by padded length, so that a text's result does not depend on its company."""
+        """Positions in `rows`, grouped by padded length, so that a text's result does not depend on the others."""
         padded = -(-self._lengths[rows] // LENGTH_STEP) * LENGTH_STEP
         for length in np.unique(padded)[::-1]:
             alike = np.flatnonzero(padded == length)

@@ -4,31 +4,17 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
-
 from ...domain.patents import Patent
 from ...features.devices import BERT_FOR_PATENTS, MINILM
+from ..contract import offered
 
-MaxTokens = Annotated[
-    int, Meta(title="Text length", description="Tokens (word pieces) read from each patent.", ge=16, le=512)
-]
+MaxTokens = Annotated[int, offered("Text length", "Tokens (word pieces) read from each patent.", 16, 512)]
 TrainedShare = Annotated[
     float,
-    Meta(
-        title="Share of the model that learns",
-        description="The top layers. The rest are frozen and computed once. 1 trains the embeddings too.",
-        ge=0.01,
-        le=1,
-    ),
+    offered("Share of the model that learns", "The top layers; the rest are frozen. 1 trains all of it.", 0.01, 1),
 ]
 SampledTokens = Annotated[
-    int,
-    Meta(
-        title="Tokens seen in a training step",
-        description="Token dropout: each text is cut to a random sample of this many. 0 keeps them all.",
-        ge=0,
-        le=512,
-    ),
+    int, offered("Tokens seen in a training step", "A random sample of each text. 0 keeps them all.", 0, 512)
 ]
 
 # Sections 3.1 and 4.7 of the thesis, with every shortcut off.
@@ -54,36 +40,23 @@ LONGEST_SECTION = 512 * 16
 class EncoderSettings:
     """How text is read, and how much of the encoder learns."""
 
-    encoder: Annotated[
-        str,
-        Meta(
-            title="Language model",
-            description="A BERT-like encoder: its Hugging Face name, or a folder, such as one tuned on CPC codes.",
-        ),
-    ] = MINILM
+    encoder: Annotated[str, offered("Language model", "A BERT-like encoder: its Hugging Face name, or a folder.")] = (
+        MINILM
+    )
     max_tokens: MaxTokens = 160
-    title_first: Annotated[
-        bool, Meta(title="Read the title first", description="Otherwise the text starts with the abstract.")
-    ] = True
+    title_first: Annotated[bool, offered("Read the title first", "Otherwise the text starts with the abstract.")] = True
     skip_short_texts: Annotated[
-        bool,
-        Meta(title="Do not train on short texts", description="Texts under 100 characters. They are still sorted."),
+        bool, offered("Do not train on short texts", "Texts under 100 characters. They are still sorted.")
     ] = False
     trained_share: TrainedShare = 0.5
     probe_start: Annotated[
-        bool,
-        Meta(
-            title="Start from a simple classifier",
-            description="Start the head from a logistic regression on the frozen encoder (a probe), not at random.",
-        ),
+        bool, offered("Start from a simple classifier", "A logistic regression on the frozen encoder (a probe).")
     ] = True
     sampled_tokens: SampledTokens = 32
-    dropout: Annotated[
-        bool, Meta(title="Dropout", description="The encoder's own dropout while training. It is slow on a CPU.")
-    ] = False
-    mixed_precision: Annotated[
-        bool, Meta(title="Faster arithmetic", description="Mixed precision, where the device has it.")
-    ] = True
+    dropout: Annotated[bool, offered("Dropout", "The encoder's own dropout while training. It is slow on a CPU.")] = (
+        False
+    )
+    mixed_precision: Annotated[bool, offered("Faster arithmetic", "Mixed precision, where the device has it.")] = True
 
     def frozen_layers(self, depth: int) -> int | None:
         """How many of an encoder's lower layers are frozen, or None where even its embeddings train."""

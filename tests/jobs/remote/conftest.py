@@ -24,8 +24,8 @@ class LoopbackCluster:
         self.folder, self.processes = folder, {}
         for name, package in PACKAGES.items():
             shutil.copytree(SOURCE_ROOT / "core", folder.joinpath(name, *package.split(".")))
-        dask_tasks.edition.cache_clear()
-        dask_tasks.edition()
+        dask_tasks.code_version.cache_clear()
+        dask_tasks.code_version()
         self.address = closed_url().replace("http", "tcp")
         self._start("scheduler", "scheduler", "--port", self.address.rpartition(":")[2])
         self.client = distributed.Client(self.address, timeout=120, set_as_default=False)

@@ -11,6 +11,7 @@ from core.cli.main import main
 from core.domain.errors import Cancelled, InputError
 from core.domain.progress import silent
 from core.domain.runs import Recipe
+from core.evaluation.benchmarks import Benchmark
 from core.evaluation.experiments import Design, run_experiment
 from core.evaluation.splits import Split
 from core.features.corpus import PreparedCorpus
@@ -35,7 +36,7 @@ def problem():
     patents, truth = orchard()
     truth |= dict.fromkeys(list(truth)[::7], "pick")
     prepared, labels = PreparedCorpus.of(patents), labels_for(truth)
-    return prepared, TREE_OF_TOOLS, labels, Split.stratified(labels, prepared.families, 2)
+    return Benchmark("orchard", prepared, TREE_OF_TOOLS, labels, Split.stratified(labels, prepared.families, 2))
 
 
 def untimed(trials):
@@ -43,11 +44,11 @@ def untimed(trials):
 
 
 def locally(design, store=None):
-    return untimed(run_experiment(*problem(), design, store))
+    return untimed(run_experiment(problem(), design, store))
 
 
 def on(cluster, design, store=None, progress=silent):
-    return untimed(run_experiment_on(cluster.address, *problem(), design, store, progress))
+    return untimed(run_experiment_on(cluster.address, problem(), design, store, progress))
 
 
 @pytest.fixture
@@ -150,7 +151,7 @@ def test_the_commands_write_the_same_table_with_a_scheduler(cluster, line, monke
 
 
 def test_another_version_is_refused_before_anything_is_sent(cluster, monkeypatch):
-    monkeypatch.setattr(dask_connection, "edition", lambda: "9.0 (0123abcd)")
+    monkeypatch.setattr(dask_connection, "code_version", lambda: "9.0 (0123abcd)")
     refusal = r"The worker at tcp://127.0.0.1:\d+ has Patent Grove .+, and this computer has 9.0"
     with pytest.raises(ClusterError, match=refusal), connect(cluster.address):
         pytest.fail("the cluster was accepted")

@@ -218,7 +218,7 @@ def test_examples_of_one_class_alone_do_not_swell_it(count):
     [
         ([Patent(str(number)) for number in range(5)], DESCRIBED, "tells 5 patents apart"),
         ([replace(PATENTS[0], id=str(number)) for number in range(5)], DESCRIBED, "tells 5 patents apart"),
-        (PATENTS, [DESCRIBED[0], Category("x", "Turbines")], "1 of its 2 classes"),
+        (PATENTS, [DESCRIBED[0], Category("x", "Turbines")], "1 of its 2 categories"),
     ],
 )
 def test_it_says_why_it_cannot_train(patents, classes, problem):
@@ -251,7 +251,7 @@ def test_retrains_share_one_saved_space_even_after_a_restart(tmp_path):
     store, steps = ModelStore(tmp_path / "shelf"), []
     store.fit(METHOD, WORDS_ONLY, toy_task()[0])
     retrained = store.fit(METHOD, WORDS_ONLY, toy_task(examples=2)[0], steps.append)
-    assert [step.stage for step in steps] == ["Learning the classes"]
+    assert [step.stage for step in steps] == ["Learning the categories"]
     assert np.allclose(retrained.probabilities, sort(toy_task(examples=2)[0])[2], atol=1e-6)
     assert sorted(folder.name.startswith("instant-space") for folder in (tmp_path / "shelf").iterdir()) == [0, 0, 1]
 

@@ -39,7 +39,7 @@ def test_spread_is_the_mean_lead_of_the_best_class_over_the_average():
 def test_scatter_by_hand():
     scatter = Scatter.of(np.array([[3, 5, 1], [-1, 5, 1]], np.float32))
     assert scatter.centre.tolist() == [1, 5, 1]
-    assert scatter.evening == pytest.approx(np.diag([1 / 1.5, 1, 1]))
+    assert scatter.damping == pytest.approx(np.diag([1 / 1.5, 1, 1]))
     assert scatter.topical == pytest.approx(np.diag([1.36, 0.36, 0.36]) / (4 * 1.36))
     assert scatter.with_intercept(np.array([[2.0], [1], [0]]), at_centre=10).tolist() == [[2], [1], [10 - 7]]
 

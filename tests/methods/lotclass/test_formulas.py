@@ -11,13 +11,13 @@ from core.methods.lotclass.formulas import (
     relaxed_threshold,
     self_training_targets,
 )
-from core.methods.lotclass.method import METHOD
+from core.methods.lotclass.method import LOTCLASS
 
 
-def test_a_frequent_keyword_drowns_a_rare_one_unless_they_have_an_equal_say():
+def test_a_frequent_keyword_drowns_a_rare_one_unless_they_have_an_equal_weight():
     frequent, rare = np.array([[1, 2], [1, 2], [1, 3]]), np.array([[7, 3]])
-    assert most_predicted([frequent, rare], 3, equal_say=False) == [1, 2, 3]  # 3, 2 and 2 votes
-    assert most_predicted([frequent, rare], 3, equal_say=True) == [3, 1, 7]  # 4/3, 1 and 1
+    assert most_predicted([frequent, rare], 3, equal_weight=False) == [1, 2, 3]  # 3, 2 and 2 votes
+    assert most_predicted([frequent, rare], 3, equal_weight=True) == [3, 1, 7]  # 4/3, 1 and 1
 
 
 def test_the_filter_keeps_content_words_of_one_class_and_its_own_keywords():
@@ -53,4 +53,4 @@ def test_self_training_targets():
     [(4260, 5, (128, 167)), (1000, 5, (100, 50)), (96, 5, (9, 54)), (3, 5, (3, 50)), (96, 0, (4, 0))],
 )
 def test_a_small_node_still_takes_steps(patents, epochs, schedule):
-    assert METHOD.settings("thesis").schedule(patents, epochs) == schedule
+    assert LOTCLASS.settings("thesis").schedule(patents, epochs) == schedule

@@ -6,7 +6,7 @@ from core.domain.progress import silent
 from core.features.corpus import Corpus
 from core.methods.contract import CannotTrain, Category
 from core.methods.lotclass.masked_words import MaskedWords
-from core.methods.lotclass.method import METHOD
+from core.methods.lotclass.method import LOTCLASS
 from core.methods.lotclass.model import LotClass
 from core.methods.lotclass.vocabulary import find_matches
 from core.methods.neural.checks import Findings
@@ -20,7 +20,7 @@ def task():
 
 
 def settings_for(encoder, preset="quick", **changes):
-    return METHOD.settings(preset, {"encoder": encoder, "mixed_precision": False, "min_steps": 2, **changes})
+    return LOTCLASS.settings(preset, {"encoder": encoder, "mixed_precision": False, "min_steps": 2, **changes})
 
 
 def with_keywords(task, **keywords):
@@ -39,7 +39,7 @@ def test_related_words_indicate_a_class_where_no_keyword_stands(task, tmp_path, 
     for topic, found, row in zip(TOPICS, matches, findings.tables["Matches and related words"], strict=True):
         assert {word for match in found for word in words_at(task, settings, match)} == set(TOPICS[topic])
         assert set(row["Related words"].split(", ")[:20]) <= set(RELATIVES[topic])
-        assert (row["Class"], row["Patents matched"], row["Threshold"]) == (topic, 30, 20)
+        assert (row["Category"], row["Patents matched"], row["Threshold"]) == (topic, 30, 20)
 
 
 def test_a_phrase_of_unknown_words_is_one_span(task, tiny_bert):
@@ -48,7 +48,7 @@ def test_a_phrase_of_unknown_words_is_one_span(task, tiny_bert):
     settings, findings = settings_for(tiny_bert, vocabulary_size=1), Findings()
     best = find_matches(task, task.unlabelled, settings, findings, silent)[0][0]
     assert words_at(task, settings, best) == ["z", "##i", "##g", "-", "z", "##a", "##g"]
-    assert findings.tables["Keyword hits"][0] == {"Class": "Batteries", "Keyword": "zig zag", "Patents": 30}
+    assert findings.tables["Keyword hits"][0] == {"Category": "Batteries", "Keyword": "zig zag", "Patents": 30}
 
 
 def test_training_hides_every_indicative_word(task, tiny_bert, monkeypatch):

@@ -5,7 +5,8 @@ import pytest
 from torch import tensor
 from torch.testing import assert_close
 
-from core.methods.mixtext.formulas import (
+from core.methods.mixtext.method import MixTextSettings, mixing_layers
+from core.methods.mixtext.steps import (
     align,
     divergence,
     draw_mixing_weight,
@@ -16,7 +17,6 @@ from core.methods.mixtext.formulas import (
     sharpen,
     spread_over_neighbours,
 )
-from core.methods.mixtext.method import MixTextSettings, mixing_layers
 
 
 def test_labels_are_interpolated():

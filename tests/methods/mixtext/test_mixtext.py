@@ -8,16 +8,15 @@ from torch.testing import assert_close
 
 from core.features.corpus import Corpus
 from core.methods.mixtext import translation
-from core.methods.mixtext.formulas import divergence, entropy_margin
-from core.methods.mixtext.method import METHOD
+from core.methods.mixtext.method import MIXTEXT
 from core.methods.mixtext.model import MixText
-from core.methods.mixtext.steps import Guesser, Mixture
+from core.methods.mixtext.steps import Guesser, Mixture, divergence, entropy_margin
 from core.methods.neural.inputs import Inputs
 from tests.stand_ins.tiny_bert import build_encoder, toy_task
 
 
 def settings_for(encoder, **changes):
-    return METHOD.settings("quick", {"encoder": encoder, "mixed_precision": False, **changes})
+    return MIXTEXT.settings("quick", {"encoder": encoder, "mixed_precision": False, **changes})
 
 
 @pytest.fixture(scope="module", params=[("bert", 12), ("distilbert", 6)], ids=["bert", "distilbert"])
@@ -57,13 +56,13 @@ def test_the_parts_of_a_batch_add_up_to_its_loss(untrained):
 
 def test_the_thesis_guess_is_the_sharpened_prediction():
     task, _ = toy_task()
-    targets = Guesser(task, METHOD.settings("thesis"), {}).targets(np.array([0]), torch.tensor([[0.6, 0.2, 0.2]]))
+    targets = Guesser(task, MIXTEXT.settings("thesis"), {}).targets(np.array([0]), torch.tensor([[0.6, 0.2, 0.2]]))
     assert_close(targets, torch.tensor([[9 / 11, 1 / 11, 1 / 11]]))
 
 
 def test_a_guess_stays_under_the_parent_that_a_person_chose():
     task, _ = toy_task()
-    guesser = Guesser(task, METHOD.settings("thesis"), {int(task.unlabelled[0]): ("Sensors", "Coatings")})
+    guesser = Guesser(task, MIXTEXT.settings("thesis"), {int(task.unlabelled[0]): ("Sensors", "Coatings")})
     assert_close(guesser.targets(np.array([0]), torch.tensor([[0.6, 0.2, 0.2]])), torch.tensor([[0, 0.5, 0.5]]))
 
 
@@ -72,7 +71,7 @@ def test_neighbours_overrule_a_lone_wrong_guess():
     vectors = functional.one_hot(torch.from_numpy(truth)).float() + 0.05 * torch.randn(len(truth), 3)
     predictions = functional.one_hot(torch.from_numpy(truth[task.unlabelled])).float()
     predictions[0] = predictions[1]
-    guesser = Guesser(task, METHOD.settings(), {})
+    guesser = Guesser(task, MIXTEXT.settings(), {})
     guesser.remember(vectors, predictions.clone())
     assert guesser.targets(np.array([0]), predictions[:1]).argmax() == truth[task.unlabelled[0]]
 

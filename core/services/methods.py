@@ -1,0 +1,121 @@
+"""Choosing a method and its settings: what each needs, and how long it takes."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from ..domain.errors import InputError
+from ..domain.runs import Recipe, Setup
+from ..features.corpus import Corpus
+from ..features.devices import Device, probe_device, suggested_encoders
+from ..features.embedding import NO_ENCODER
+from ..features.keywords import keyword_hits
+from ..methods.contract import Need, Workload
+from ..methods.table import METHODS, needs_worker, settings_of
+from ..storage.project import Project, encoder_in_words, tagger_behind
+from ..storage.runs import adjust_recipe, choose_recipe, chosen_recipe
+
+__all__ = [
+    "METHODS",
+    "Device",
+    "adjust_recipe",
+    "checked_recipe",
+    "chosen_recipe",
+    "encoder_choices",
+    "encoder_in_words",
+    "probe_device",
+    "requirements",
+    "save_settings",
+    "seconds_for",
+    "settings_of",
+    "tagger_behind",
+    "unfound_keywords",
+]
+
+MANY_EXAMPLES = 30
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """One need of a method, and what the project has of it."""
+
+    need: str
+    met: bool
+    found: str
+
+
+def requirements(corpus: Corpus, setup: Setup, chosen: Recipe | None = None) -> dict[Need, Requirement]:
+    """Every need that a method can state, checked against a project. IPC codes count if `chosen` reads them."""
+    use_ipc = chosen is not None and chosen.changes.get("use_ipc") is True
+    leaves, patents = setup.tree.leaves(), corpus.patents
+    examples = setup.labelled("example")
+    per_node = Counter(label.node for label in examples.values())
+    taught = sum(per_node[leaf] > 0 for leaf in leaves)
+    described = sum(bool(setup.tree.keywords(leaf)) for leaf in leaves)
+    either = sum(bool(per_node[leaf] or setup.tree.keywords(leaf)) for leaf in leaves)
+    with_text = sum(bool(patent.title or patent.abstract or patent.description or patent.claims) for patent in patents)
+    judged = [patents[row] for row in examples] or patents
+    coded = sum(bool(patent.cpc or (use_ipc and patent.ipc)) for patent in judged)
+    mean = len(examples) / max(1, len(leaves))
+    of_leaves = f"of {len(leaves)} categories"
+    return {
+        "text": Requirement("Text", with_text > 0, f"{with_text:,} of {len(patents):,} families"),
+        "keywords": Requirement("Keywords", described > 1, f"{described} {of_leaves}"),
+        "examples": Requirement("Examples", len(per_node) > 1, f"{taught} {of_leaves}"),
+        "keywords or examples": Requirement("Keywords or examples", either > 0, f"{either} {of_leaves}"),
+        "many examples": Requirement(f"{MANY_EXAMPLES}+ examples a category", mean >= MANY_EXAMPLES, f"{mean:.0f}"),
+        "codes": Requirement(
+            "CPC or IPC codes" if use_ipc else "CPC codes",
+            coded > len(judged) / 2,
+            f"{coded:,} of {len(judged):,} {'examples' if examples else 'families'}"
+            + " have any that are not withheld" * bool(setup.withheld_codes),
+        ),
+    }
+
+
+def unfound_keywords(corpus: Corpus, setup: Setup, recipe: Recipe) -> list[str]:
+    """The keywords that no patent contains, of the categories that a recipe would learn from keywords alone."""
+    if not any("keywords" in need for need in METHODS[recipe.method].needs):
+        return []
+    taught = (
+        {label.node for label in setup.labelled("example").values()} if METHODS[recipe.method].reads_examples else set()
+    )
+    tree = setup.tree
+    untaught = [node for node in tree.nodes if not taught.issuperset(tree.leaves(node.id))]
+    hits = keyword_hits(corpus, (word for node in untaught for word in node.keywords))
+    return [word for word, count in hits.items() if not count]
+
+
+def seconds_for(recipe: Recipe, setup: Setup, device: Device, examples_of_each_fit: Sequence[int] = ()) -> float:
+    """A rough time with nothing cached: of one training on the setup, or of several that share their reading."""
+    tree, fits = setup.tree, examples_of_each_fit or [len(setup.labelled("example"))]
+    tasks = sum(len(tree.children(parent)) > 1 for parent in tree.parents()) if recipe.mode == "tree" else 1
+    work = Workload(device, len(setup.families), round(sum(fits) / len(fits)), max(1, tasks), len(fits))
+    return METHODS[recipe.method].seconds(settings_of(recipe), work)
+
+
+def encoder_choices(recipe: Recipe, device: Device | None) -> list[str]:
+    """The language models that are practical on the device and, where the method can go without one, none."""
+    suggested = [encoder.name for encoder in suggested_encoders(device)] if device else []
+    return suggested + [NO_ENCODER] * (recipe.method == "instant")
+
+
+def save_settings(project: Project, recipe: Recipe, values: Mapping[str, Any]) -> None:
+    """Choose a recipe with these settings, or raise if it cannot run. Only what differs from the preset is stored."""
+    preset = msgspec.to_builtins(METHODS[recipe.method].settings(recipe.preset))
+    recipe = replace(recipe, changes={name: value for name, value in values.items() if value != preset[name]})
+    needs_worker(recipe)  # checks the settings, and an ensemble's members
+    choose_recipe(project, recipe)
+
+
+def checked_recipe(recipe: Recipe, where_known: Mapping[str, Any]) -> Recipe:
+    """A recipe that can run. It also gets those of the changes `where_known` that its method has a setting for."""
+    method = METHODS[recipe.method]
+    known = {name: value for name, value in where_known.items() if value and hasattr(method.settings(), name)}
+    recipe = replace(recipe, changes=known | recipe.changes)
+    if needs_worker(recipe) and recipe.changes.get("encoder") == NO_ENCODER:
+        raise InputError(f"{method.label} needs a language model. “--encoder none” goes with Instant.")
+    return recipe
