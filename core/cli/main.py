@@ -34,7 +34,7 @@ class BadInput(click.ClickException):
 
 
 class Commands(click.Group):
-    """Shows the failures that a user can act on without a traceback."""
+    """Imports each command when it is needed, and shows a `GroveError` without a traceback."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         """The commands' names."""

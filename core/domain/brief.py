@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Brief:
-    """The commission, and the provenance that every view of the project must state."""
+    """The client and competitors, and the source of the data, which every view of the project states."""
 
     client: str = ""
     competitors: tuple[str, ...] = ()

@@ -54,5 +54,5 @@ class Job(msgspec.Struct, frozen=True):
 
     @property
     def active(self) -> bool:
-        """Whether the job is waiting or at work."""
+        """Whether the job is queued or running."""
         return self.status in ACTIVE

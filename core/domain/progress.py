@@ -45,7 +45,7 @@ def within_part(progress: Progress, part: str, parts_done: int, parts_total: int
 
 @dataclass(frozen=True)
 class TimeLeft:
-    """Seconds to go, or None until there is a pace to go by."""
+    """Seconds to go, or None until a speed has been measured."""
 
     stage: float | None = None
     in_all: float | None = None  # of work in several parts, once one of them is finished
@@ -69,7 +69,7 @@ class Countdown:
         self._part_starts: dict[int, float] = {}
 
     def time_left(self, step: Step) -> TimeLeft:
-        """Take one step."""
+        """The time left after a step."""
         now = self._clock()
         self._part_starts.setdefault(step.parts_done, now)
         if (step.part, step.stage) != self._stage:

@@ -60,7 +60,7 @@ def cancel(job_id: int) -> None:
     with _jobs_file() as connection:
         job = _load(connection, job_id)
         if job.active:
-            _save(connection, msgspec.structs.replace(job, status="cancelled"))
+            _save(connection, job, status="cancelled")
     deadline = time.monotonic() + GRACE_SECONDS
     while _worker(job) and time.monotonic() < deadline:
         time.sleep(0.05)
@@ -85,12 +85,12 @@ def list_jobs(project: str | None = None, kind: str | None = None) -> list[Job]:
 
 
 def is_busy(project: str, kind: str | None = None) -> bool:
-    """Whether any of a project's jobs, or any of one kind, is waiting or at work."""
+    """Whether any of a project's jobs, or any of one kind, is queued or running."""
     return any(job.active for job in list_jobs(project, kind))
 
 
 def is_under_way(project: str, payload: object) -> bool:
-    """Whether a job with this very payload is waiting or at work."""
+    """Whether a job with the same payload is queued or running."""
     as_stored = msgspec.json.decode(msgspec.json.encode(payload))
     return any(job.active and job.payload == as_stored for job in list_jobs(project))
 
@@ -103,11 +103,11 @@ def losses(job_id: int) -> list[LossPoint]:
 
 
 def update(job_id: int, points: list[LossPoint], **changes: Any) -> bool:
-    """A worker's report on its job. False if the job has been cancelled."""
+    """Store a worker's progress. False if the job has been cancelled."""
     with _jobs_file() as connection:
         job = _load(connection, job_id)
         if job.active:
-            _save(connection, msgspec.structs.replace(job, **changes))
+            _save(connection, job, **changes)
             connection.executemany("INSERT INTO losses VALUES (?, ?, ?, ?, ?)", [(job_id, *p) for p in points])
         return job.active
 
@@ -121,7 +121,7 @@ def claim_lane(job_id: int) -> bool:
         ahead = (r.status == "running" or r.queued < job.queued for r in rivals if r.active and r.lane == job.lane)
         if job.status != "queued" or any(ahead):
             return False
-        _save(connection, msgspec.structs.replace(job, status="running", started=time.time()))
+        _save(connection, job, status="running", started=time.time())
         return True
 
 
@@ -174,7 +174,7 @@ def _start(connection: sqlite3.Connection, job: Job) -> None:
         )
     born = psutil.Process(child.pid).create_time()
     connection.execute("DELETE FROM losses WHERE job = ?", [job.id])
-    _save(connection, msgspec.structs.replace(job, queued=time.time(), worker=(child.pid, born)))
+    _save(connection, job, queued=time.time(), worker=(child.pid, born))
 
 
 def _load(connection: sqlite3.Connection, job_id: int) -> Job:
@@ -182,13 +182,14 @@ def _load(connection: sqlite3.Connection, job_id: int) -> Job:
         raise Dismissed("That background work has been dismissed in another tab.")
     job = msgspec.json.decode(row["job"], type=Job)
     if job.active and not _worker(job):
-        job = msgspec.structs.replace(job, status="failed", message=STOPPED)
-        _save(connection, job)
+        return _save(connection, job, status="failed", message=STOPPED)
     return job
 
 
-def _save(connection: sqlite3.Connection, job: Job) -> None:
+def _save(connection: sqlite3.Connection, job: Job, **changes: Any) -> Job:
+    job = msgspec.structs.replace(job, **changes)
     connection.execute("UPDATE jobs SET job = ? WHERE id = ?", [msgspec.json.encode(job).decode(), job.id])
+    return job
 
 
 def _worker(job: Job) -> psutil.Process | None:

@@ -52,12 +52,12 @@ def start_training(project: Project, request: object, work: Callable[[Progress],
 
 
 def trainings_of(project: Project) -> list[Training]:
-    """Those that are under way, or whose end no page has shown."""
+    """A project's trainings that are running, or whose result has not been collected."""
     return [training for training in _trainings if training.project.folder == project.folder]
 
 
 def collect(training: Training) -> int:
-    """The run of a training that has ended, or its error. It is listed no more."""
+    """Stop listing a finished training, and return its run's number or raise its error."""
     with _lock:
         _trainings[:] = [other for other in _trainings if other is not training]
     return training.run.result()

@@ -27,7 +27,7 @@ class Reporter:
         self._reported = 0.0
 
     def __call__(self, step: Step) -> None:
-        """Take one step."""
+        """Record a step."""
         time_left = self._countdown.time_left(step)
         if step.part:
             self._parts[step.part] = None

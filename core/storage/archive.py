@@ -1,4 +1,4 @@
-"""A whole project as one file, which opens on another machine. It is a ZIP of the project's folder."""
+"""Exporting and importing a project as a .grove file, which is a ZIP of its folder."""
 
 import re
 import shutil
@@ -23,9 +23,9 @@ from .project import FILE_NAME, Project
 SUFFIX = ".grove"
 MAX_BYTES = 20 * 10**9
 MAX_FILES = 100_000
-# Patent text packs to about a quarter. Past the allowance, a file that swells this many times is a ZIP bomb.
-MAX_SWELLING = 30
-SWELLING_ALLOWANCE = 50 * 10**6
+# Patent text packs to about a quarter. Past the allowance, a file that expands this many times is a ZIP bomb.
+MAX_EXPANSION = 30
+EXPANSION_ALLOWANCE = 50 * 10**6
 
 _HEADER_FILE = "patentgrove.json"
 _NAME = r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\b)\w[\w-]{0,119}"  # Windows takes those names for devices
@@ -46,7 +46,7 @@ def export_project(project: Project, out: IO[bytes]) -> None:
     damaged = damaged_models(project.models_folder)
     with scratch_beside(project.file) as copy:
         files = {FILE_NAME: snapshot(project.file, copy)}
-        # Listed after the snapshot, because a model is shelved before the run that names it is stored.
+        # Listed after the snapshot, because a model is saved before the run that names it is stored.
         models = {file.relative_to(project.folder).as_posix(): file for file in project.models_folder.glob("*/*")}
         files |= {
             name: file
@@ -56,7 +56,7 @@ def export_project(project: Project, out: IO[bytes]) -> None:
         size = sum(file.stat().st_size for file in files.values())
         _check_limits(len(files) + 1, size)
         _pack(files, out, ZIP_DEFLATED)
-        if _swells(size, out.tell()):  # so repetitive that the other machine would refuse it
+        if _expands_too_far(size, out.tell()):  # so repetitive that the other machine would refuse it
             out.seek(0)
             _pack(files, out, ZIP_STORED)
 
@@ -73,8 +73,7 @@ def export_warning(project: Project) -> str:
 
 def import_project(file: IO[bytes], name: str = "") -> Project:
     """Add an exported project to this machine's, under a name that is free. Nothing is left of one that is refused."""
-    folder = new_folder()
-    with naming(), whole_or_absent(folder) as draft:
+    with naming(), whole_or_absent(folder := new_folder()) as draft:
         _unpack(file, draft)
         project = Project(draft)
         check_and_migrate(project)
@@ -132,9 +131,9 @@ def _check_names(names: list[str], files: int) -> None:
 def _check_size(members: list[ZipInfo], packed: int, free: int) -> None:
     size = sum(member.file_size for member in members)
     _check_limits(len(members), size)
-    if _swells(size, packed):
+    if _expands_too_far(size, packed):
         raise InputError(
-            f"This file would unpack to {_megabytes(size)}, over {MAX_SWELLING} times its size. "
+            f"This file would unpack to {_megabytes(size)}, over {MAX_EXPANSION} times its size. "
             "No exported project does, so it was not opened."
         )
     if size > free:
@@ -149,8 +148,8 @@ def _check_limits(files: int, size: int) -> None:
         )
 
 
-def _swells(size: int, packed: int) -> bool:
-    return size > max(SWELLING_ALLOWANCE, MAX_SWELLING * packed)
+def _expands_too_far(size: int, packed: int) -> bool:
+    return size > max(EXPANSION_ALLOWANCE, MAX_EXPANSION * packed)
 
 
 def _megabytes(size: int) -> str:

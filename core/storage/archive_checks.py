@@ -1,8 +1,7 @@
-"""Checks a project that came from elsewhere, before anything else reads it."""
+"""Checks an imported project before anything else reads it."""
 
 import re
 import sqlite3
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -48,16 +47,13 @@ _FOLDER_NAME = re.compile(r"[\w-]*", re.ASCII)
 
 
 @dataclass(frozen=True)
-class _Pointers:
-    """The fields in which the methods' manifests name another folder of the shelf."""
+class _ModelReferences:
+    """The fields in which the methods' manifests name another model folder."""
 
     space: str = ""
     encoder_folder: str = ""
     key: str = ""
-    voters: tuple["_Pointers", ...] = ()
-
-    def folders(self) -> Iterator[str]:
-        yield from (self.space, self.encoder_folder, self.key, *(voter.key for voter in self.voters))
+    voters: tuple["_ModelReferences", ...] = ()
 
 
 def check_and_migrate(project: Project) -> None:
@@ -73,14 +69,14 @@ def check_and_migrate(project: Project) -> None:
         audited = {audit.run_id for audit in published_audits(project)}
         _require(audited.issubset(run_ids), "the run behind its published audit is missing")
         for run_id in run_ids:
-            work = published_overrides(project) if run_id == published_run(project) else ManualOverrides()
-            _check_run(load_run(project, run_id), work, patent_ids)
+            overrides = published_overrides(project) if run_id == published_run(project) else ManualOverrides()
+            _check_run(load_run(project, run_id), overrides, patent_ids)
         for filling in fillings(project).values():
-            _check_model_key(filling.tagger)
+            _check_model_keys(filling.tagger)
             Exposure.in_folder(project.models_folder / filling.tagger)
         for manifest in project.models_folder.glob("*/model.json"):
-            for folder in msgspec.json.decode(manifest.read_bytes(), type=_Pointers).folders():
-                _check_model_key(folder)
+            named = msgspec.json.decode(manifest.read_bytes(), type=_ModelReferences)
+            _check_model_keys(named.space, named.encoder_folder, named.key, *(voter.key for voter in named.voters))
     except (StorageError, SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
         if isinstance(error, StorageError) and not is_damage(error.__cause__):
             raise
@@ -88,7 +84,7 @@ def check_and_migrate(project: Project) -> None:
 
 
 def _check_layout(connection: sqlite3.Connection) -> None:
-    """Exactly our tables: a view or a trigger would run the sender's SQL on this machine."""
+    """Require exactly the tables of the file's format: a view or a trigger would run the sender's SQL here."""
     layout = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
     with closing(sqlite3.connect(":memory:")) as ours:
         apply_steps(ours, 0, stored_version(connection))
@@ -112,7 +108,7 @@ def _check_values(connection: sqlite3.Connection) -> set[str]:
 
 
 def _check_figures(connection: sqlite3.Connection) -> None:
-    """Their pictures must be PNG, because the dashboard would take a text for an address to show."""
+    """Require PNG pictures, because the dashboard would take a text for an address to show."""
     rows = connection.execute("SELECT id, record, substr(thumbnail, 1, 4), substr(image, 1, 4) FROM figures")
     for figure_id, record, *starts in rows:
         is_sound = msgspec.json.decode(record, type=Figure).id == figure_id and set(starts) == {b"\x89PNG"}
@@ -129,23 +125,22 @@ def _check_tree(tree: Tree) -> None:
     _require(all(len(tree.lineage(node)) <= MAX_DEPTH for node in ids), "its tree is too deep")
 
 
-def _check_run(run: Run, work: ManualOverrides, patent_ids: set[str]) -> None:
+def _check_run(run: Run, overrides: ManualOverrides, patent_ids: set[str]) -> None:
     setup, predictions = run.setup, run.predictions
     _check_tree(setup.tree)
-    nodes = {*predictions.columns, *(label.node for label in (*setup.labels, *work.labels))} - {ROOT, OFF_TOPIC, UNSURE}
+    nodes = {*predictions.columns, *(label.node for label in (*setup.labels, *overrides.labels))}
     _require(
         all(family and patent_ids.issuperset(family) for family in setup.families)
-        and all(node in setup.tree for node in nodes)
+        and all(node in setup.tree for node in nodes - {ROOT, OFF_TOPIC, UNSURE})
         and predictions.probabilities.shape == (len(setup.families), len(predictions.columns))
         and bool(np.isfinite(predictions.probabilities).all()),
         "a run does not fit its patents or its tree",
     )
-    for outcome in run.outcomes:
-        _check_model_key(outcome.model_key)
+    _check_model_keys(*(outcome.model_key for outcome in run.outcomes))
 
 
-def _check_model_key(key: str) -> None:
-    _require(bool(_FOLDER_NAME.fullmatch(key)), "it names a model outside the project")
+def _check_model_keys(*keys: str) -> None:
+    _require(all(map(_FOLDER_NAME.fullmatch, keys)), "it names a model outside the project")
 
 
 def _require(holds: bool, otherwise: str) -> None:

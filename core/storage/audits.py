@@ -44,7 +44,7 @@ class Audit:
 
     @cached_property
     def places(self) -> list[int]:
-        """Where in the frame the families to check are."""
+        """Where in the frame the families to answer are."""
         return sorted(set(range(self.reach)).difference(self.passed_over))
 
     def inclusion(self, reach: int) -> Floats:
@@ -62,12 +62,12 @@ class Audit:
         return {place: answers[place] for place in self.places if place < reach}
 
     def next_family(self, labels: Mapping[str, Label]) -> Family | None:
-        """The family to check next."""
+        """The family to answer next."""
         place = self.answered_reach(labels)
         return self.frame[place] if place < self.reach else None
 
     def closed(self, answered: Container[str]) -> "Audit":
-        """This audit, ending before its first family that has no `answered` member. The rest go free."""
+        """This audit, ending before its first family that has no `answered` member. The rest leave the audit."""
         unanswered = (place for place in self.places if not any(id_ in answered for id_ in self.frame[place]))
         reach = next(unanswered, self.reach)
         return replace(self, reach=reach, passed_over=tuple(place for place in self.passed_over if place < reach))
@@ -81,12 +81,12 @@ AUDITS: Document[tuple[Audit, ...]] = Document("audits", tuple[Audit, ...], ())
 
 
 def audited_patent_ids(project: Project) -> frozenset[str]:
-    """Every member of every family in an audit, checked or not. A replaced audit keeps only the checked."""
+    """Every member of every family in an audit, answered or not. A replaced audit keeps only the answered."""
     return drawn_patent_ids(project.read(AUDITS))
 
 
 def drawn_patent_ids(audits: Iterable[Audit]) -> frozenset[str]:
-    """`audited_patent_ids` of audits already read."""
+    """Every member of every family in these audits."""
     return frozenset(member for audit in audits for place in audit.places for member in audit.frame[place])
 
 

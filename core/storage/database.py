@@ -1,4 +1,4 @@
-"""SQLite transactions, as the project store and the job queue use them."""
+"""SQLite transactions and copies, for project files and the job queue."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from safetensors import SafetensorError
@@ -37,7 +37,7 @@ class StorageError(GroveError):
 def transaction(file: Path, access: Access = "read") -> Iterator[sqlite3.Connection]:
     """One all-or-nothing transaction on its own connection, so that any thread or process may call it.
 
-    Decode stored values inside it: this is where one that does not decode becomes a message.
+    Decode stored values inside it, so that a damaged one becomes a `StorageError`.
     """
     if (joined := _joined.get()) and joined[0] == file:
         yield joined[1]
@@ -89,6 +89,13 @@ def snapshot(file: Path, copy: Path) -> Path:
     return copy
 
 
+def peek(file: Path, query: str) -> Any:
+    """A query's first value, or None. It takes no lock and ignores any journal, so the file cannot change."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as connection:
+        return (connection.execute(query).fetchone() or [None])[0]
+    return None
+
+
 def user_version(connection: sqlite3.Connection) -> int:
     """The format number in a database's header."""
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
@@ -125,10 +132,8 @@ def _connected(file: Path, access: Access) -> Iterator[sqlite3.Connection]:
 
 def _title(file: Path) -> str:
     """A project's name, as long as that can be read, or else the file's."""
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as peek:
-        for (name,) in peek.execute("SELECT json_extract(value, '$') FROM meta WHERE key = 'name'"):
-            return f"The project “{name}”"
-    return str(file)
+    name = peek(file, "SELECT json_extract(value, '$') FROM meta WHERE key = 'name'")
+    return f"The project “{name}”" if name else str(file)
 
 
 def _code(error: BaseException | None) -> int:

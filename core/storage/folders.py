@@ -93,7 +93,7 @@ def write_whole(file: Path, content: bytes) -> None:
 
 
 def discard(folder: Path) -> None:
-    """Delete a folder in such a way that nobody ever finds half of it."""
+    """Delete a folder, renaming it first so that no reader finds it half deleted."""
     with disk_faults(folder), scratch_beside(folder) as draft, suppress(FileNotFoundError):
         folder.rename(draft)
 
@@ -108,20 +108,17 @@ def clear_old_drafts(folder: Path) -> None:
 
 @contextmanager
 def one_at_a_time(activity: str) -> Iterator[None]:
-    """Make other tabs and processes wait, for work that no single transaction covers. A killed holder lets go."""
+    """Make other tabs and processes wait, for work that no single transaction covers. A kill releases the lock."""
     file = home_folder() / f"{activity}.lock"
-    lock = FileLock(file)
     with disk_faults(file):
-        lock.acquire()
-    try:
+        held = FileLock(file).acquire()
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 @contextmanager
 def disk_faults(path: Path) -> Iterator[None]:
-    """Turn the system's refusal to write into a message."""
+    """Turn a failed write into a `StorageError`."""
     try:
         yield
     except GroveError:

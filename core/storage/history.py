@@ -26,11 +26,11 @@ class Document(Generic[T]):
 TREE = Document("tree", Tree, Tree())
 
 # Values of `changes.undone`. Every query that reads the present state takes both for "undone".
-_FOR_GOOD, _REDOABLE = 1, 2
+_FINAL, _REDOABLE = 1, 2
 
 # What a change is about. Each Undo button takes back the changes of one subject.
 Subject = Literal["import", "restore", "tree", "audit", "labels", "families", "owners", "recipe", "figures"]
-# These rest on each other, as a label does on its category, so they are undone in one order. The others stand alone.
+# These depend on each other, as a label does on its category, so they are undone in one order. The others stand alone.
 _INTERDEPENDENT: tuple[Subject, ...] = ("import", "restore", "tree", "audit", "labels")
 # No column holds the subject, so it is read from what the change wrote. Only its summary tells an import from
 # labelling by hand. A change that wrote nothing has no subject.
@@ -51,7 +51,7 @@ END"""
 
 
 class History:
-    """The present state, as the changes that have not been undone leave it."""
+    """Reads the state that results from the changes that have not been undone."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
@@ -65,14 +65,19 @@ class History:
         ).fetchone()
         return msgspec.json.decode(row["body"], type=document.type) if row else document.default
 
+    def label_rows(self, after: int = 0, before: int | None = None) -> Iterable[tuple[int, str, str | None, bool]]:
+        """The rows between two changes: change, patent id, label as JSON, and whether that change wrote a tree."""
+        return self.connection.execute(
+            "SELECT change, patent_id, label, change IN (SELECT change FROM documents WHERE kind = :tree)"
+            " FROM labels JOIN changes ON change = id"
+            " WHERE NOT undone AND id > :after AND (:before IS NULL OR id < :before) ORDER BY labels.rowid",
+            {"tree": TREE.kind, "after": after, "before": before},
+        )
+
     def labels(self, before: int | None = None) -> dict[str, Label]:
         """Each labelled patent's latest label, by patent id, oldest first: now, or just `before` a change."""
         latest: dict[str, str | None] = {}
-        for patent_id, label in self.connection.execute(
-            "SELECT patent_id, label FROM labels JOIN changes ON change = id"
-            " WHERE NOT undone AND (:before IS NULL OR id < :before) ORDER BY labels.rowid",
-            {"before": before},
-        ):
+        for _, patent_id, label, _ in self.label_rows(before=before):
             latest.pop(patent_id, None)
             latest[patent_id] = label
         decode = msgspec.json.Decoder(Label).decode
@@ -81,11 +86,7 @@ class History:
     def label_trails(self) -> dict[str, list[Label]]:
         """Each labelled patent's label as it was last given, followed by what changes of the tree have made of it."""
         trails: dict[str, list[str]] = {}
-        for patent_id, label, carried in self.connection.execute(
-            "SELECT patent_id, label, change IN (SELECT change FROM documents WHERE kind = ?)"
-            " FROM labels JOIN changes ON change = id WHERE NOT undone ORDER BY labels.rowid",
-            [TREE.kind],
-        ):
+        for _, patent_id, label, carried in self.label_rows():
             earlier = trails.pop(patent_id, [])
             if label:
                 trails[patent_id] = [*earlier, label] if carried else [label]
@@ -95,12 +96,9 @@ class History:
     def labels_given_after(self, change: int) -> dict[str, list[Label | None]]:
         """By patent, the labels given or taken away after a change, but not those that a tree's edit carried."""
         given: dict[str, list[Label | None]] = {}
-        for patent_id, label in self.connection.execute(
-            "SELECT patent_id, label FROM labels JOIN changes ON change = id WHERE NOT undone AND change > ?"
-            " AND change NOT IN (SELECT change FROM documents WHERE kind = ?) ORDER BY labels.rowid",
-            [change, TREE.kind],
-        ):
-            given.setdefault(patent_id, []).append(msgspec.json.decode(label, type=Label) if label else None)
+        for _, patent_id, label, carried in self.label_rows(after=change):
+            if not carried:
+                given.setdefault(patent_id, []).append(msgspec.json.decode(label, type=Label) if label else None)
         return given
 
     def labelled_since(self, document: Document[T]) -> set[str]:
@@ -113,14 +111,11 @@ class History:
         return {patent_id for (patent_id,) in rows}
 
     def last_change(self, subject: Subject | None = None) -> tuple[int, str] | None:
-        """The number and summary of the newest change, or of the next to be undone on the way back in a subject.
-
-        That may be a change of another subject, which rests on this one's.
-        """
+        """The number and summary of the next change to undo. It may be of a subject that depends on the given one."""
         return self._first("NOT undone", "DESC", subject)
 
     def last_undone(self, subject: Subject | None = None) -> tuple[int, str] | None:
-        """Likewise, the change that is next to be redone."""
+        """The number and summary of the next change to redo."""
         return self._first(f"undone = {_REDOABLE}", "ASC", subject)
 
     def subject_of(self, change: int) -> Subject | None:
@@ -129,16 +124,16 @@ class History:
         return row[0] if row else None
 
     def undo(self, change: int) -> bool:
-        """Take back a change, unless a later one may rest on it."""
+        """Take back a change, unless a later one may depend on it."""
         return self._mark(change, self.last_change(self.subject_of(change)), _REDOABLE)
 
     def redo(self, change: int) -> bool:
-        """Bring back a change, unless it may rest on one that is still undone."""
+        """Bring back a change, unless it may depend on one that is still undone."""
         return self._mark(change, self.last_undone(self.subject_of(change)), 0)
 
     def end_redo(self) -> None:
-        """Leave whatever is undone as it is, for good."""
-        self.connection.execute("UPDATE changes SET undone = ? WHERE undone = ?", [_FOR_GOOD, _REDOABLE])
+        """Make the undone changes impossible to redo."""
+        self.connection.execute("UPDATE changes SET undone = ? WHERE undone = ?", [_FINAL, _REDOABLE])
 
     def _first(self, state: str, order: str, subject: Subject | None) -> tuple[int, str] | None:
         related = _INTERDEPENDENT if subject in _INTERDEPENDENT else [subject]

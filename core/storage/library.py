@@ -58,19 +58,19 @@ def last_opened() -> Project | None:
 
 
 def find_project(name: str) -> Project | None:
-    """The project with this name, in any letter case."""
+    """The listed project with this name, in any letter case."""
     return next((project for project in list_projects() if fold(project.name) == fold(name)), None)
 
 
 def project_named(name: str) -> Project:
-    """`find_project`, for a command that cannot go on without it."""
+    """Open the project with this name, which must exist."""
     if project := existing_project(name):
         return project
     raise InputError(f"There is no project called “{name}”. The dashboard's Projects page lists them.")
 
 
 def existing_project(name: str) -> Project | None:
-    """`find_project`, but None only if there surely is none: a project that cannot be opened may be the one."""
+    """Open the project with this name, if any. Raises if an unreadable project could be the one."""
     if project := find_project(name):
         return open_project(project.id)
     if refused := "".join(f" The one in {folder} cannot be opened. {why}" for folder, why in unreadable_projects()):
@@ -83,14 +83,13 @@ def existing_project(name: str) -> Project | None:
 
 def create_project(name: str, brief: Brief | None = None) -> Project:
     """Start an empty project."""
-    folder = new_folder()
-    with drafted_project(folder, name, brief):
+    with drafted_project(folder := new_folder(), name, brief):
         return Project(folder)
 
 
 @contextmanager
 def drafted_project(folder: Path, name: str, brief: Brief | None = None) -> Iterator[Project]:
-    """An empty project to fill, which nobody else sees. It moves to `folder` once that has succeeded."""
+    """Give an unlisted, empty project to fill, and move it to `folder` once that has succeeded."""
     with ExitStack() as until_named, whole_or_absent(folder) as draft:
         with transaction(draft / FILE_NAME, "create") as connection:
             apply_steps(connection, 0, FORMAT_VERSION)
@@ -103,8 +102,7 @@ def drafted_project(folder: Path, name: str, brief: Brief | None = None) -> Iter
 
 def duplicate_project(project: Project, name: str = "") -> Project:
     """Copy a project whole, with its history, runs and models. Without a name, “(copy)” is added to its own."""
-    folder = new_folder()
-    with naming(), whole_or_absent(folder) as draft:
+    with naming(), whole_or_absent(folder := new_folder()) as draft:
         name, copy = _checked_name(name or unused_name(f"{project.name[:100]} (copy)")), Project(draft)
         snapshot(project.file, copy.file)
         if project.models_folder.is_dir():
@@ -128,7 +126,7 @@ def clear_leftovers() -> None:
 
 
 def naming() -> AbstractContextManager[None]:
-    """To be held from finding a name free until a project has it."""
+    """The lock to hold from checking that a name is free until a project has it."""
     return one_at_a_time("naming")
 
 
@@ -139,6 +137,21 @@ def unused_name(wanted: str) -> str:
         number += 1
         name = f"{wanted} {number}"
     return name
+
+
+def new_folder() -> Path:
+    """Where a new project goes. Random, so that no address or folder listing shows a client's name."""
+    return _projects_folder() / uuid.uuid4().hex[:12]
+
+
+def is_presenting() -> bool:
+    """Whether this process serves a presentation."""
+    return PRESENTED_PROJECT_VARIABLE in os.environ
+
+
+def presented_project() -> Project:
+    """The only project that a presentation may open."""
+    return replace(open_project(os.environ[PRESENTED_PROJECT_VARIABLE]), read_only=True)
 
 
 def _readable(project_id: str) -> Project:
@@ -153,7 +166,7 @@ def _readable(project_id: str) -> Project:
 
 
 def _copy_models(project: Project, copy: Project) -> None:
-    """Without the drafts of a training that is under way."""
+    """Copy the models, without the drafts of a running training."""
     try:
         shutil.copytree(project.models_folder, copy.models_folder, ignore=shutil.ignore_patterns(f"{DRAFT}*"))
     except shutil.Error as errors:  # it lists every file that failed, each with the reason
@@ -172,6 +185,7 @@ def _checked_name(name: str, own: Project | None = None) -> str:
 
 
 def _survey() -> list[tuple[Project, str]]:
+    """Every project, the most recently changed first, each with the reason why it cannot be opened, if any."""
     changed = {}
     for folder in _projects_folder().glob("*"):
         with suppress(OSError):  # not a project, or just deleted in another tab
@@ -188,18 +202,3 @@ def _survey() -> list[tuple[Project, str]]:
 
 def _projects_folder() -> Path:
     return home_folder() / "projects"
-
-
-def new_folder() -> Path:
-    """Where a new project goes. Random, so that an address or a folder listing gives no client's name away."""
-    return _projects_folder() / uuid.uuid4().hex[:12]
-
-
-def is_presenting() -> bool:
-    """Whether this process serves a presentation."""
-    return PRESENTED_PROJECT_VARIABLE in os.environ
-
-
-def presented_project() -> Project:
-    """The only project that a presentation may open."""
-    return replace(open_project(os.environ[PRESENTED_PROJECT_VARIABLE]), read_only=True)

@@ -14,7 +14,7 @@ UNREADABLE = FileNotFoundError, SafetensorError, ValueError, KeyError, TypeError
 
 
 def damaged_models(store: Path) -> list[Path]:
-    """The folders on a shelf that are empty or hold a file that cannot be read."""
+    """The model folders that are empty or hold a file that cannot be read."""
     folders = (folder for folder in sorted(store.glob("*")) if folder.is_dir() and not folder.name.startswith(DRAFT))
     return [folder for folder in folders if not _is_sound(folder)]
 

@@ -1,4 +1,4 @@
-"""Labels in the terms of an earlier tree. Tree edits move labels, so an older run cannot be scored on today's."""
+"""Labels translated to an earlier tree. Edits of the tree move labels, and an older run is scored on its own tree."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -27,10 +27,10 @@ def labels_under(project: Project, tree: Tree, if_undone: Iterable[Label] = ()) 
 def labels_in(
     history: History, tree: Tree, if_undone: Iterable[Label] = (), *, corrected: bool = True
 ) -> dict[str, Label]:
-    """The labels as they stood when another tree was last in force, with what people have decided since.
+    """The labels as they were when `tree` was last the project's tree, with what people have decided since.
 
     No edit of the tree changes them. A later label is lifted to the deepest node of `tree` that surely holds it, and
-    left out if there is none. `if_undone` stands in for the past of a tree whose edit was undone. Unless `corrected`,
+    left out if there is none. `if_undone` gives the labels of a tree whose edit was undone. Unless `corrected`,
     a patent that had a label keeps it.
     """
     if shape_of(tree) == shape_of(history.read(TREE)):
@@ -39,18 +39,14 @@ def labels_in(
     held = history.labels(before=end)
     found = dict(held)
     if undone:
-        read = (_read_in(tree, label, trees[max(at for at in trees if at < end)]) for label in held.values())
+        read = (_translated(tree, label, trees[max(at for at in trees if at < end)]) for label in held.values())
         found = {label.patent_id: label for label in (*filter(None, read), *if_undone)}
     past = dict(found)
-    for change, patent_id, stored in history.connection.execute(
-        "SELECT change, patent_id, label FROM labels JOIN changes ON change = id"
-        " WHERE NOT undone AND change >= ? ORDER BY labels.rowid",
-        [end],
-    ):
+    for change, patent_id, stored, carried in history.label_rows(after=end - 1):
         before = held.pop(patent_id, None)
         if stored:
             held[patent_id] = msgspec.json.decode(stored, type=Label)
-        if change in trees and before:  # carried, or set aside, by an edit of the tree
+        if carried and before:  # moved or removed by an edit of the tree
             continue
         if not stored:
             found.pop(patent_id, None)
@@ -73,7 +69,7 @@ def nearest_place(node: str, source: Tree, tree: Tree) -> str:
 
 
 def _tree_history(connection: sqlite3.Connection, tree: Tree) -> tuple[dict[int, Tree], int, bool]:
-    """The trees by the change that wrote each, the change that ended this one's time, and whether an undo did."""
+    """Every tree by the change that wrote it, the change that replaced `tree`, and whether `tree` was undone."""
     rows = connection.execute(
         "SELECT change, undone, body FROM documents JOIN changes ON change = id WHERE kind = ?"
         " ORDER BY documents.rowid",
@@ -87,7 +83,7 @@ def _tree_history(connection: sqlite3.Connection, tree: Tree) -> tuple[dict[int,
     return trees, max(alike, default=1), True
 
 
-def _read_in(tree: Tree, label: Label, source: Tree) -> Label | None:
+def _translated(tree: Tree, label: Label, source: Tree) -> Label | None:
     node = nearest_place(label.node, source, tree)
     if node == UNSURE != label.node:
         return None
@@ -100,7 +96,7 @@ def _after_decision(tree: Tree, past: Label | None, before: Label | None, label:
 
     To confirm or refine a label corrects nothing, so that never makes it less exact.
     """
-    read = _read_in(tree, label, source)
+    read = _translated(tree, label, source)
     if not past or not before:
         return read
     refined = label.node in source and before.node in source.lineage(label.node)

@@ -45,7 +45,7 @@ class Project:
 
     @property
     def id(self) -> str:
-        """Stays the same when the project is renamed."""
+        """The folder's name, which stays the same when the project is renamed."""
         return self.folder.name
 
     @property
@@ -83,12 +83,12 @@ class Project:
 
     @property
     def revision(self) -> str:
-        """Differs after any change: a key for caches."""
+        """A token that differs after any change, as a key for caches."""
         return self.meta("revision", str, "")
 
     @property
     def patents_revision(self) -> str:
-        """Differs after a change to the patents."""
+        """A token that differs after a change to the patents."""
         return self.meta("patents_revision", str, "")
 
     def patents(self) -> list[Patent]:
@@ -133,7 +133,7 @@ class Project:
             yield Change(connection, summary)
 
     def last_change(self, subject: Subject | None = None) -> tuple[int, str] | None:
-        """The number and summary of the change that is next to be undone: of all, or on the way back in a subject."""
+        """The number and summary of the next change to undo, in the whole project or for one subject."""
         with transaction(self.file) as connection:
             return History(connection).last_change(subject)
 
@@ -143,7 +143,7 @@ class Project:
             return History(connection).subject_of(change)
 
     def undo(self, change: int) -> bool:
-        """Take back a change, unless a later one may rest on it."""
+        """Take back a change, unless a later one may depend on it."""
         with self._revising() as connection:
             return History(connection).undo(change)
 
@@ -172,7 +172,7 @@ class Project:
         return joined_transaction(self.file)
 
     def on_trial(self) -> AbstractContextManager[None]:
-        """Like `all_or_nothing`, but nothing is kept: for reading what some changes would make of the project."""
+        """A transaction that is always rolled back, for reading the effect of changes without saving them."""
         return joined_transaction(self.file, keep=False)
 
     @contextmanager
@@ -188,7 +188,7 @@ class Project:
         if self.read_only:
             raise InputError("This is a presentation, so nothing can be changed.")
         with transaction(self.file, "write") as connection:
-            stored_version(connection)  # a newer version may have taken the project over since it was opened
+            stored_version(connection)  # a newer version may have migrated the project since it was opened
             yield connection
             put_meta(connection, "revision", uuid.uuid4().hex)
 
@@ -232,13 +232,13 @@ def merge_patents(connection: sqlite3.Connection, patents: Iterable[Patent], ori
 
 
 def tagger_behind(encoder: object) -> str | None:
-    """The name of the tagger whose folder this is, in whichever project on whichever computer."""
+    """The tagger's name, if an encoder is the path of a tagger's folder in any project."""
     path = PureWindowsPath(str(encoder))  # which splits on either slash
     return path.name if path.parent.name == "models" and path.name.startswith(TAGGER_PREFIX) else None
 
 
 def relocated(settings: Mapping[str, Any], project: Project) -> dict[str, Any]:
-    """Settings whose encoder, if it is one of this project's taggers, is named where the project now lies."""
+    """The settings, with the path of an encoder that is one of this project's taggers brought up to date."""
     name = tagger_behind(settings.get("encoder"))
     if name and (folder := project.models_folder / name).is_dir():
         return {**settings, "encoder": str(folder)}

@@ -1,4 +1,4 @@
-"""Publishing a run freezes all that a viewer sees, whatever is changed or trained afterwards."""
+"""Publishing: a stored copy of all that viewers see with a run, which later changes do not affect."""
 
 import uuid
 from dataclasses import dataclass, replace
@@ -63,7 +63,7 @@ class AuditSnapshot:
 
 @dataclass(frozen=True)
 class Context:
-    """What a landscape takes from its project, besides the run, the hand work and the audits."""
+    """What a landscape takes from its project, besides the run, the manual overrides and the audits."""
 
     brief: Brief
     patents: int  # how many the project held, in the order of arrival
@@ -80,9 +80,9 @@ class Context:
 def publish_run(project: Project, run_id: int | None) -> None:
     """Choose the run that the project shows, and freeze it as it reads now. With None, the project shows the newest."""
     with project.all_or_nothing(), project.writing() as connection:
-        work = ManualOverrides.since(load_run(project, run_id), project) if run_id else ManualOverrides()
+        overrides = ManualOverrides.since(load_run(project, run_id), project) if run_id else ManualOverrides()
         put_meta(connection, PUBLISHED_RUN, run_id or 0)
-        put_meta(connection, "published_work", work)
+        put_meta(connection, "published_work", overrides)
         put_meta(connection, "published_checks", AuditSnapshot.of(project) if run_id else AuditSnapshot())
         put_meta(connection, CONTEXT, Context.of(project))
         put_meta(connection, _PUBLICATION, uuid.uuid4().hex)
@@ -90,7 +90,7 @@ def publish_run(project: Project, run_id: int | None) -> None:
 
 
 def publication(project: Project) -> str:
-    """Differs after every `publish_run`."""
+    """A token that differs after every `publish_run`."""
     return project.meta(_PUBLICATION, str, "")
 
 
@@ -100,7 +100,7 @@ def published_context(project: Project) -> Context:
 
 
 def published_overrides(project: Project) -> ManualOverrides:
-    """The hand work that was published with the run."""
+    """The manual overrides that were published with the run."""
     return project.meta("published_work", ManualOverrides, ManualOverrides())
 
 
@@ -146,7 +146,7 @@ def unpublished_changes(project: Project, run: Run) -> list[str]:
 
 
 def least_confidence(project: Project) -> float:
-    """How sure the model must be of a class, or else stop at its parent."""
+    """How sure the model must be of a category, or else stop at its parent."""
     return project.meta("least_confidence", float, 0.0)
 
 

@@ -78,17 +78,8 @@ def shown_run(project: Project) -> int | None:
     return published_run(project) or next((entry.id for entry in list_runs(project)), None)
 
 
-def _summary(stored: str, project: Project) -> RunSummary:
-    summary = msgspec.json.decode(stored, type=RunSummary)
-    return replace(summary, recipe=_recipe_in(project, summary.recipe), settings=relocated(summary.settings, project))
-
-
-def _recipe_in(project: Project, recipe: Recipe) -> Recipe:
-    return replace(recipe, changes=relocated(recipe.changes, project))
-
-
 def name_run(project: Project, run_id: int, name: str) -> None:
-    """Name a run, which keeps it from being deleted. An empty name lets it go again."""
+    """Name a run, which keeps it from being deleted. An empty name removes that protection."""
     name = " ".join(name.split())
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(f"A run's name can have at most {MAX_NAME_LENGTH} characters.")
@@ -103,7 +94,7 @@ def chosen_recipe(project: Project) -> Recipe:
 
 
 def choose_recipe(project: Project, recipe: Recipe) -> None:
-    """Say how the project will be trained next."""
+    """Set how the project will be trained next."""
     if recipe != chosen_recipe(project):
         with project.change("Change the method or its settings") as change:
             change.write(RECIPE, recipe)
@@ -112,7 +103,7 @@ def choose_recipe(project: Project, recipe: Recipe) -> None:
 def adjust_recipe(project: Project, **choices: Any) -> None:
     """Change some choices of the recipe as it is now. Another method or preset starts from its own settings.
 
-    A tagger's encoder outlasts a change of effort, except to the thesis's, which prescribes its own.
+    A tagger's encoder is kept when the preset changes, except to “thesis”, which has its own.
     """
     if all(getattr(chosen_recipe(project), name) == value for name, value in choices.items()):
         return
@@ -124,3 +115,12 @@ def adjust_recipe(project: Project, **choices: Any) -> None:
             stays = tagger_behind(encoder) and new.method == old.method and new.preset != "thesis"
             new = replace(new, changes={"encoder": encoder} if stays else {})
         change.write(RECIPE, new)
+
+
+def _summary(stored: str, project: Project) -> RunSummary:
+    summary = msgspec.json.decode(stored, type=RunSummary)
+    return replace(summary, recipe=_recipe_in(project, summary.recipe), settings=relocated(summary.settings, project))
+
+
+def _recipe_in(project: Project, recipe: Recipe) -> Recipe:
+    return replace(recipe, changes=relocated(recipe.changes, project))

@@ -20,6 +20,8 @@ TO_REFINE: Document[tuple[str, ...]] = Document("to-refine", tuple[str, ...], ()
 # By category, the patents that are likely examples of it. They are not labels until a person confirms them.
 CANDIDATES: Document[dict[str, tuple[str, ...]]] = Document("candidates", dict[str, tuple[str, ...]], {})
 
+_TREE_CHANGED = "The tree has just been changed in another tab. Look at it, and try again."
+
 
 def waiting_labels(project: Project) -> list[WrittenLabel]:
     """The labels that wait for a tree with their category, less those whose patents have been labelled since."""
@@ -33,7 +35,7 @@ class LabelEffect:
     """What an edit would do to the labels."""
 
     moved: Counter[Role]
-    second_classes: int  # labels of which only the second class changes
+    second_classes: int  # labels of which only the second category changes
     to_refine: Counter[Role]
 
 
@@ -51,7 +53,7 @@ def apply_edit(project: Project, edit: Edit, candidates: Mapping[str, tuple[str,
     """Make an edit, and carry the labels of every role across it, as one step that can be undone."""
     with project.change(edit.summary) as change:
         if change.read(TREE) != edit.before:
-            raise InputError("The tree has just been changed in another tab. Look at it, and try again.")
+            raise InputError(_TREE_CHANGED)
         replace_tree(change, edit.tree, {id_: edit.carry(label) for id_, label in change.labels().items()})
         if candidates:
             change.write(CANDIDATES, {**change.read(CANDIDATES), **candidates})
@@ -84,10 +86,7 @@ def replace_tree(change: Change, tree: Tree, labels: Mapping[str, Label]) -> Non
 
 
 def awaiting_refinement(project: Project) -> list[str]:
-    """The patents, of any role, whose label sits at a node that was split and that nobody has labelled since.
-
-    So too those that another edit, such as a deletion, has left at a parent.
-    """
+    """The patents whose label an edit of the tree has left at a parent, and that nobody has labelled since."""
     with transaction(project.file) as connection:
         return _awaiting(History(connection))
 
@@ -137,7 +136,7 @@ def place_waiting_labels(project: Project, places: Mapping[CategoryPath, str]) -
     with project.change("Place the labels that had no place in the tree") as change:
         tree, waiting = change.read(TREE), waiting_labels(project)
         if any(tree.place_of(node) != node for node in places.values()):
-            raise InputError("The tree has just been changed in another tab. Look at it, and try again.")
+            raise InputError(_TREE_CHANGED)
         paths = {path: tree.names(node) for path, node in places.items()}
         heirs = {
             former: places[path]
@@ -183,7 +182,7 @@ def _place(change: Change, tree: Tree, settled: Mapping[str, Label], written: Se
 
 
 def _succeeding(old: Tree, new: Tree) -> Tree:
-    """The new tree, knowing which of its nodes stand for the old one's under other ids."""
+    """The new tree, with `heirs` that map the old tree's ids to its nodes with the same paths."""
     earlier = {node.id: node.id for node in old.nodes} | old.heirs
     heirs = {former: new.node_at(old.names(place)) for former, place in earlier.items() if former not in new}
     return replace(new, heirs={former: heir for former, heir in heirs.items() if heir})

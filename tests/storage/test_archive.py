@@ -138,7 +138,7 @@ def test_a_bomb_and_an_oversized_project_are_refused_unread(members, monkeypatch
 
 
 def test_a_very_repetitive_project_is_not_taken_for_a_bomb(monkeypatch):
-    monkeypatch.setattr(archive, "SWELLING_ALLOWANCE", 0)
+    monkeypatch.setattr(archive, "EXPANSION_ALLOWANCE", 0)
     project = create_project("Echo")
     project.add_patents([Patent("XX1A1", description="again " * 200_000)])
     assert import_project(exported(project)).patents() == project.patents()

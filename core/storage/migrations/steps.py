@@ -7,11 +7,10 @@ Projects are listed without being migrated, so every format keeps `name` and `br
 
 import importlib
 import sqlite3
-from contextlib import closing, suppress
 from pathlib import Path
 
 from ...domain.errors import InputError
-from ..database import rewriting, transaction, user_version
+from ..database import peek, rewriting, transaction, user_version
 
 STEPS = {
     1: "format_1",
@@ -45,9 +44,7 @@ def stored_version(connection: sqlite3.Connection) -> int:
 
 def refuse_newer(file: Path) -> None:
     """Refuse a later format by its header alone. An ordinary connection would write its journal into the file."""
-    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as peek:
-        if (version := user_version(peek)) > FORMAT_VERSION:
-            check_version(version)
+    check_version(peek(file, "PRAGMA user_version") or FORMAT_VERSION)
 
 
 def check_version(version: int) -> None:
