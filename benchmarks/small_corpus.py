@@ -16,7 +16,7 @@ from core.features.corpus import Corpus
 from core.features.embedding import embed
 from core.features.terms import sections_of
 from core.methods.contract import Category, Task
-from core.methods.instant.method import METHOD, InstantSettings
+from core.methods.instant.method import INSTANT, InstantSettings
 
 PATENTS = 300
 DRAWS = 5
@@ -39,7 +39,7 @@ def scores(case: Benchmark, classes: int, per_class: int, draw: int) -> list[flo
     guesses = []
     for with_keywords in (True, False):
         categories = tuple(Category(leaf, tree.name(leaf), tree[leaf].keywords * with_keywords) for leaf in leaves)
-        model = METHOD.model.fit(Task(case.name, categories, corpus, examples, rest), InstantSettings())
+        model = INSTANT.model.fit(Task(case.name, categories, corpus, examples, rest), InstantSettings())
         guesses.append(np.array(model.classes)[model.predict_proba(corpus, rest).argmax(axis=1)])
     vectors = embed([". ".join(sections_of(patent)) for patent in corpus.patents])
     baseline = LogisticRegression(C=10, max_iter=1000).fit(vectors[: len(taught)], list(examples.values()))

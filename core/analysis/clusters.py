@@ -18,7 +18,7 @@ from ..domain.patents import Patent
 from ..domain.progress import Progress, Step, silent
 from ..domain.tree import fold
 from ..domain.wording import counted
-from ..features.corpus import Corpus
+from ..features.corpus import Corpus, SharedKey
 from ..features.keywords import suggest_keywords
 from ..features.space import FeatureSpace
 from ..features.term_views import principal_axes, unit
@@ -52,6 +52,8 @@ _VAGUE_WORDS = """
     producing product production related structure system systems technique techniques unit use used uses
 """
 _VAGUE = frozenset(_VAGUE_WORDS.split())
+
+_TITLES = SharedKey[Corpus]("titles alone")
 
 
 @dataclass(frozen=True)
@@ -224,7 +226,7 @@ def coherence(counts: csr_array, clusters: Rows) -> float | None:
 
 def keywords_of(corpus: Corpus, rows: Rows, rivals: Rows) -> list[str]:
     """What sets some families apart. The terms of titles lead: they name things, where an abstract's give details."""
-    titles = corpus.shared(keywords_of, lambda: Corpus([Patent(patent.id, patent.title) for patent in corpus.patents]))
+    titles = corpus.shared(_TITLES, lambda: Corpus([Patent(patent.id, patent.title) for patent in corpus.patents]))
     keywords: list[str] = []
     for texts, most in ((titles, _FROM_TITLES), (corpus, KEYWORDS)):
         suggested = suggest_keywords(texts, keywords, rows, rivals=rivals, count=KEYWORDS)

@@ -2,14 +2,14 @@
 
 from ..domain.runs import Recipe, Run
 from ..features.embedding import DEFAULT_ENCODER, NO_ENCODER, needs_torch
-from ..methods.instant.method import METHOD
+from ..methods.instant.method import INSTANT
 from ..storage.project import Project
 from ..storage.runs import chosen_recipe, list_runs
 
 
 def encoder_of(recipe: Recipe) -> str | None:
     """The encoder whose features a training with this recipe stores. Only Instant stores any."""
-    return METHOD.settings(recipe.preset, recipe.changes).encoder if recipe.method == METHOD.name else None
+    return INSTANT.settings(recipe.preset, recipe.changes).encoder if recipe.method == INSTANT.name else None
 
 
 def project_encoder(project: Project, ready_in: Run | None = None) -> str:

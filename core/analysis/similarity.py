@@ -13,7 +13,7 @@ from ..domain.arrays import Rows, Vectors
 from ..domain.errors import InputError
 from ..domain.number_lookup import patent_numbered
 from ..domain.progress import Progress, silent
-from ..features.corpus import Corpus, PreparedCorpus
+from ..features.corpus import Corpus, PreparedCorpus, SharedKey
 from ..features.embedding import NO_ENCODER
 from ..features.space import MEANING, FeatureSpace
 from ..features.term_views import WORDS, TermView, unit
@@ -35,6 +35,8 @@ SHORTLIST = 100
 
 _TOO_LITTLE_TEXT = "This patent has too little text to compare. Add its title or abstract."
 
+_INDEX = SharedKey["Index"]("similarity index")
+
 
 @dataclass(frozen=True, eq=False)
 class Index:
@@ -52,9 +54,9 @@ class Index:
         if reason := why_unavailable(embedding, space.encoder):
             raise InputError(reason)
         if embedding == "doc2vec":
-            return corpus.shared(f"index by {embedding}", lambda: _by_doc2vec(corpus, progress))
+            return corpus.shared(_INDEX.of(embedding), lambda: _by_doc2vec(corpus, progress))
         build = {"combined": _combined, "transformer": _by_meaning, "tfidf": _by_words}[embedding]
-        return corpus.shared(f"index by {embedding} in {space.name}", lambda: build(corpus, space))
+        return corpus.shared(_INDEX.of(embedding, space.name), lambda: build(corpus, space))
 
     @property
     def is_placed(self) -> NDArray[np.bool_]:

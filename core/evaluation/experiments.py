@@ -13,7 +13,7 @@ from ..features.corpus import Corpus
 from ..methods.contract import CannotTrain
 from ..methods.model_store import ModelStore
 from ..methods.runner import train
-from ..methods.table import method_named
+from ..methods.table import METHODS
 from .benchmarks import Benchmark
 from .scores import Scores, score
 from .splits import Split
@@ -31,7 +31,7 @@ class Cell(NamedTuple):
     @property
     def name(self) -> str:
         """Such as `Instant (flat), 10 a category, draw 2`."""
-        method = method_named(self.recipe.method).label
+        method = METHODS[self.recipe.method].label
         return f"{method} ({self.recipe.mode}), {size_in_words(self.per_class)}, draw {self.draw}"
 
 
@@ -50,7 +50,7 @@ class Design:
             raise InputError(f"This split has {len(split.draws)} draws of examples, not {self.draws}.")
         cells: list[Cell] = []
         for recipe in self.recipes:
-            for size in self.sizes if reads_examples(recipe) else (0,):
+            for size in self.sizes if METHODS[recipe.method].reads_examples else (0,):
                 capped = self.thesis_protocol and recipe.mode == "tree"
                 shaped = replace(recipe, examples_per_child=size) if capped else recipe
                 cells += [Cell(shaped, size, draw) for draw in range(1, (self.draws if size else 1) + 1)]
@@ -101,17 +101,12 @@ def run_trial(
     return Trial(*cell, scores, "", run.summary.seconds, trained, len(run.outcomes))
 
 
-def reads_examples(recipe: Recipe) -> bool:
-    """Whether a recipe's method learns from labels at all."""
-    return method_named(recipe.method).reads_examples
-
-
 def side_by_side(trials: Sequence[Trial]) -> dict[PerClass, list[Trial]]:
     """For each number of examples, the scored trials of the first draw. Methods that read none join every group."""
     first = [trial for trial in trials if trial.scores and trial.draw == 1]
-    taught = [trial for trial in first if reads_examples(trial.recipe)]
+    taught = [trial for trial in first if METHODS[trial.recipe.method].reads_examples]
     return {
-        size: [trial for trial in first if trial.per_class == size or not reads_examples(trial.recipe)]
+        size: [trial for trial in first if trial.per_class == size or not METHODS[trial.recipe.method].reads_examples]
         for size in (trial.per_class for trial in taught or first)
     }
 
@@ -159,7 +154,7 @@ def summary_table(trials: Sequence[Trial], *, given_right_parent: bool = True) -
         first = trials[group.index[0]]
         rows.append(
             {
-                "Method": method_named(first.recipe.method).label,
+                "Method": METHODS[first.recipe.method].label,
                 "Mode": first.recipe.mode,
                 "Examples": size_in_words(first.per_class),
                 **{heading: _spread(group[column]) for column, heading in headings.items() if column in table},

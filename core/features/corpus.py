@@ -41,7 +41,7 @@ class Corpus:
 
     def __init__(self, patents: Sequence[Patent]) -> None:
         self.patents = patents
-        self._shared: dict[Hashable, object] = {}
+        self._shared: dict[object, object] = {}
 
     def __len__(self) -> int:
         return len(self.patents)

@@ -176,6 +176,10 @@ class Method(Generic[Settings]):
 class MethodTable(dict[str, Method[Any]]):
     """Methods by name."""
 
+    def add(self, method: Method[Any]) -> None:
+        """Offer a method, after those that were added before it."""
+        self[method.name] = method
+
     def __missing__(self, name: str) -> Method[Any]:
         raise InputError(f"There is no method “{name}”. The methods are {', '.join(self)}.")
 

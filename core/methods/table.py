@@ -6,23 +6,20 @@ from ..domain.runs import Recipe
 from .contract import Method, MethodTable
 from .ensemble import ensemble_of
 from .finetuned_bert.method import FINETUNED_BERT
-from .instant.method import METHOD
+from .instant.method import INSTANT
 from .keyword_search import KEYWORD_SEARCH
 from .labellr import LABELLR
 from .lotclass.method import LOTCLASS
 from .mixtext.method import MIXTEXT
 
 METHODS = MethodTable()
-_ROWS: tuple[Method[Any], ...] = (
-    METHOD,
-    LOTCLASS,
-    MIXTEXT,
-    LABELLR,
-    ensemble_of(METHODS),
-    FINETUNED_BERT,
-    KEYWORD_SEARCH,
-)
-METHODS.update({method.name: method for method in _ROWS})
+METHODS.add(INSTANT)
+METHODS.add(LOTCLASS)
+METHODS.add(MIXTEXT)
+METHODS.add(LABELLR)
+METHODS.add(ensemble_of(METHODS))
+METHODS.add(FINETUNED_BERT)
+METHODS.add(KEYWORD_SEARCH)
 
 
 def method_named(name: str) -> Method[Any]:

@@ -39,7 +39,7 @@ from ..jobs.remote_encoding import LANE, encoders_of, submit_encoding
 from ..jobs.remote_experiments import run_experiment_on
 from ..methods import ensemble
 from ..methods.model_store import ModelStore
-from ..methods.table import method_named
+from ..methods.table import METHODS
 from ..readers.tables.writing import table_csv
 from ..storage.audits import audited_patent_ids
 from ..storage.database import now, transaction
@@ -129,7 +129,7 @@ def experiment_job(payload: dict[str, Any], progress: Progress) -> None:
     case = Benchmark(project.id, prepared, tree, truth, split)
     trials = _run(case, design, project.models_folder, payload.get("scheduler", ""), progress)
     counts = tree.totals(label.node for label in truth if label.patent_id in split.test)
-    methods = listed(list(dict.fromkeys(method_named(recipe.method).label for recipe in design.recipes)))
+    methods = listed(list(dict.fromkeys(METHODS[recipe.method].label for recipe in design.recipes)))
     with project.writing() as connection:
         values = f"{methods}, {now()[:10]}", as_json(Experiment(design, tree, counts, trials))
         connection.execute("INSERT INTO experiments (title, record) VALUES (?, ?)", values)

@@ -14,7 +14,7 @@ from ..analysis.labelling.working_model import Learner, WorkingModel
 from ..domain.progress import Progress
 from ..domain.runs import Recipe, Run
 from ..domain.tree import NOT_SORTED, ROOT
-from ..features.corpus import PreparedCorpus
+from ..features.corpus import PreparedCorpus, SharedKey
 from ..features.keywords import has_wildcard, pattern_of, wildcard_advice
 from ..features.space import FeatureSpace
 from ..features.terms import comparable, spelt_terms
@@ -55,6 +55,8 @@ __all__ = [
     "wildcard_advice",
     "word_matcher",
 ]
+
+_LEARNER = SharedKey[Learner]("learner")
 
 
 @dataclass(frozen=True)
@@ -136,4 +138,4 @@ def word_matcher(terms: Sequence[str]) -> Callable[[str], bool]:
 
 def _learner(prepared: PreparedCorpus, encoder: str) -> Learner:
     # Kept with the corpus, so that it goes when the patents change.
-    return prepared.corpus.shared((Learner, encoder), lambda: Learner(prepared, InstantSettings(encoder)))
+    return prepared.corpus.shared(_LEARNER.of(encoder), lambda: Learner(prepared, InstantSettings(encoder)))

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ..analysis.landscape import Landscape
-from ..features.corpus import PreparedCorpus
+from ..features.corpus import PreparedCorpus, SharedKey
 from ..jobs import queue
 from ..readers.google_patents.cache import PageCache
 from ..storage.archive import SUFFIX, export_project, export_warning, import_project
@@ -55,6 +55,8 @@ __all__ = [
     "unreadable_projects",
 ]
 
+_AS_IN_A_RUN = SharedKey[PreparedCorpus]("an earlier run's families")
+
 
 def corpus_key(project: Project) -> str:
     """Differs after any change that affects the project's `PreparedCorpus`."""
@@ -68,7 +70,7 @@ def corpus_of_landscape(landscape: Landscape, present: PreparedCorpus) -> Prepar
     if (present.families, present.owner_merges) == (setup.families, merges) and not landscape.changed_patents:
         return present
     return present.corpus.shared(
-        (PreparedCorpus, setup.families, repr(merges), landscape.changed_patents),
+        _AS_IN_A_RUN.of(setup.families, repr(merges), landscape.changed_patents),
         lambda: PreparedCorpus.of_families(setup.families, landscape.patents, merges, setup.withheld_codes),
     )
 

@@ -29,7 +29,7 @@ from ..domain.labels import UNSURE
 from ..domain.number_lookup import patents_numbered
 from ..domain.patents import Patent
 from ..domain.progress import Progress, silent
-from ..features.corpus import PreparedCorpus
+from ..features.corpus import PreparedCorpus, SharedKey
 from ..features.embedding import DEFAULT_ENCODER, NO_ENCODER
 from ..features.space import FeatureSpace
 from ..readers.files import read_patents
@@ -60,6 +60,8 @@ __all__ = [
 ]
 
 LISTED = 25
+
+_POINTS = SharedKey[Vectors]("map points")
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,9 @@ class MapData:
 
     def points(self, progress: Progress = silent) -> Vectors:
         """Where each family lies on the map."""
-        return self.prepared.corpus.shared((lay_out, self.space.name), lambda: lay_out(self.space.fitted.own, progress))
+        return self.prepared.corpus.shared(
+            _POINTS.of(self.space.name), lambda: lay_out(self.space.fitted.own, progress)
+        )
 
     def index(self, embedding: Embedding, progress: Progress = silent) -> Index:
         """The families as vectors in an embedding."""

@@ -11,7 +11,7 @@ from core.storage.folders import SOURCE_ROOT
 
 def test_the_dashboard_learns_the_device_without_importing_torch():
     script = (
-        "import sys; from core.encoders.devices import probe_device; import core.methods.estimates, core.methods.table;"
+        "import sys; from core.features.devices import probe_device; import core.methods.table;"
         "print(probe_device().kind, 'torch' in sys.modules)"
     )
     answer = subprocess.run([sys.executable, "-c", script], cwd=SOURCE_ROOT, capture_output=True, text=True, check=True)

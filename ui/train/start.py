@@ -32,7 +32,7 @@ def require_setup(project: Project) -> Setup:
 
 
 def recipe_in_words(recipe: Recipe) -> str:
-    """Such as `MixText, Quick, node by node`."""
+    """Such as `MixText, Quick, level by level`."""
     return f"{methods.METHODS[recipe.method].label}, {recipe.preset.capitalize()}, {MODES[recipe.mode].lower()}"
 
 

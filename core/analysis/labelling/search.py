@@ -12,7 +12,7 @@ from ...domain.arrays import Rows
 from ...domain.errors import InputError
 from ...domain.number_lookup import patent_numbered, patents_numbered
 from ...domain.tree import Tree
-from ...features.corpus import Corpus
+from ...features.corpus import Corpus, SharedKey
 from ...features.keywords import has_wildcard, pattern_of, rows_with, written_out
 from ...features.space import FeatureSpace
 from ...storage.decisions import IN_AN_AUDIT
@@ -22,6 +22,8 @@ from .working_model import WorkingModel
 
 _PHRASE_OR_WORD = re.compile(r'["“”]([^"“”]+)["“”]|([^\s"“”]*\w[^\s"“”]*)')
 _EXCLUDED = re.compile(rf"\bNOT\s+(?:{_PHRASE_OR_WORD.pattern})")
+
+_OWNERS = SharedKey[Sequence[str]]("owners' names")
 
 
 def proposals(labelling: LabellingState, model: WorkingModel, node: str) -> list[int]:
@@ -95,7 +97,7 @@ def _rows_naming(corpus: Corpus, phrase: str) -> Rows:
         return [_spaced(" ".join(patent.assignee)) for patent in corpus.patents]
 
     name = pattern_of(phrase) if has_wildcard(phrase) else re.compile(re.escape(_spaced(phrase)))
-    owned = [bool(names.strip() and name.search(names)) for names in corpus.shared(_rows_naming, owners)]
+    owned = [bool(names.strip() and name.search(names)) for names in corpus.shared(_OWNERS, owners)]
     return np.union1d(rows_with(corpus, phrase), np.flatnonzero(owned))
 
 

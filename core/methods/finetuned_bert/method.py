@@ -16,9 +16,7 @@ class FinetunedBertSettings(EncoderSettings):
     sampled_tokens: SampledTokens = 64
     epochs: Annotated[float, offered("Passes over the examples", "Epochs. 0 gives the starting point.", 0, 100)] = 3.0
     batch_size: Annotated[int, offered("Examples in a step", "Batch size.", 1, 512)] = 32
-    encoder_rate: Annotated[float, offered("Learning speed of the language model", "Peak learning rate.", 0, 0.01)] = (
-        5e-5
-    )
+    encoder_rate: Annotated[float, offered("Learning speed of the language model", "Its peak rate.", 0, 0.01)] = 5e-5
     word_rate: Annotated[
         float,
         offered("Learning speed of single words", "Peak rate of word embeddings. Rare terms need a high one.", 0, 0.1),

@@ -29,7 +29,7 @@ def _seconds(settings: InstantSettings, work: Workload) -> float:
     return work.counting_seconds + (0 if settings.encoder == NO_ENCODER else work.patents / EMBEDDED_A_SECOND)
 
 
-METHOD = Method(
+INSTANT = Method(
     name="instant",
     label="Instant",
     summary="Sorts in seconds from keywords, examples or both. Reads text, codes, owners, inventors and citations.",

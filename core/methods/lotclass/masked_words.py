@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from torch import Tensor, nn
 
 from ...domain.arrays import Rows
@@ -14,8 +16,9 @@ from ...features.corpus import Corpus, SharedKey
 from ...features.pretrained import load_pretrained
 from ..neural.backbone import Backbone
 from ..neural.inputs import Inputs
-from .formulas import WordIds, is_content_word
 from .method import LotClassSettings
+
+WordIds = NDArray[np.integer]
 
 REPLACEMENTS = 50
 POSITIONS_AT_ONCE = 512  # each takes a score for every word in the vocabulary
@@ -23,6 +26,11 @@ NEARBY_TOKENS = 20
 HEADS = {"bert": ("cls",), "distilbert": ("vocab_transform", "activation", "vocab_layer_norm", "vocab_projector")}
 _MODEL = SharedKey[tuple[Backbone, nn.Module]]("masked-word model")
 _PASS = SharedKey["MaskedWords"]("masked-word pass")
+
+
+def is_content_word(token: str) -> bool:
+    """Alphabetic, which rules out `##` pieces, and neither a single letter nor a stop word."""
+    return token.isalpha() and len(token) > 1 and token.lower() not in ENGLISH_STOP_WORDS
 
 
 @dataclass(frozen=True)

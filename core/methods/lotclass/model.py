@@ -12,12 +12,10 @@ from ...domain.arrays import Rows
 from ...domain.progress import Progress, Step, silent
 from ...domain.runs import Report
 from ..contract import CannotTrain, Task
-from ..neural.checks import Findings, without_unusable_texts
-from ..neural.classifier import NeuralClassifier, on_device, predict
+from ..neural.classifier import Findings, NeuralClassifier, on_device, predict, without_unusable_texts
 from ..neural.inputs import Inputs
 from ..neural.network import FEW_LABELS, Head, Network, Shape, start_from_probe
 from ..neural.runtime import Batch, Plan, endless_batches, optimise
-from .formulas import self_training_targets
 from .masked_words import MaskedWords
 from .method import LotClassSettings
 from .vocabulary import WANTED_MATCHES, Match, find_matches
@@ -69,6 +67,15 @@ def predict_masked_categories(
     rates = network.rates(settings.encoder_rate, settings.head_rate, head)
     with on_device(inputs, network, head, dropout=settings.dropout):
         optimise(Plan("Learning from the matches", steps, rates), batch_at, inputs.runtime, progress)
+
+
+def self_training_targets(probabilities: Tensor, class_sizes: Tensor) -> Tensor:
+    """Square each probability, divide it by its class's total, and renormalise each row.
+
+    The division pulls the classes towards the given relative sizes, which in the paper are equal.
+    """
+    weights = class_sizes * probabilities.square() / probabilities.sum(dim=0).clamp_min(1e-12)
+    return weights / weights.sum(dim=1, keepdim=True)
 
 
 def self_train(

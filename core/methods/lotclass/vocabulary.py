@@ -2,19 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...domain.arrays import Rows
 from ...domain.progress import Progress, Step
 from ..contract import CannotTrain, Category, Task
-from ..neural.checks import Findings
+from ..neural.classifier import Findings
 from ..neural.settings import text_of
-from .formulas import filter_vocabularies, lead_over_others, most_predicted, overlaps, relaxed_threshold
-from .masked_words import MaskedWords, Span
+from .masked_words import MaskedWords, Span, WordIds, is_content_word
 from .method import LotClassSettings
 
 BETWEEN_WORDS = r"[\s\-‐‑–]+"
@@ -53,17 +53,6 @@ def spans_of(keywords: Sequence[str], text: str) -> list[tuple[int, int, str]]:
         if not outermost or end > outermost[-1][1]:
             outermost.append((start, end, keyword))
     return outermost
-
-
-@lru_cache(maxsize=4096)
-def _pattern(keyword: str) -> re.Pattern[str]:
-    if (stem := re.sub(r"(?<=\w\w)(y|ies)$", "", keyword)) != keyword:
-        endings = "ys?|ies?"
-    else:
-        stem = re.sub(r"(?<=\w\w[^s])s$", "", keyword)
-        endings = "|s|es" if stem == keyword else "|s|ses"  # “lens” only looks like a plural
-    phrase = BETWEEN_WORDS.join(re.escape(word) for word in stem.split())
-    return re.compile(rf"(?<!\w){phrase}(?:{endings})(?!\w)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -122,6 +111,59 @@ def find_matches(
         for word in own
     ]
     return matches
+
+
+def most_predicted(replacements: Sequence[WordIds], size: int, *, equal_weight: bool) -> list[int]:
+    """The words most often among the replacements of a class's keywords, given one table of uses a keyword.
+
+    Each appearance counts 1, whatever its rank. With `equal_weight`, it counts 1 divided by the keyword's uses.
+    """
+    votes: dict[int, float] = {}
+    for uses in replacements:
+        for word, count in Counter(uses.T.ravel().tolist()).items():  # rank by rank, which settles ties
+            votes[word] = votes.get(word, 0) + (count / len(uses) if equal_weight else count)
+    return sorted(votes, key=votes.__getitem__, reverse=True)[:size]
+
+
+def filter_vocabularies(candidates: Sequence[Sequence[str]], keywords: Sequence[Collection[str]]) -> list[list[str]]:
+    """Keep the content words that only one class has, and each class's own keywords. Nothing is refilled."""
+    owners = Counter(word for words in candidates for word in words)
+    return [
+        [word for word in words if word in own or (owners[word] == 1 and is_content_word(word))]
+        for words, own in zip(candidates, keywords, strict=True)
+    ]
+
+
+def overlaps(replacements: WordIds, vocabulary: WordIds) -> NDArray[np.intp]:
+    """For each position, how many of its replacements are in a category vocabulary."""
+    counts: NDArray[np.intp] = np.isin(replacements, vocabulary, kind="table").sum(axis=1)
+    return counts
+
+
+def relaxed_threshold(best_overlaps: NDArray[np.intp], threshold: int, wanted: int, floor: int) -> int:
+    """The highest threshold, down to a floor, that the best overlap of `wanted` patents exceeds."""
+    while threshold > floor and np.sum(best_overlaps > threshold) < wanted:
+        threshold -= 1
+    return threshold
+
+
+def lead_over_others(counts: Mapping[int, int]) -> dict[int, int]:
+    """For each class that a patent matches, its matches less those of the best other class."""
+    return {
+        column: count - max((other for rival, other in counts.items() if rival != column), default=0)
+        for column, count in counts.items()
+    }
+
+
+@lru_cache(maxsize=4096)
+def _pattern(keyword: str) -> re.Pattern[str]:
+    if (stem := re.sub(r"(?<=\w\w)(y|ies)$", "", keyword)) != keyword:
+        endings = "ys?|ies?"
+    else:
+        stem = re.sub(r"(?<=\w\w[^s])s$", "", keyword)
+        endings = "|s|es" if stem == keyword else "|s|ses"  # “lens” only looks like a plural
+    phrase = BETWEEN_WORDS.join(re.escape(word) for word in stem.split())
+    return re.compile(rf"(?<!\w){phrase}(?:{endings})(?!\w)", re.IGNORECASE)
 
 
 def _keyword_uses(

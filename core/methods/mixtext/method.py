@@ -34,9 +34,7 @@ class MixTextSettings(EncoderSettings):
     ] = True
     encoder_rate: Annotated[float, offered("Learning speed of the language model", "Learning rate.", 0, 0.01)] = 1e-4
     head_rate: Annotated[float, offered("Learning speed of the classifier", "The head's learning rate.", 0, 1)] = 4e-4
-    scheduled: Annotated[bool, offered("Slow down towards the end", "Warm-up, linear decay and gradient clipping.")] = (
-        True
-    )
+    scheduled: Annotated[bool, offered("Slow down towards the end", "Warm-up, decay and gradient clipping.")] = True
     alpha: Annotated[
         float,
         offered("Strength of mixing", "Beta's alpha. 16 mixes two texts almost evenly, and 0 not at all.", 0, 100),
@@ -47,9 +45,7 @@ class MixTextSettings(EncoderSettings):
     unlabelled_weight: Annotated[
         float, offered("Weight of guesses", "Weight of the KL loss after its ramp-up.", 0, 100)
     ] = 6.0
-    ramp_up: Annotated[float, offered("Time until guesses count fully", "Ramp-up, as a share of the steps.", 0, 1)] = (
-        0.1
-    )
+    ramp_up: Annotated[float, offered("Time until guesses count fully", "A share of the steps.", 0, 1)] = 0.1
     hinge_weight: Annotated[
         float, offered("Push towards confident answers", "Weight of the entropy margin.", 0, 10)
     ] = 0.0
@@ -93,12 +89,11 @@ def _seconds(settings: MixTextSettings, work: Workload) -> float:
     costs, guessed = Costs(settings, work), settings.unlabelled_batch * settings.use_unlabelled
     step = (settings.labelled_batch + guessed) * costs.training + guessed * costs.training / 3 + STEP_SECONDS
     steps = settings.steps_for(costs.examples, (costs.patents - costs.examples) * settings.use_unlabelled)
-    finding = masked_word_seconds(LotClassSettings(encoder=settings.finding_encoder), work) * bool(
-        settings.found_examples
-    )
+    finding = LotClassSettings(encoder=settings.finding_encoder)
+    reading = costs.reading + (masked_word_seconds(finding, work) if settings.found_examples else 0)
     translated = min(work.patents, work.tasks * settings.translated_patents) * bool(settings.translation_model)
     translating = translated * TRANSLATION_SECONDS / (10 if work.device.is_gpu else 1)
-    return costs.total(costs.reading + finding, step * steps) + translating
+    return costs.total(reading, step * steps) + translating
 
 
 MIXTEXT = Method(

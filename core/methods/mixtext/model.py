@@ -15,8 +15,7 @@ from ...domain.progress import Progress, silent
 from ..contract import Task
 from ..lotclass.method import LotClassSettings
 from ..lotclass.vocabulary import find_matches
-from ..neural.checks import Findings, without_unusable_texts
-from ..neural.classifier import NeuralClassifier, on_device
+from ..neural.classifier import Findings, NeuralClassifier, on_device, without_unusable_texts
 from ..neural.inputs import Inputs
 from ..neural.network import FEW_LABELS, Network
 from ..neural.runtime import Batch, Plan, endless_batches, optimise

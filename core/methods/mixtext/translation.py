@@ -11,7 +11,7 @@ from ...domain.progress import Progress, Step
 from ...features.corpus import SharedKey
 from ...features.pretrained import Pretrained, load_pretrained
 from ..contract import Task
-from ..neural.checks import Findings
+from ..neural.classifier import Findings
 from ..neural.runtime import Runtime
 from ..neural.settings import text_of
 from .method import MixTextSettings

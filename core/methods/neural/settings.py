@@ -40,9 +40,7 @@ LONGEST_SECTION = 512 * 16
 class EncoderSettings:
     """How text is read, and how much of the encoder learns."""
 
-    encoder: Annotated[str, offered("Language model", "A BERT-like encoder: its Hugging Face name, or a folder.")] = (
-        MINILM
-    )
+    encoder: Annotated[str, offered("Language model", "A BERT-like model's Hugging Face name or folder.")] = MINILM
     max_tokens: MaxTokens = 160
     title_first: Annotated[bool, offered("Read the title first", "Otherwise the text starts with the abstract.")] = True
     skip_short_texts: Annotated[
@@ -53,9 +51,7 @@ class EncoderSettings:
         bool, offered("Start from a simple classifier", "A logistic regression on the frozen encoder (a probe).")
     ] = True
     sampled_tokens: SampledTokens = 32
-    dropout: Annotated[bool, offered("Dropout", "The encoder's own dropout while training. It is slow on a CPU.")] = (
-        False
-    )
+    dropout: Annotated[bool, offered("Dropout", "The encoder's own, in training. It is slow on a CPU.")] = False
     mixed_precision: Annotated[bool, offered("Faster arithmetic", "Mixed precision, where the device has it.")] = True
 
     def frozen_layers(self, depth: int) -> int | None:

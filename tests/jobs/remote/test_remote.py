@@ -56,7 +56,7 @@ def instead_of_training(cluster):
     """Have the workers evaluate an expression in place of some cells."""
 
     def patch(condition, expression):
-        trial = f"lambda c, t, s, cell, shelf, progress: {expression} if {condition} else it.real(c, t, s, cell, shelf, progress)"  # noqa: E501
+        trial = f"lambda c, t, s, cell, store, progress: {expression} if {condition} else it.real(c, t, s, cell, store, progress)"  # noqa: E501
         for name in WORKERS:
             keep = "vars(it).setdefault('real', it.run_trial)"
             cluster.evaluate(name, "jobs.remote_experiments", f"{keep} and setattr(it, 'run_trial', {trial})")

@@ -11,7 +11,7 @@ from core.features import space
 from core.features.corpus import Corpus
 from core.methods.contract import CannotTrain, Category, Task
 from core.methods.instant.matrices import matrices_of
-from core.methods.instant.method import METHOD, InstantSettings
+from core.methods.instant.method import INSTANT, InstantSettings
 from core.methods.instant.model import InstantModel
 from core.methods.model_store import ModelStore
 from tests.stand_ins.tiny_bert import CODES, FILLER, TOPICS, toy_patents, toy_task
@@ -248,12 +248,12 @@ def test_a_patent_is_sorted_alike_in_any_company_even_past_the_anchors(monkeypat
 
 
 def test_retrains_share_one_saved_space_even_after_a_restart(tmp_path):
-    store, steps = ModelStore(tmp_path / "shelf"), []
-    store.fit(METHOD, WORDS_ONLY, toy_task()[0])
-    retrained = store.fit(METHOD, WORDS_ONLY, toy_task(examples=2)[0], steps.append)
+    store, steps = ModelStore(tmp_path / "store"), []
+    store.fit(INSTANT, WORDS_ONLY, toy_task()[0])
+    retrained = store.fit(INSTANT, WORDS_ONLY, toy_task(examples=2)[0], steps.append)
     assert [step.stage for step in steps] == ["Learning the categories"]
     assert np.allclose(retrained.probabilities, sort(toy_task(examples=2)[0])[2], atol=1e-6)
-    assert sorted(folder.name.startswith("instant-space") for folder in (tmp_path / "shelf").iterdir()) == [0, 0, 1]
+    assert sorted(folder.name.startswith("instant-space") for folder in (tmp_path / "store").iterdir()) == [0, 0, 1]
 
 
 def test_it_explains_in_the_patents_own_words_and_finds_similar_ones():
@@ -268,7 +268,7 @@ def test_it_explains_in_the_patents_own_words_and_finds_similar_ones():
 
 def test_only_other_encoders_need_torch():
     encoders = ("none", InstantSettings().encoder, "mpi-inno-comp/paecter")
-    assert [METHOD.uses_torch(InstantSettings(encoder)) for encoder in encoders] == [False, False, True]
+    assert [INSTANT.uses_torch(InstantSettings(encoder)) for encoder in encoders] == [False, False, True]
 
 
 @pytest.mark.real_model

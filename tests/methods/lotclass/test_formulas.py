@@ -3,15 +3,15 @@ import pytest
 from torch import tensor
 from torch.testing import assert_close
 
-from core.methods.lotclass.formulas import (
+from core.methods.lotclass.method import LOTCLASS
+from core.methods.lotclass.model import self_training_targets
+from core.methods.lotclass.vocabulary import (
     filter_vocabularies,
     lead_over_others,
     most_predicted,
     overlaps,
     relaxed_threshold,
-    self_training_targets,
 )
-from core.methods.lotclass.method import LOTCLASS
 
 
 def test_a_frequent_keyword_drowns_a_rare_one_unless_they_have_an_equal_weight():

@@ -9,7 +9,7 @@ from core.methods.lotclass.masked_words import MaskedWords
 from core.methods.lotclass.method import LOTCLASS
 from core.methods.lotclass.model import LotClass
 from core.methods.lotclass.vocabulary import find_matches
-from core.methods.neural.checks import Findings
+from core.methods.neural.classifier import Findings
 from core.methods.neural.inputs import Inputs
 from tests.stand_ins.tiny_bert import RELATIVES, TOPICS, build_encoder, toy_task
 
@@ -99,5 +99,5 @@ def test_thresholds_adapt_to_a_small_corpus_except_in_the_thesis_preset(tiny_ber
 
 def test_a_keyword_of_two_classes_is_dropped_with_a_note(task, tiny_bert):
     report = LotClass.fit(with_keywords(task, Sensors=("sensor", "Anode")), settings_for(tiny_bert)).report
-    assert "Keywords of more than one class were not used: anode." in report.notes
+    assert "Keywords of more than one category were not used: anode." in report.notes
     assert "anode" not in [row["Keyword"] for row in report.tables["Keyword hits"]]

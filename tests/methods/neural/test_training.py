@@ -15,7 +15,7 @@ from core.domain.patents import Patent
 from core.features.corpus import Corpus
 from core.features.devices import Device, detect_device
 from core.methods.finetuned_bert.model import log_shares
-from core.methods.neural.checks import collapse_warnings
+from core.methods.neural.classifier import collapse_warnings
 from core.methods.neural.network import Head, Network, Probe, Shape, start_from_probe
 from core.methods.neural.runtime import endless_batches, rate_factor
 from core.methods.table import METHODS
@@ -120,11 +120,11 @@ def test_saved_models_share_one_encoder_and_outlive_its_folder(tiny_bert, tmp_pa
     source, (task, _) = shutil.copytree(tiny_bert, tmp_path / "source"), toy_task()
     for name in FROM_SCRATCH:
         model, predictions = fit(name, str(source), task)
-        (tmp_path / "shelf" / name).mkdir(parents=True)
-        model.save(tmp_path / "shelf" / name)
-    assert len(list((tmp_path / "shelf").glob("encoder-*"))) == 1
+        (tmp_path / "store" / name).mkdir(parents=True)
+        model.save(tmp_path / "store" / name)
+    assert len(list((tmp_path / "store").glob("encoder-*"))) == 1
     source.rename(tmp_path / "gone")
-    reloaded = type(model).load((tmp_path / "shelf").rename(tmp_path / "moved") / name)
+    reloaded = type(model).load((tmp_path / "store").rename(tmp_path / "moved") / name)
     assert np.allclose(reloaded.predict_proba(Corpus(task.corpus.patents), task.corpus.rows), predictions, atol=1e-6)
 
 

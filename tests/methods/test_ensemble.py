@@ -40,7 +40,7 @@ def test_finished_members_are_reused_and_averaged(tmp_path):
     task, _ = toy_task()
     store = ModelStore(tmp_path / "models")
     routed_otherwise = replace(task, unlabelled=task.unlabelled[:-5])
-    first = store.fit(method.METHOD, method.InstantSettings("none"), routed_otherwise)
+    first = store.fit(method.INSTANT, method.InstantSettings("none"), routed_otherwise)
     ensemble = store.fit(ENSEMBLE, replace(QUICK_PAIR, voting="soft"), task)
     second = store.fit(labellr.LABELLR, labellr.LABELLR.settings(), task)
     assert second.reused

@@ -9,13 +9,13 @@ def one_patent(*votes):
 
 
 def test_columns_are_aligned_by_class_id():
-    ballot = aligned(np.array([[0.75, 0.25]]), ("c", "a"), ("a", "b", "c"))
-    assert np.array_equal(ballot, [[0.25, np.nan, 0.75]], equal_nan=True)
+    vote = aligned(np.array([[0.75, 0.25]]), ("c", "a"), ("a", "b", "c"))
+    assert np.array_equal(vote, [[0.25, np.nan, 0.75]], equal_nan=True)
 
 
 def test_soft_voting_averages_those_who_vote():
-    ballots = one_patent([0.6, 0.2, 0.2], [0.2, 0.8, np.nan], [0, 0, 0])
-    assert soft_vote(ballots)[0] == pytest.approx([0.4, 0.5, 0.1])
+    votes = one_patent([0.6, 0.2, 0.2], [0.2, 0.8, np.nan], [0, 0, 0])
+    assert soft_vote(votes)[0] == pytest.approx([0.4, 0.5, 0.1])
 
 
 def test_hard_voting_follows_the_majority_and_breaks_ties_softly():
@@ -33,7 +33,7 @@ def test_a_member_has_no_say_against_a_class_it_does_not_know():
     assert weighted_vote(one_patent([0.1, 0.1, 0.8], [0.5, 0.5, np.nan]), [1, 1])[0, 2] > 0.75
 
 
-@pytest.mark.parametrize("vote", [soft_vote, hard_vote, lambda ballots: weighted_vote(ballots, [1, 1])])
+@pytest.mark.parametrize("vote", [soft_vote, hard_vote, lambda votes: weighted_vote(votes, [1, 1])])
 def test_where_all_abstain_so_does_the_ensemble(vote):
     assert vote(one_patent([0, 0], [0, np.nan])).tolist() == [[0, 0]]
 
