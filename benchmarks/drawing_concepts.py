@@ -14,7 +14,7 @@ from core.cli.console import ConsoleProgress
 from core.evaluation.drawings import cross_validate
 from core.methods.drawings.ahdh import ahdh
 from core.methods.drawings.features import Features
-from core.methods.drawings.learning import coded
+from core.methods.drawings.learning import encode_labels
 from core.methods.drawings.settings import Settings
 from core.readers.figures.pictures import ImageFile, ink_of
 from core.readers.figures.reading import read_path
@@ -32,12 +32,11 @@ def speed(folder: Path, table: pd.DataFrame) -> None:
 def accuracy(folder: Path, table: pd.DataFrame, target: str, settings: Settings) -> None:
     """Macro F1 over the table's own folds."""
     reading, progress = read_path(folder / "figures.csv"), ConsoleProgress()
-    images = {drawing.figure.id: drawing.image for drawing in reading.drawings}
     figures = [drawing.figure for drawing in reading.drawings]
     print(f"{len(figures):,} figures read, {len(reading.skipped):,} skipped")
-    features = Features.of(figures, lambda figure: images[figure.id], settings, progress)
+    features = Features.of_drawings(reading.drawings, settings, progress)
     rows = table.set_index("file").loc[[figure.file for figure in figures]]
-    concepts, truth = coded(rows[target].tolist())
+    concepts, truth = encode_labels(rows[target].tolist())
     folds = rows["fold"].to_numpy(np.intp)
 
     start, busy = time.perf_counter(), time.process_time()

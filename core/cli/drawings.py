@@ -1,23 +1,15 @@
 """The `drawings` command."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
-import numpy as np
 
-from ..domain.errors import EncoderUnavailable, InputError
+from ..domain.errors import InputError
 from ..domain.figures import Drawing
 from ..domain.progress import Progress
 from ..domain.wording import counted
-from ..evaluation.drawings import HeldOut, cautions, concept_table, score_statement, shortcomings, train
-from ..features.embedding import embed
-from ..methods.drawings.features import Features, encoder_folder
-from ..methods.drawings.learning import coded
-from ..methods.drawings.settings import DEFAULT_ENCODER, STEPS, Settings, Steps
-from ..readers.figures.reading import read_path
-from ..readers.tables.writing import table_csv
-from ..storage.folders import write_whole
+from ..methods.drawings.settings import STEPS, Settings, Steps
+from ..services import drawings as service
 from .console import ConsoleProgress, OutputTable, print_some, refuse_overwriting
 
 FIGURES = click.Path(exists=True, path_type=Path)
@@ -27,7 +19,7 @@ FIGURES = click.Path(exists=True, path_type=Path)
 @click.argument("figures", type=FIGURES)
 @click.option("--train", "labelled", required=True, type=FIGURES, help="The figures to learn from, with concepts.")
 @click.option("--out", required=True, type=OutputTable(), help="The CSV file to write.")
-@click.option("--encoder", metavar="NAME", help=f"A DINOv2 model or folder, or “none”.  [default: {DEFAULT_ENCODER}]")
+@click.option("--encoder", metavar="NAME", help=f"A DINOv2 model or folder, or “none”.  [default: {Settings.encoder}]")
 @click.option(
     "--language-model",
     metavar="NAME",
@@ -59,21 +51,19 @@ def drawings(
     if not examples:
         raise InputError(f"No figure of {labelled.name} has a concept. Its table needs a column “concept”.")
     labels = [drawing.concept for drawing in examples]
-    concepts, _ = coded(labels)
+    concepts, _ = service.encode_labels(labels)
     unsorted = _read(figures, progress)
-    print_some(cautions([drawing.figure for drawing in examples], labels))
+    print_some(service.cautions([drawing.figure for drawing in examples], labels))
 
-    encoder = _model(encoder, DEFAULT_ENCODER, encoder_folder)
-    language_model = _model(language_model, Settings.language_model, lambda name: embed(concepts, name))
-    settings = Settings(encoder, language_model, pool, steps, trees, seed=seed)
-    images = {drawing.figure.id: drawing.image for drawing in examples + unsorted}
-    features = Features.of([d.figure for d in examples + unsorted], lambda f: images[f.id], settings, progress)
-    trained = train(features.take(np.arange(len(examples))), labels, settings, progress, scored=None if scores else ())
-    asked = features.take(np.arange(len(examples), len(features.figures)))
-    write_whole(out, table_csv(concept_table(asked.figures, concepts, trained.model.probabilities(asked))))
-    print_some(shortcomings(trained.model.manifest, trained.held_out, settings))
+    models = service.chosen_models(encoder, language_model, lambda warning: click.echo(warning, err=True))
+    settings = Settings(*models, pool, steps, trees, seed=seed)
+    trained = service.sort_files(examples, unsorted, settings, out, scores, progress)
+    print_some(service.shortcomings(trained.model.manifest, trained.held_out, settings))
     if scores:
-        _print_scores(trained.held_out, steps)
+        click.echo(service.score_statement(trained.held_out))
+    if held_out := trained.held_out:
+        click.echo(f"\nMacro F, on patents that were held out\n{held_out.summary().round(1).to_string()}")
+        click.echo(f"\n{STEPS[steps]}\n{held_out.table(steps).round(1).to_string()}\n")
     click.echo(
         f"Sorted {counted(len(unsorted), 'figure')} into {counted(len(concepts), 'concept')}, "
         f"from {counted(len(examples), 'example')}."
@@ -81,7 +71,7 @@ def drawings(
 
 
 def _read(path: Path, progress: Progress) -> list[Drawing]:
-    reading = read_path(path, progress)
+    reading = service.read_path(path, progress)
     if not reading.drawings:
         why = f" {reading.skipped[0].name}: {reading.skipped[0].reason}" if reading.skipped else ""
         raise InputError(f"{path.name} holds no figure that can be read.{why}")
@@ -89,23 +79,3 @@ def _read(path: Path, progress: Progress) -> list[Drawing]:
     for remark in reading.skipped:
         click.echo(f"  {remark.name}: {remark.reason}", err=True)
     return reading.drawings
-
-
-def _model(asked_for: str | None, default: str, load: Callable[[str], object]) -> str:
-    """The name of a model, or "" for none. Only a default may be done without."""
-    if asked_for:
-        return "" if asked_for.casefold() == "none" else asked_for
-    try:
-        load(default)
-    except EncoderUnavailable as error:
-        click.echo(f"{error} Going on without it, which is less accurate.", err=True)
-        return ""
-    return default
-
-
-def _print_scores(held_out: HeldOut | None, steps: Steps) -> None:
-    click.echo(score_statement(held_out))
-    if held_out is None:
-        return
-    click.echo(f"\nMacro F, on patents that were held out\n{held_out.summary().round(1).to_string()}")
-    click.echo(f"\n{STEPS[steps]}\n{held_out.table(steps).round(1).to_string()}\n")

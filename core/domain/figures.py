@@ -1,4 +1,4 @@
-"""A patent figure, and the name of its concept."""
+"""A patent figure, its pictures and the name of its concept."""
 
 from dataclasses import dataclass, field
 
@@ -23,7 +23,7 @@ class Figure:
 
     @property
     def name(self) -> str:
-        """What messages call it."""
+        """Its name in messages."""
         return f"{self.file}, page {self.page}" if self.page else self.file
 
 
@@ -35,6 +35,14 @@ class Drawing:
     image: bytes = field(repr=False)
     thumbnail: bytes = field(repr=False)
     concept: str = ""
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Why a file, page, row or patent gave no figure."""
+
+    name: str
+    reason: str
 
 
 def concept_name(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Training on figures, and the paper's tables from figures that the models had not seen."""
+"""Training a concept model, and cross-validating it for the paper's tables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..domain.arrays import Vectors
+from ..domain.arrays import Flags, Rows, Vectors
 from ..domain.figures import Figure
 from ..domain.progress import Progress, silent, within_part
 from ..domain.wording import counted, listed
 from ..methods.drawings.features import Features, patent_key
-from ..methods.drawings.forest import Codes, Flags
 from ..methods.drawings.head import assign_folds
-from ..methods.drawings.learning import TrainingSet, coded
+from ..methods.drawings.learning import TrainingSet, encode_labels
 from ..methods.drawings.model import ConceptModel, Manifest
 from ..methods.drawings.settings import STEPS, VIEWS, Settings, Steps
 from .metrics import ChoiceScore, score_choice
@@ -23,15 +22,14 @@ FOLDS = 3
 LEAST_SCORED = 2 * FOLDS
 MEASURES = ("Precision", "Recall", "F")
 AVERAGE = "Macro average"
+ADVISED_FIGURES = 3
 
 _NO_ANSWER = -1
-
-ADVISED_FIGURES = 3
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Each scored figure's concept and fold, and what each view said while that fold was held out."""
+    """Each scored figure's concept and fold, and each view's prediction while that fold was held out."""
 
     concepts: tuple[str, ...]
     truth: list[int]
@@ -40,7 +38,7 @@ class HeldOut:
 
     @property
     def chance(self) -> float:
-        """About the macro F of guessing."""
+        """The approximate macro F of guessing."""
         return 100 / len(self.concepts)
 
     def score(self, steps: Steps, view: str = "", fold: int | None = None) -> ChoiceScore:
@@ -69,30 +67,30 @@ class HeldOut:
 
 def cross_validate(
     features: Features,
-    truth: Codes,
+    truth: Rows,
     concepts: tuple[str, ...],
-    folds: Codes,
+    folds: Rows,
     settings: Settings,
     progress_in: Callable[[int], Progress] = lambda fold: silent,
     scored: Flags | None = None,
 ) -> HeldOut:
     """Hold out each fold in turn. The lexicon, outliers, synthetic cases and weights all come from the other folds.
 
-    Every figure teaches, and only the `scored` ones, by default all, are kept for the scores.
+    Every figure is trained on, and only the `scored` ones, by default all, are kept for the scores.
     """
-    answers: dict[Steps, dict[str, Codes]] = {s: defaultdict(lambda: np.full(len(truth), _NO_ANSWER)) for s in STEPS}
+    answers: dict[Steps, dict[str, Rows]] = {s: defaultdict(lambda: np.full(len(truth), _NO_ANSWER)) for s in STEPS}
     seen: set[str] = set()
     for number, fold in enumerate(np.unique(folds)):
-        taught, asked = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        training_set = TrainingSet(features.take(taught), truth[taught], concepts, settings, progress_in(number))
+        training, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        training_set = TrainingSet(features.take(training), truth[training], concepts, settings, progress_in(number))
         for steps in STEPS:
-            opinions = training_set.model(steps).opinions(features.take(asked))
-            seen.update(opinions)
-            # Where a fold has no captions to learn from, or nothing to pool, a combination is what is left of it.
-            last_word = [*opinions.values()][-1]
-            stand_ins = {"fused": opinions["visual"], "all": last_word, "pooled": last_word}
-            for view, opinion in (stand_ins | opinions).items():
-                answers[steps][view][asked] = np.where(opinion.any(axis=1), opinion.argmax(axis=1), _NO_ANSWER)
+            by_view = training_set.model(steps).by_view(features.take(test))
+            seen.update(by_view)
+            # Where a fold has no captions to learn from, or nothing to pool, a combination uses the other views.
+            final = [*by_view.values()][-1]
+            fallbacks = {"fused": by_view["visual"], "all": final, "pooled": final}
+            for view, values in (fallbacks | by_view).items():
+                answers[steps][view][test] = np.where(values.any(axis=1), values.argmax(axis=1), _NO_ANSWER)
     kept = np.arange(len(truth)) if scored is None else np.flatnonzero(scored)
     listed = {steps: {view: answers[steps][view][kept].tolist() for view in VIEWS if view in seen} for steps in STEPS}
     return HeldOut(concepts, truth[kept].tolist(), folds[kept].tolist(), listed)
@@ -100,7 +98,7 @@ def cross_validate(
 
 @dataclass(frozen=True)
 class Trained:
-    """A model of all the labelled figures. There are no scores if none were asked for, or too few can be scored."""
+    """A model of all the labelled figures. There are no scores if none were test for, or too few can be scored."""
 
     model: ConceptModel
     outliers: dict[str, dict[str, float]]
@@ -108,7 +106,7 @@ class Trained:
 
 
 def examples_among(figures: Sequence[Figure], labels: Mapping[str, str]) -> dict[str, str]:
-    """The concepts to learn from, by figure id. Synthetic figures teach only while no real one is labelled."""
+    """The concepts to learn from, by figure id. Synthetic figures are used only while no real one is labelled."""
     labelled = [figure for figure in figures if figure.id in labels]
     real = [figure for figure in labelled if not figure.synthetic]
     return {figure.id: labels[figure.id] for figure in real or labelled}
@@ -123,9 +121,9 @@ def train(
     scored: Collection[str] | None = None,
 ) -> Trained:
     """Cross-validate, scoring the figures with the `scored` ids or by default all. Then learn from every example."""
-    concepts, truth = coded(labels)
+    concepts, truth = encode_labels(labels)
     folds = assign_folds(truth, examples.groups, FOLDS, settings.seed)
-    # A concept that lies in one fold is never taught when it is tested, so it cannot be scored.
+    # A concept that lies in one fold is never in training when it is tested, so it cannot be scored.
     spread = np.array([len(set(folds[truth == concept])) > 1 for concept in range(len(concepts))])
     fair = spread[truth] & np.array([scored is None or figure.id in scored for figure in examples.figures])
     rounds, held_out = len(set(folds)) if fair.sum() >= LEAST_SCORED else 0, None
@@ -135,14 +133,13 @@ def train(
 
     if rounds:
         held_out = cross_validate(examples, truth, concepts, folds, settings, progress_in, fair)
-    training_set = TrainingSet(
-        examples, truth, concepts, settings, within_part(progress, "The final model", rounds, rounds + 1)
-    )
+    last_part = within_part(progress, "The final model", rounds, rounds + 1)
+    training_set = TrainingSet(examples, truth, concepts, settings, last_part)
     return Trained(training_set.model(settings.steps), training_set.outliers(), held_out)
 
 
 def cautions(figures: Sequence[Figure], labels: Sequence[str]) -> list[str]:
-    """What about these labelled figures will make the model or its scores poor."""
+    """Warnings about labelled figures that would give a poor model or unreliable scores."""
     patents = defaultdict(set)
     for figure, concept in zip(figures, labels, strict=True):
         patents[concept].add(patent_key(figure))
@@ -168,13 +165,12 @@ def score_statement(held_out: HeldOut | None, any_typical: bool = True) -> str:
         )
     if not any_typical:
         return "Not scored: examples picked by eye or by a search are not typical, so they cannot score the result."
-    return (
-        f"Not scored: it takes {LEAST_SCORED} typical examples, of concepts that are labelled in two patents or more."
-    )
+    needed = f"{LEAST_SCORED} typical examples"
+    return f"Not scored: it takes {needed}, of concepts that are labelled in two patents or more."
 
 
 def shortcomings(manifest: Manifest, held_out: HeldOut | None, settings: Settings) -> list[str]:
-    """What a finished training's reader should know before using it."""
+    """Warnings about a trained model."""
     notes = []
     if held_out and 100 * held_out.score(settings.steps).macro_f1.value <= held_out.chance:
         notes.append("The model does no better than guessing. Label more figures, from more patents.")

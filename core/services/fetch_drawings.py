@@ -1,7 +1,6 @@
-"""The drawing sheets of a project's patents, from Google Patents, as a background job."""
+"""Fetching the drawing sheets of a project's patents from Google Patents, as a background job."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,15 +8,14 @@ from urllib.parse import urlsplit
 import msgspec
 
 from ..domain.errors import InputError
-from ..domain.figures import Drawing, Figure
+from ..domain.figures import Drawing, Remark
 from ..domain.jobs import Paused
 from ..domain.numbers import google_patents_url
 from ..domain.patents import Patent
 from ..domain.progress import Progress, Step
 from ..jobs import queue
-from ..readers.figures.descriptions import captions_of_sheets, figure_captions
 from ..readers.figures.pictures import ImageFile, drawing_of
-from ..readers.figures.rows import Remark
+from ..readers.figures.sheets import sheets_of
 from ..readers.google_patents.cache import PageCache
 from ..readers.google_patents.client import FetchFailed, PoliteClient
 from ..readers.google_patents.fetching import LIVE_URL, MAX_FAILURES_IN_A_ROW, Site
@@ -27,11 +25,11 @@ from ..storage.library import open_project
 from ..storage.project import Project
 from .fetch import NETWORK_LANE
 
+__all__ = ["JOB_KIND", "Site", "outcomes", "start_downloading", "still_to_fetch"]
 JOB_KIND = "figure-download"
 IMAGE_HOST = "patentimages.storage.googleapis.com"
 
 _OUTCOMES = "figure-download-outcomes"
-_FRONT_PAGE = re.compile(r"-D0{5}\.\w+$")  # a copy of one of the figures
 _IMAGE_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*")
 
 
@@ -53,7 +51,7 @@ class _Request:
 
 
 def outcomes(project: Project) -> dict[str, Outcome]:
-    """By patent id, for the patents that have had their turn."""
+    """The outcome of each patent that has been tried, by id."""
     return project.meta(_OUTCOMES, dict[str, Outcome], {})
 
 
@@ -67,17 +65,15 @@ def still_to_fetch(project: Project, sheets: int) -> list[str]:
 
 def start_downloading(project: Project, patent_ids: Sequence[str], sheets: int, site: Site) -> int:
     """Start the job, for at most the first `sheets` of each patent."""
-    earlier = queue.list_jobs(project.id, JOB_KIND)
-    if any(job.active for job in earlier):
+    if queue.is_busy(project.id, JOB_KIND):
         raise InputError("This project is already fetching figures. Wait for that to finish, or cancel it.")
-    for job in earlier:
-        queue.remove(job.id)
+    queue.remove_jobs(project.id, JOB_KIND)
     request = _Request(project.id, list(patent_ids), sheets, site)
     return queue.submit(project.id, JOB_KIND, "Fetching figures", download_job, request, NETWORK_LANE)
 
 
 def download_job(payload: Any, progress: Progress) -> None:
-    """The job."""
+    """The worker's side of `start_downloading`."""
     request = msgspec.convert(payload, _Request)
     download(open_project(request.project), request.patents, request.sheets, request.site, progress)
 
@@ -108,7 +104,7 @@ def forget_downloads(project: Project) -> None:
 def _fetch(patent: Patent, most: int, site: Site, client: PoliteClient) -> tuple[list[Drawing], Outcome]:
     drawings, skipped, failed = [], [], False
     try:
-        sheets = list(_sheets(_with_its_page(patent, site, client)))[:most]
+        sheets = list(sheets_of(_with_its_page(patent, site, client)))[:most]
     except (FetchFailed, InputError) as error:
         return [], Outcome(most, (Remark(patent.id, str(error)),), worth_retrying=isinstance(error, FetchFailed))
     for link, figure in sheets:
@@ -132,17 +128,6 @@ def _with_its_page(patent: Patent, site: Site, client: PoliteClient) -> Patent:
         return patent
     shown = parse_page(page)
     return Patent(patent.id, figure_links=shown.figure_links).filled_from(patent).filled_from(shown)
-
-
-def _sheets(patent: Patent) -> Iterator[tuple[str, Figure]]:
-    if not patent.figure_links:
-        raise InputError("Its page shows no drawings.")
-    links = [link for link in patent.figure_links if not _FRONT_PAGE.search(link)] or patent.figure_links
-    captions = figure_captions(patent.description)
-    is_guess = bool(captions) and len(captions) != len(links)
-    for link, caption in zip(links, captions_of_sheets(captions, len(links)), strict=True):
-        file = link.rpartition("/")[2][:200]
-        yield link, Figure("", "", file, 0, caption, patent.id, patent.family_id, caption_is_guess=is_guess)
 
 
 def _address(link: str, site: Site) -> str:

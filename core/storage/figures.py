@@ -79,7 +79,7 @@ def typical_figures(project: Project) -> set[str]:
 
 
 def add_drawings(project: Project, drawings: Sequence[Drawing]) -> Additions:
-    """Store new figures, and fill the gaps of known ones. What a figure has, or a person took from it, stays so."""
+    """Store new figures, and fill the gaps of known ones. Filled and deliberately emptied values are kept."""
     with project.writing() as connection:
         known, as_added, labels = _figures(connection), _as_added(connection), _latest_labels(connection)
         present, kept = dict(known), []
@@ -183,7 +183,7 @@ def _concepts(connection: sqlite3.Connection) -> dict[str, str]:
 
 
 def _changes(connection: sqlite3.Connection, wanted: Mapping[str, str], *, may_respell: bool) -> dict[str, str]:
-    """The labels that differ from today's. A concept keeps its spelling, unless all its figures are respelt."""
+    """The labels that differ from the stored ones. A concept keeps its spelling, unless all its figures are respelt."""
     present = _concepts(connection)
     spellings = {fold(concept): concept for id_, concept in present.items() if not (may_respell and id_ in wanted)}
     names = {id_: spellings.setdefault(fold(name := concept_name(text)), name) for id_, text in wanted.items()}

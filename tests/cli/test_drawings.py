@@ -3,8 +3,8 @@ import csv
 import pytest
 from click.testing import CliRunner
 
-from core.cli import drawings as command
 from core.cli.main import main
+from core.methods.drawings.settings import Settings
 from tests.drawings.sketches import group4, sketch, synthetic  # noqa: F401 (a fixture)
 
 QUICK = ("--trees", "20", "--language-model", "none")
@@ -42,7 +42,7 @@ def test_figures_are_sorted_and_bad_ones_reported(folder, tmp_path):
 
 
 def test_only_the_default_encoder_may_be_done_without(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "DEFAULT_ENCODER", str(folder))
+    monkeypatch.setattr(Settings, "encoder", str(folder))
     assert "Going on without it" in run(folder, tmp_path / "a.csv").stderr
     assert run(folder, tmp_path / "b.csv", "--encoder", str(folder)).exit_code == 2
     assert [file.name for file in tmp_path.glob("*.csv")] == ["a.csv"]

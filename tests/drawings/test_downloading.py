@@ -3,7 +3,7 @@ import pytest
 from core.domain.jobs import Paused
 from core.domain.patents import Patent
 from core.domain.progress import silent
-from core.readers.figures.descriptions import captions_of_sheets, figure_captions
+from core.readers.figures.sheets import captions_of_sheets, figure_captions
 from core.readers.google_patents.fetching import Site
 from core.readers.google_patents.page import parse_page
 from core.services.drawings import remove

@@ -7,9 +7,7 @@ from PIL import Image, ImageOps
 from core.domain.errors import EncoderUnavailable
 from core.domain.figures import Figure
 from core.methods.drawings.ahdh import ahdh, levels
-from core.methods.drawings.features import Features, encoder_vectors, shape_vectors
-from core.methods.drawings.lexicon import Lexicon, stems
-from core.methods.drawings.likeness import look_alikes
+from core.methods.drawings.features import Features, Lexicon, encoder_vectors, look_alikes, shape_vectors, stems
 from core.methods.drawings.settings import Settings
 from core.readers.figures.pictures import ink_of, on_square, otsu_threshold
 from tests.drawings.sketches import sketch

@@ -6,15 +6,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from core.domain.errors import Cancelled, InputError
 from core.domain.figures import Figure
+from core.domain.progress import silent
 from core.evaluation.drawings import HeldOut, cautions, examples_among, train
 from core.methods.drawings import forest as forests
 from core.methods.drawings import learning
 from core.methods.drawings.features import Features, caption_vectors
-from core.methods.drawings.forest import grow_forest, out_of_bag_accuracy
-from core.methods.drawings.formulas import fused, outlier_measure, pooled, sibling_agreement, with_synthetic_cases
+from core.methods.drawings.forest import grow_forest, out_of_bag_accuracy, outlier_measure, with_synthetic_cases
 from core.methods.drawings.head import Head, assign_folds, fit_head
-from core.methods.drawings.learning import TrainingSet, coded
-from core.methods.drawings.model import ConceptModel
+from core.methods.drawings.learning import TrainingSet, encode_labels
+from core.methods.drawings.model import ConceptModel, fused, pooled, sibling_agreement
 from core.methods.drawings.settings import STEPS, Settings
 from tests.drawings.sketches import QUICK
 
@@ -30,9 +30,9 @@ def made_up(labels, signal=1.0, per_patent=1, captions=None, likeness=0.0):
     return Features(figures, shapes.astype(np.float32), shapes[:, :40].astype(np.float32))
 
 
-def lesson_of(features, labels, settings=QUICK):
-    concepts, truth = coded(labels)
-    return TrainingSet(features, truth, concepts, settings)
+def training_set_of(features, labels, settings=QUICK):
+    concepts, truth = encode_labels(labels)
+    return TrainingSet(features, truth, concepts, settings, silent)
 
 
 def test_the_flat_forest_answers_as_its_trees_do():
@@ -55,9 +55,9 @@ def test_the_outlier_measure_by_hand():
 
 def test_a_mislabelled_figure_is_an_outlier_and_is_left_out():
     features = made_up(["a"] * 30 + ["b"] * 30)
-    training_set = lesson_of(features, ["b"] + ["a"] * 29 + ["b"] * 30, replace(QUICK, trees=60))
+    training_set = training_set_of(features, ["b"] + ["a"] * 29 + ["b"] * 30, replace(QUICK, trees=60))
     assert [figure for figure, score in training_set.outliers()["visual"].items() if score > 10] == ["0"]
-    opinion = {steps: training_set.model(steps).opinions(features)["visual"][0].argmax() for steps in STEPS}
+    opinion = {steps: training_set.model(steps).by_view(features)["visual"][0].argmax() for steps in STEPS}
     assert (opinion["neither"], opinion["outliers"], opinion["both"]) == (1, 0, 0)
 
 
@@ -77,27 +77,27 @@ def test_a_large_concept_does_not_win_every_doubt():
     labels = ["a"] * 36 + ["b"] * 4
     features = made_up(labels)
     alike = replace(features, shapes=0 * features.shapes)
-    opinion = lesson_of(alike, labels, replace(QUICK, trees=200)).model("neither").opinions(alike)["visual"]
+    opinion = training_set_of(alike, labels, replace(QUICK, trees=200)).model("neither").by_view(alike)["visual"]
     assert opinion[0] == pytest.approx([6 / 8, 2 / 8], abs=0.02)  # the trees alone say 36 to 4
 
 
 def test_neither_smote_nor_a_patents_other_figures_inflate_a_weight():
     labels = [concept for concept in "abcd" for _ in range(24)]
-    features, truth = made_up(labels, signal=0, per_patent=4, likeness=3), coded(labels)[1]
+    features, truth = made_up(labels, signal=0, per_patent=4, likeness=3), encode_labels(labels)[1]
     for cases, codes in [(features.shapes, truth), with_synthetic_cases(features.shapes, truth, 500, 0)]:
         assert out_of_bag_accuracy(*grow_forest(cases, codes, 4, trees=40, seed=0), cases, codes) > 0.8
-    accuracy = lesson_of(features, labels, replace(QUICK, trees=40)).model("both").manifest.accuracy
+    accuracy = training_set_of(features, labels, replace(QUICK, trees=40)).model("both").manifest.accuracy
     assert max(accuracy["visual"], accuracy["encoder"]) < 0.4  # chance is 0.25
 
 
 def test_fusion_by_hand_and_without_a_caption():
-    opinions = {"visual": np.array([[0.8, 0.2], [0.8, 0.2]]), "textual": np.array([[0.0, 1], [0, 0]])}
-    assert fused(opinions, {"visual": 0.2, "textual": 0.6}) == pytest.approx(np.array([[0.2, 0.8], [0.8, 0.2]]))
-    assert fused(opinions, {"visual": 0, "textual": 0})[0] == pytest.approx([0.4, 0.6])
+    by_view = {"visual": np.array([[0.8, 0.2], [0.8, 0.2]]), "textual": np.array([[0.0, 1], [0, 0]])}
+    assert fused(by_view, {"visual": 0.2, "textual": 0.6}) == pytest.approx(np.array([[0.2, 0.8], [0.8, 0.2]]))
+    assert fused(by_view, {"visual": 0, "textual": 0})[0] == pytest.approx([0.4, 0.6])
 
 
 def test_a_head_leans_by_hand():
-    head = Head(np.zeros((1, 2)), np.zeros(2)).leaning(np.array([[np.log(3), 0]]), np.array([2.0]))
+    head = Head(np.zeros((1, 2)), np.zeros(2)).shifted(np.array([[np.log(3), 0]]), np.array([2.0]))
     assert head.probabilities(np.array([[2.0], [3]])) == pytest.approx(np.array([[0.5, 0.5], [0.75, 0.25]]))
 
 
@@ -116,10 +116,10 @@ def test_a_caption_is_understood_without_a_word_in_common(tmp_path):
     noise = made_up(list("aaabbbaba"), signal=0, captions=[*(f"FIG. 1 is a view of a {t}" for t in things), ""])
     features = Features(noise.figures, noise.shapes, meanings=caption_vectors(noise.figures, settings.language_model))
     train(features.take(np.arange(6)), labels, settings, scored=()).model.save(tmp_path)
-    opinions = ConceptModel.load(tmp_path).opinions(features.take(np.arange(6, 9)))
-    assert opinions["all"][:2].argmax(axis=1).tolist() == [0, 1]
-    assert opinions["meaning"][2].tolist() == [0, 0]
-    assert opinions["all"][2] == pytest.approx(opinions["visual"][2])
+    by_view = ConceptModel.load(tmp_path).by_view(features.take(np.arange(6, 9)))
+    assert by_view["all"][:2].argmax(axis=1).tolist() == [0, 1]
+    assert by_view["meaning"][2].tolist() == [0, 0]
+    assert by_view["all"][2] == pytest.approx(by_view["visual"][2])
 
 
 def test_figures_are_pooled_only_as_far_as_a_patents_labels_agree():
@@ -197,7 +197,7 @@ def test_one_concept_is_refused():
 def test_the_four_models_share_their_forests(monkeypatch):
     grown = []
     monkeypatch.setattr(learning, "grow_forest", lambda *a, **k: grown.append(len(a[0])) or grow_forest(*a, **k))
-    training_set = lesson_of(made_up(list("aaabbb")), list("aaabbb"))
+    training_set = training_set_of(made_up(list("aaabbb")), list("aaabbb"))
     for steps in STEPS:
         training_set.model(steps)
     assert sorted(grown) == [6, 6, 6, 36]  # two for outliers, one for the weight, and one after SMOTE

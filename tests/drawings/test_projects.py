@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.analysis.drawings import latest_name, load_results
 from core.domain.errors import InputError
 from core.services import drawings
-from core.services.drawing_results import latest_name, load_results
 from core.storage import figures as stored
 from core.storage.archive import export_project, import_project
 from core.storage.database import transaction

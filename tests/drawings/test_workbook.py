@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.analysis.drawings import Record, Results
 from core.domain.figures import Figure
-from core.methods.drawings.lexicon import Lexicon
+from core.exports.concepts import concepts_workbook
+from core.methods.drawings.features import Lexicon
 from core.methods.drawings.model import Manifest
 from core.methods.drawings.settings import Settings
 from core.readers.figures.corrections import read_corrections
 from core.readers.source import Source
 from core.readers.tables.sheets import read_sheets
-from core.services.drawing_results import Record, Results
-from core.services.drawings import concepts_workbook
 
 # Two uploads have used the same file name.
 FIGURES = [

@@ -5,13 +5,13 @@ from types import SimpleNamespace
 
 from PIL import Image
 
+from core.analysis.drawings import load_results
 from core.analysis.landscape import sorted_list
 from core.cli.main import main
 from core.domain.progress import silent
 from core.jobs import queue
 from core.methods.table import method_named
 from core.readers.samples import nuclear
-from core.services.drawing_results import load_results
 from core.services.drawings import sort_project
 from core.services.experiment import list_experiments, load_experiment
 from core.services.explore import landscape_of, published_landscape

@@ -1,26 +1,20 @@
-"""Getting figures into a project, and out of it."""
+"""Uploading, fetching and deleting figures."""
 
 from collections.abc import Sequence
 from dataclasses import astuple
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
 
 from core.domain.errors import InputError
-from core.domain.figures import Figure
+from core.domain.figures import Figure, Remark
 from core.domain.numbers import google_patents_url
 from core.domain.progress import duration_in_words
 from core.domain.wording import counted
-from core.readers.figures.corrections import read_corrections
-from core.readers.figures.reading import TABLE_ENDINGS, read_sources
-from core.readers.figures.rows import Remark
-from core.readers.figures.synthetic import synthetic_drawings
-from core.readers.google_patents.fetching import Site
-from core.readers.source import Source
-from core.services import drawings, fetch_drawings
-from core.storage.figures import add_drawings, correct_figures
-from core.storage.library import create_project, unused_name
-from core.storage.project import Project
+from core.services import drawings, fetch_drawings, importing
+from core.services.drawings import FigureCollection
+from core.services.projects import Project
 
 from ..callbacks import guarded
 from ..dialogs import close_dialog, open_dialog
@@ -29,14 +23,12 @@ from ..navigation import link_to
 from ..progress import progress_bar
 from ..state import switch_to
 from ..text import plain
-from .collection import FigureCollection
 
 _REPORT, _UPLOADS = "figures-report", "figures-uploads"
-_KEPT = "It keeps the concept, caption and patent that it has here. To replace them, upload the table alone."
 
 
 def adding_tab(collection: FigureCollection) -> None:
-    """Upload, download, try and remove."""
+    """The Figures tab."""
     if not collection.figures:
         synthetic_card(collection.project)
     if report := st.session_state.get(_REPORT):
@@ -69,11 +61,17 @@ def synthetic_card(project: Project | None) -> None:
         st.button("Try it on synthetic drawings", type="primary", on_click=_add_synthetic, args=[project])
 
 
+def offer_removal(project: Project, label: str, figures: Sequence[Figure]) -> None:
+    """A button that deletes figures, after asking."""
+    asking = ["Delete figures", _confirm_removal, project, figures]
+    st.button(label, icon=":material/delete:", disabled=not figures, on_click=open_dialog, args=asking)
+
+
 @guarded
 def _add_synthetic(project: Project | None) -> None:
+    filled = drawings.add_synthetic(project)
     if project is None:
-        switch_to(project := create_project(unused_name("Synthetic drawings")))
-    add_drawings(project, synthetic_drawings())
+        switch_to(filled)
     st.session_state["section"] = "Label"
 
 
@@ -91,37 +89,15 @@ def _upload(collection: FigureCollection) -> None:
     )
     if not st.button("Add figures", type="primary", disabled=not uploads):
         return
-    sources = [Source(upload.name, upload.getvalue()) for upload in uploads]
-    tables_only = collection.figures and all(source.name.lower().endswith(TABLE_ENDINGS) for source in sources)
+    sources = [importing.Source(upload.name, upload.getvalue()) for upload in uploads]
     try:
-        report = _correct(collection, sources) if tables_only else _add(collection.project, sources)
+        with progress_bar("Reading the figures") as progress:
+            report = drawings.add_uploads(collection.project, sources, progress)
     except InputError as error:
         st.error(plain(error))
         return
     st.session_state.update({_REPORT: report, _UPLOADS: st.session_state.get(_UPLOADS, 0) + 1})
     st.rerun()
-
-
-def _add(project: Project, sources: Sequence[Source]) -> tuple[str, list[Remark]]:
-    with progress_bar("Reading the figures") as progress:
-        reading = read_sources(sources, progress)
-        added = add_drawings(project, reading.drawings)
-    counts = {
-        "already here": len(reading.drawings) - added.new,
-        "gained a caption, patent or concept": added.filled,
-        "not overwritten": len(added.kept),
-        "without a caption": sum(not drawing.figure.caption for drawing in reading.drawings),
-        "skipped": len(reading.skipped),
-    }
-    parts = [f"Added {counted(added.new, 'figure')}", *(f"{n:,} {what}" for what, n in counts.items() if n)]
-    return " · ".join(parts), [*reading.skipped, *(Remark(figure.name, _KEPT) for figure in added.kept)]
-
-
-def _correct(collection: FigureCollection, tables: Sequence[Source]) -> tuple[str, list[Remark]]:
-    corrections = read_corrections(tables, collection.figures)
-    changed = correct_figures(collection.project, corrections.concept_of, corrections.chosen_by)
-    skipped = corrections.skipped
-    return f"The table changed {counted(changed, 'figure')}" + f" · {len(skipped):,} skipped" * bool(skipped), skipped
 
 
 def _download(collection: FigureCollection) -> None:
@@ -144,32 +120,25 @@ def _download(collection: FigureCollection) -> None:
     with st.container(horizontal=True):
         most = st.number_input("Patents, at most", 1, 2_000, 25)
         sheets = st.number_input("Sheets of each, at most", 1, 50, 4)
-    waiting, site = fetch_drawings.still_to_fetch(project, sheets), Site.chosen()
-    if waiting:
-        chosen = st.multiselect("Only these patents", waiting, placeholder="Any", max_selections=most) or waiting[:most]
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button("Fetch figures"):
-                fetch_drawings.start_downloading(project, chosen, sheets, site)
-                st.rerun()
-            wait = duration_in_words(len(chosen) * (sheets + 1) * site.delay)
-            st.caption(f"{len(chosen):,} of {counted(len(waiting), 'patent')} to go, in about {wait}.", width="stretch")
-    else:
+    waiting, site = fetch_drawings.still_to_fetch(project, sheets), fetch_drawings.Site.chosen()
+    if not waiting:
         st.caption("There is nothing more to fetch.")
+        return
+    chosen = st.multiselect("Only these patents", waiting, placeholder="Any", max_selections=most) or waiting[:most]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Fetch figures"):
+            fetch_drawings.start_downloading(project, chosen, sheets, site)
+            st.rerun()
+        wait = duration_in_words(len(chosen) * (sheets + 1) * site.delay)
+        st.caption(f"{len(chosen):,} of {counted(len(waiting), 'patent')} to go, in about {wait}.", width="stretch")
 
 
 def _list_skipped(skipped: Sequence[Remark], source: str) -> None:
     if skipped:
         with st.expander(f"Skipped in the {source} ({len(skipped):,})", expanded=source == "upload"):
             table = pd.DataFrame(map(astuple, skipped), columns=["Skipped", "Why"])
-            st.dataframe(
-                table, hide_index=True, height=180 if len(table) > 4 else "auto", alt=f"Skipped in the {source}"
-            )
-
-
-def offer_removal(project: Project, label: str, figures: Sequence[Figure]) -> None:
-    """A button that deletes figures, after asking."""
-    asking = ["Delete figures", _confirm_removal, project, figures]
-    st.button(label, icon=":material/delete:", disabled=not figures, on_click=open_dialog, args=asking)
+            height: int | Literal["auto"] = 180 if len(table) > 4 else "auto"
+            st.dataframe(table, hide_index=True, height=height, alt=f"Skipped in the {source}")
 
 
 def _confirm_removal(project: Project, figures: Sequence[Figure]) -> None:

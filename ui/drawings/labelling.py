@@ -11,15 +11,14 @@ from core.domain.figures import Figure
 from core.domain.labels import Choice
 from core.domain.tree import fold
 from core.domain.wording import counted
-from core.services.drawings import drawn_at_random, figures_matching
-from core.storage.figures import label_figures
+from core.services import drawings
+from core.services.drawings import FigureCollection
 
 from ..callbacks import guarded
 from ..text import plain
 from ..undo import undo_button
 from .adding import offer_removal
-from .collection import FigureCollection
-from .grid import PER_PAGE, figure_grid, one_page, standing
+from .grid import PER_PAGE, figure_grid, label_or_guess, one_page
 
 _CAPTION_LENGTH = 90
 # A concept cannot start with a space, so these clash with none.
@@ -31,8 +30,6 @@ def labelling_tab(collection: FigureCollection) -> None:
     unlabelled = len(collection.figures) - len(collection.labels)
     counts = {_UNLABELLED: unlabelled, AT_RANDOM: unlabelled, _ALL: len(collection.figures)}
     counts.update(sorted(Counter(collection.labels.values()).items()))
-    found: Sequence[Figure]
-    shown: Sequence[Figure]
     if not collection.results:
         st.caption(
             "Tick some figures and name their concept: three or more each, from several patents. Then **Train**."
@@ -49,26 +46,13 @@ def labelling_tab(collection: FigureCollection) -> None:
         if which == AT_RANDOM:
             # No search, pages or guesses, which would let the easy figures be picked out.
             st.caption("These give the scores. Label them all, as “Other” if no concept fits.", width="stretch")
-            shown = found = drawn_at_random(collection.figures, collection.labels)[:PER_PAGE]
         else:
             found, shown = _search(collection, which)
     if which == AT_RANDOM:
-        tickable_grid(collection, found, shown, "label-random", lambda figure: "No label", chosen_by="random")
+        drawn = collection.unlabelled(at_random=True)[:PER_PAGE]
+        tickable_grid(collection, drawn, drawn, "label-random", lambda figure: "No label", chosen_by="random")
     else:
-        tickable_grid(collection, found, shown, f"label-{which}", lambda figure: standing(collection, figure))
-
-
-def _search(collection: FigureCollection, which: str) -> tuple[Sequence[Figure], Sequence[Figure]]:
-    """The figures that match, and those of them on the chosen page."""
-    query = st.text_input("Search", placeholder="Search captions, patents and files", label_visibility="collapsed")
-    try:
-        matching = figures_matching(collection.figures, query)
-    except InputError as error:
-        st.caption(plain(error))
-        return [], []
-    found = [figure for figure in _figures(collection, which) if figure.id in matching]
-    st.caption(counted(len(found), "figure"), width="content")
-    return found, one_page(found, f"label-page-{which}-{query}")
+        tickable_grid(collection, found, shown, f"label-{which}", lambda figure: label_or_guess(collection, figure))
 
 
 def tickable_grid(
@@ -123,16 +107,20 @@ def tickable_grid(
         st.caption("There is no such figure.")
 
 
-def _figures(collection: FigureCollection, which: str) -> list[Figure]:
-    if which == _ALL:
-        return collection.figures
-    if which != _UNLABELLED:
-        return [figure for figure in collection.figures if collection.labels.get(figure.id) == which]
-
-    def confidence(figure: Figure) -> float:
-        return guess[1] if (guess := collection.results and collection.results.guess(figure)) else 0
-
-    return sorted((figure for figure in collection.figures if figure.id not in collection.labels), key=confidence)
+def _search(collection: FigureCollection, which: str) -> tuple[Sequence[Figure], Sequence[Figure]]:
+    """The figures that match, and those of them on the chosen page."""
+    query = st.text_input("Search", placeholder="Search captions, patents and files", label_visibility="collapsed")
+    try:
+        matching = collection.matching(query)
+    except InputError as error:
+        st.caption(plain(error))
+        return [], []
+    listed = [figure for figure in collection.figures if which in (_ALL, collection.labels.get(figure.id))]
+    found = [
+        figure for figure in (collection.unlabelled() if which == _UNLABELLED else listed) if figure.id in matching
+    ]
+    st.caption(counted(len(found), "figure"), width="content")
+    return found, one_page(found, f"label-page-{which}-{query}")
 
 
 def _box(key: str, figure: Figure) -> str:
@@ -145,5 +133,5 @@ def _tick(key: str, figures: Sequence[Figure], ticked: bool) -> None:
 
 @guarded
 def _label(collection: FigureCollection, key: str, figures: Sequence[Figure], concept: str, chosen_by: Choice) -> None:
-    label_figures(collection.project, [figure.id for figure in figures], concept, chosen_by)
+    drawings.label_figures(collection.project, [figure.id for figure in figures], concept, chosen_by)
     _tick(key, figures, False)

@@ -1,24 +1,22 @@
-"""Starting a training, and the paper's tables."""
+"""The Train tab: starting a training, and its scores as in the paper's tables."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core.charts.bars import steps_chart
 from core.domain.wording import counted, listed
-from core.evaluation.drawings import AVERAGE, HeldOut, cautions, examples_among, score_statement, shortcomings
-from core.methods.drawings.settings import DEFAULT_ENCODER, STEPS, VIEWS, Settings
-from core.readers.tables.writing import table_csv
-from core.services import drawings
-from core.services.drawing_results import Record
+from core.methods.drawings.settings import STEPS, Settings
+from core.services import drawings, importing
+from core.services.drawings import FigureCollection
 
 from ..charts import show_chart
 from ..jobs import latest_job_panel
 from ..text import plain
-from .collection import FigureCollection
 from .labelling import AT_RANDOM
 
-_TRIAL_TREES = 100  # nobody should wait for the synthetic set
+_SYNTHETIC_TREES = 100  # so that the synthetic set trains at once
 _VIEWS_HELP = (
     "**Visual** is where the ink lies (adaptive hierarchical density histograms), and **textual** is the caption; "
     "each has a random forest. **Caption meaning** also knows related words, and reads the concepts’ names. "
@@ -28,7 +26,7 @@ _VIEWS_HELP = (
 )
 
 
-def job_at_work(collection: FigureCollection) -> bool:
+def show_job(collection: FigureCollection) -> bool:
     """Show the job, unless it is done, and say whether it is running."""
     job = latest_job_panel(collection.project.id, drawings.JOB_KIND)
     return bool(job and job.active)
@@ -36,42 +34,33 @@ def job_at_work(collection: FigureCollection) -> bool:
 
 def training_tab(collection: FigureCollection) -> None:
     """The start button or the job, and the latest scores."""
-    if not job_at_work(collection):
+    if not show_job(collection):
         _start(collection)
     if collection.results:
         _scores(collection.results.record, collection.typical)
 
 
 def _start(collection: FigureCollection) -> None:
-    trial = all(figure.synthetic for figure in collection.figures)
-    last = (
-        collection.results.record.settings
-        if collection.results
-        else Settings(trees=_TRIAL_TREES if trial else Settings.trees)
-    )
-    labels = examples_among(collection.figures, collection.labels)
+    results, labels = collection.results, collection.examples
+    trees = _SYNTHETIC_TREES if all(figure.synthetic for figure in collection.figures) else Settings.trees
     ready = (concepts := len(set(labels.values()))) > 1
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         clicked = st.button("Train", type="primary", icon=":material/play_arrow:", disabled=not ready)
         with st.popover("Settings", icon=":material/tune:"):
-            settings = _settings(last)
-        stale = " Labels, captions or patents have changed since the last training."
-        st.caption(
-            f"{counted(len(labels), 'labelled figure')} of {counted(concepts, 'concept')}."
-            + (f" Quick forests of {settings.trees} trees." if settings.trees < Settings.trees else "")
-            + (
-                stale
-                if collection.results and collection.results.record.is_outdated(collection.figures, collection.labels)
-                else ""
-            )
-            + ("" if ready else " Label figures of at least two concepts first."),
-            width="stretch",
-        )
-        if collection.results:
+            settings = _settings(results.record.settings if results else Settings(trees=trees))
+        summary = f"{counted(len(labels), 'labelled figure')} of {counted(concepts, 'concept')}."
+        if settings.trees < Settings.trees:
+            summary += f" Quick forests of {settings.trees} trees."
+        if results and results.record.is_outdated(collection.figures, collection.labels):
+            summary += " Labels, captions or patents have changed since the last training."
+        st.caption(summary if ready else f"{summary} Label figures of at least two concepts first.", width="stretch")
+        if results:
             st.button("See the sorted figures", on_click=st.session_state.update, args=[{"section": "Gallery"}])
-    if (settings.encoder or settings.language_model) and not collection.results:
+    if (settings.encoder or settings.language_model) and not results:
         st.caption("The first training downloads up to 111 MB of models from huggingface.co. No figure is sent.")
-    if notes := cautions([figure for figure in collection.figures if figure.id in labels], list(labels.values())):
+    if notes := drawings.cautions(
+        [figure for figure in collection.figures if figure.id in labels], list(labels.values())
+    ):
         st.warning(plain(" ".join(notes)), icon=":material/warning:")
     if clicked:
         drawings.start_training(collection.project, settings)
@@ -97,16 +86,17 @@ def _settings(last: Settings) -> Settings:
         format_func=STEPS.__getitem__,
         help="SMOTE adds five made-up cases for each real one. All four ways are scored; this one sorts the figures.",
     )
-    sizes = sorted({_TRIAL_TREES, 300, Settings.trees, last.trees})
+    sizes = sorted({_SYNTHETIC_TREES, 300, Settings.trees, last.trees})
     trees = st.select_slider("Trees in each forest", sizes, last.trees, help="The paper’s 1,000 are the steadiest.")
-    return Settings(DEFAULT_ENCODER if encoder else "", Settings.language_model if meaning else "", pool, steps, trees)
+    models = Settings.encoder if encoder else "", Settings.language_model if meaning else ""
+    return Settings(*models, pool, steps, trees)
 
 
-def _scores(record: Record, typical: set[str]) -> None:
+def _scores(record: drawings.Record, typical: set[str]) -> None:
     held_out = record.fair_scores(typical)
-    if notes := shortcomings(record.manifest, held_out, record.settings):
+    if notes := drawings.shortcomings(record.manifest, held_out, record.settings):
         st.warning(plain(" ".join(notes)), icon=":material/warning:")
-    statement = score_statement(held_out, not typical.isdisjoint(record.labels))
+    statement = drawings.score_statement(held_out, not typical.isdisjoint(record.labels))
     if held_out is None:
         st.info(f"{statement} Label some that are drawn at random, and train again.", icon=":material/info:")
         drawing = {"section": "Label", "figures-shown": AT_RANDOM}
@@ -120,7 +110,7 @@ def _scores(record: Record, typical: set[str]) -> None:
         interval = f"95% interval: {100 * average.low:.0f} to {100 * average.high:.0f}"
         accuracy = record.manifest.accuracy
         total = sum(accuracy.values())
-        weights = [f"{VIEWS[view].lower()} {share / total:.0%}" for view, share in accuracy.items() if total]
+        weights = [f"{drawings.VIEWS[view].lower()} {share / total:.0%}" for view, share in accuracy.items() if total]
         st.caption(
             f"{withheld.capitalize() or interval}. Guessing would score about {held_out.chance:.0f}. {statement} "
             + (f"Weights: {listed(weights)}." if weights else "")
@@ -132,28 +122,29 @@ def _scores(record: Record, typical: set[str]) -> None:
     _table(held_out, record.settings)
 
 
-def _table(held_out: HeldOut, settings: Settings) -> None:
+def _table(held_out: drawings.HeldOut, settings: Settings) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         steps = st.segmented_control(
-            "Steps", list(STEPS), default=settings.steps, required=True, format_func=STEPS.__getitem__,
+            "Steps",
+            list(STEPS),
+            default=settings.steps,
+            required=True,
+            format_func=STEPS.__getitem__,
             label_visibility="collapsed",
-        )  # fmt: skip
+        )
         table = held_out.table(steps).round(1)
         flat = table.set_axis([": ".join(column) for column in table.columns], axis=1).reset_index(names="Concept")
         st.space("stretch")
-        st.download_button(
-            "Table",
-            lambda: table_csv(flat, for_excel=True),
-            "scores.csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        csv = partial(importing.table_csv, flat, for_excel=True)
+        st.download_button("Table", csv, "scores.csv", on_click="ignore", icon=":material/download:")
     measures = table.columns.get_level_values(1)
     table = table.rename(columns={"Precision": "P", "Recall": "R"}, level=1).rename_axis("Concept")
     columns: dict[Any, Any] = {  # narrow enough for all seven views on a projector
         place: st.column_config.NumberColumn(format="%.0f", width=38, help=measure)
         for place, measure in enumerate(measures, 1)
     }
-    if (longest := max(map(len, held_out.concepts))) > len(AVERAGE):  # else it is cut off, to fit the scores in
+    if (longest := max(map(len, held_out.concepts))) > len(
+        drawings.AVERAGE
+    ):  # else it is cut off, to fit the scores in
         columns["_index"] = st.column_config.TextColumn(width=min(7 * longest + 16, 300))
     st.dataframe(table, column_config=columns, height="content", alt="Each concept’s scores, and their average")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...domain.arrays import Floats, Vectors
 from ...readers.figures.pictures import Ink
 
 LEVELS = 7
@@ -27,20 +28,18 @@ class Level:
     area: Integers
 
     @property
-    def densities(self) -> NDArray[np.float64]:
+    def densities(self) -> Floats:
         """Each quarter's share of its region's ink."""
-        shares: NDArray[np.float64] = self.ink / np.maximum(self.ink.sum(axis=1, keepdims=True), 1)
-        return shares
+        return self.ink / np.maximum(self.ink.sum(axis=1, keepdims=True), 1)
 
     @property
     def words(self) -> Integers:
         """Four bits a region, set for the quarters whose share of the ink is at least their share of the area."""
         dense = self.ink * self.area.sum(axis=1, keepdims=True) >= self.area * self.ink.sum(axis=1, keepdims=True)
-        words: Integers = dense @ _BITS
-        return words
+        return np.asarray(dense @ _BITS)
 
 
-def ahdh(ink: Ink) -> NDArray[np.float32]:
+def ahdh(ink: Ink) -> Vectors:
     """The densities of the first two levels, then a histogram of words for each of the other five."""
     parts = [
         level.densities.ravel() if depth < DENSITY_LEVELS else np.bincount(level.words, minlength=WORDS) / 4**depth
@@ -50,7 +49,7 @@ def ahdh(ink: Ink) -> NDArray[np.float32]:
 
 
 def tidied(ink: Ink) -> Ink:
-    """Without lone pixels, which are a scanner's noise, and without margins."""
+    """The ink without its margins, and without lone pixels, which are a scanner's noise."""
     padded = np.pad(ink, 1).view(np.uint8)
     across = padded[:, :-2] + padded[:, 1:-1] + padded[:, 2:]
     joined = ink & (across[:-2] + across[1:-1] + across[2:] > 1)
@@ -60,7 +59,7 @@ def tidied(ink: Ink) -> Ink:
 
 
 def levels(ink: Ink) -> Iterator[Level]:
-    """Cut every region through the centroid of its ink, again and again. All of a level's regions are cut at once."""
+    """Cut every region through the centroid of its ink, recursively. All of a level's regions are cut at once."""
     height, width = ink.shape
     y, x = np.divmod(np.flatnonzero(ink), width)
     region = np.zeros(len(x), np.intp)

@@ -1,37 +1,60 @@
-"""Figures as numbers. A picture's numbers are computed once, and cached."""
+"""The features of figures: density histograms, tf-idf of captions, and vectors from pretrained models.
+
+Those of a picture are computed once, and cached.
+"""
 
 import importlib
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
+import snowballstemmer
 from PIL import Image
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ...domain.arrays import Vectors
+from ...domain.arrays import Rows, Vectors
 from ...domain.errors import EncoderUnavailable
-from ...domain.figures import Figure
+from ...domain.figures import Drawing, Figure
 from ...domain.numbers import without_kind
 from ...domain.progress import Progress, Step, silent
 from ...features.embedding import embed
 from ...features.vector_cache import VectorCache
 from ...readers.figures.pictures import ImageFile, ink_of
 from .ahdh import DENSITY_LEVELS, LEVELS, ahdh
-from .forest import Codes
 from .settings import Settings
 
 ImageOf = Callable[[Figure], bytes]
+LEXICON_SIZE = 250
 
 _ENCODER_FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
 _PICTURES_PER_STEP = 8
+_WORD = re.compile(r"[^\W\d_]{2,40}")
+# scikit-learn's list holds words that tell one drawing from another.
+_NOT_STOP_WORDS = {
+    "top",
+    "bottom",
+    "front",
+    "back",
+    "side",
+    "system",
+    "part",
+    "detail",
+    "thin",
+    "thick",
+    "fire",
+    "mill",
+}
+_IN_ANY_CAPTION = {"fig", "figs", "figure", "figures", "thereof"}
 
 
 @dataclass(frozen=True)
 class Features:
-    """Figures, with a row each of density histograms and, where those models are used, of their vectors."""
+    """Figures with their density histograms, and their image and caption vectors where those models are used."""
 
     figures: Sequence[Figure]
     shapes: Vectors
@@ -42,30 +65,36 @@ class Features:
     def of(
         cls, figures: Sequence[Figure], image_of: ImageOf, settings: Settings, progress: Progress = silent
     ) -> "Features":
-        """Raises `EncoderUnavailable` if a model cannot be had."""
+        """Compute them, or raise `EncoderUnavailable` if a model cannot be loaded."""
         reads = settings.language_model and any(figure.caption for figure in figures)
         meanings = caption_vectors(figures, settings.language_model, progress) if reads else None
         encoded = encoder_vectors(figures, image_of, settings.encoder, progress) if settings.encoder else None
         return cls(figures, shape_vectors(figures, image_of, progress), encoded, meanings)
 
-    def take(self, rows: Codes) -> "Features":
+    @classmethod
+    def of_drawings(cls, drawings: Sequence[Drawing], settings: Settings, progress: Progress) -> "Features":
+        """The same for figures that are in no project."""
+        images = {drawing.figure.id: drawing.image for drawing in drawings}
+        return cls.of([drawing.figure for drawing in drawings], lambda figure: images[figure.id], settings, progress)
+
+    def take(self, rows: Rows) -> "Features":
         """Some of the figures."""
         encoded, meanings = (None if vectors is None else vectors[rows] for vectors in (self.encoded, self.meanings))
         return Features([self.figures[row] for row in rows], self.shapes[rows], encoded, meanings)
 
     @property
     def captions(self) -> list[str]:
-        """Empty where there is none."""
+        """Each figure's caption, which may be empty."""
         return [figure.caption for figure in self.figures]
 
     @property
-    def patents(self) -> Codes:
+    def patents(self) -> Rows:
         """A number for each figure's patent."""
         return np.unique([patent_key(figure) for figure in self.figures], return_inverse=True)[1]
 
     @property
-    def groups(self) -> Codes:
-        """A number for the figures that no split may part: those of one patent or family, and identical pictures."""
+    def groups(self) -> Rows:
+        """Each figure's group for splits. Figures of one patent or family, and identical pictures, share a group."""
         keys = [(patent_key(f), f"picture {f.digest}", f"family {f.family or f.digest}") for f in self.figures]
         columns = np.unique(keys, return_inverse=True)[1].ravel()
         has_key = sparse.csr_array((np.ones(len(columns)), columns, np.arange(0, len(columns) + 1, 3)))
@@ -135,6 +164,48 @@ def encoder_folder(name: str) -> Path:
     return Path(str(known[0])).parent
 
 
+@dataclass(frozen=True)
+class Lexicon:
+    """The captions' most frequent stems, with their inverse document frequencies."""
+
+    idf: dict[str, float]
+
+    @classmethod
+    def of(cls, captions: Sequence[str]) -> "Lexicon":
+        """The most frequent stems of some captions."""
+        documents = [stems(caption) for caption in captions if caption]
+        frequency = Counter(stem for document in documents for stem in document)
+        spread = Counter(stem for document in documents for stem in set(document))
+        kept = sorted(frequency, key=lambda stem: (-frequency[stem], stem))[:LEXICON_SIZE]
+        return cls({stem: float(np.log((1 + len(documents)) / (1 + spread[stem])) + 1) for stem in kept})
+
+    def vectors(self, captions: Sequence[str]) -> Vectors:
+        """A row of unit length for each caption, or of zeros if it has none of the stems."""
+        column_of = {stem: column for column, stem in enumerate(self.idf)}
+        vectors = np.zeros((len(captions), len(self.idf)), np.float32)
+        for row, caption in enumerate(captions):
+            for stem in filter(column_of.__contains__, stems(caption)):
+                vectors[row, column_of[stem]] += self.idf[stem]
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        return vectors
+
+
+def stems(caption: str) -> list[str]:
+    """A caption's words as Porter stems, without stop words and numerals."""
+    return [_stem(word) for word in _WORD.findall(caption.casefold()) if word not in _stop_words()]
+
+
+def look_alikes(
+    figure: Figure, figures: Sequence[Figure], vectors: Vectors, count: int, *, same_patent: bool = False
+) -> list[Figure]:
+    """The nearest of `figures`, which has a row of `vectors` for each and includes `figure`."""
+    own = next(row for row, other in enumerate(figures) if other.id == figure.id)
+    nearest = (figures[row] for row in np.linalg.norm(vectors - vectors[own], axis=1).argsort(kind="stable"))
+    patent = patent_key(figure)
+    others = [other for other in nearest if other.id != figure.id and (same_patent or patent_key(other) != patent)]
+    return others[:count]
+
+
 def _cached(
     figures: Sequence[Figure],
     image_of: ImageOf,
@@ -154,3 +225,15 @@ def _cached(
         store.write(fresh)
         known.update(fresh)
     return np.stack([known[figure.digest] for figure in figures])
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
+
+    return frozenset(ENGLISH_STOP_WORDS - _NOT_STOP_WORDS | _IN_ANY_CAPTION)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return str(snowballstemmer.stemmer("porter").stemWord(word))  # a stemmer has state, so threads cannot share one

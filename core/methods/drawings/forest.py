@@ -1,4 +1,7 @@
-"""A random forest as plain arrays. scikit-learn grows the trees; the bagging is here so that it can go by patent."""
+"""A random forest as plain arrays, with the outlier measure and SMOTE that prepare its cases.
+
+scikit-learn grows the trees. The bagging is done here, so that a patent's figures can be drawn together.
+"""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -8,15 +11,17 @@ from typing import Any
 import numpy as np
 import psutil
 from numpy.typing import NDArray
+from scipy import sparse
 
-from ...domain.arrays import Vectors
+from ...domain.arrays import Flags, Floats, Rows, Vectors
 
-Codes = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+SMOTE_NEIGHBOURS = 5
 
 _LEAF = -1
 _TREES_PER_STEP = 50
 _CASES_AT_ONCE = 256
+# Breiman's code gives a case that is near no other the raw measure 1,000.
+_LEAST_NEARNESS = 1e-3
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,8 @@ class Forest:
         votes /= np.maximum(votes.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
         return votes
 
-    def evened(self, truth: Codes) -> "Forest":
-        """With each concept's votes divided by the root of its number of cases, or the largest would win all doubts."""
+    def balanced(self, truth: Rows) -> "Forest":
+        """Divide each concept's votes by the root of its number of cases, so that large concepts do not dominate."""
         cases = np.maximum(np.bincount(truth, minlength=self.shares.shape[1]), 1)
         return replace(self, shares=(self.shares / np.sqrt(cases)).astype(np.float32))
 
@@ -64,12 +69,12 @@ class Forest:
 
 def grow_forest(
     cases: Vectors,
-    truth: Codes,
+    truth: Rows,
     concepts: int,
     *,
     trees: int,
     seed: int,
-    groups: Codes | None = None,
+    groups: Rows | None = None,
     on_trees: Callable[[int], None] = lambda grown: None,
 ) -> tuple[Forest, Flags]:
     """A forest, and for each case the trees that did not see it. The cases of a group are drawn together."""
@@ -94,14 +99,51 @@ def grow_forest(
     return forest, np.stack([unseen for _, unseen in grown], axis=1)
 
 
-def out_of_bag_accuracy(forest: Forest, unseen: Flags, cases: Vectors, truth: Codes) -> float:
+def out_of_bag_accuracy(forest: Forest, unseen: Flags, cases: Vectors, truth: Rows) -> float:
     """The share of cases that the trees which did not see them get right."""
     judged = unseen.any(axis=1)
     right = forest.probabilities(cases, unseen).argmax(axis=1) == truth
     return float(right[judged].mean()) if judged.any() else 0.0
 
 
-def _flattened(trees: list[Any], present: Codes, concepts: int) -> Forest:
+def outlier_measure(leaves: NDArray[np.int32], truth: Rows) -> Floats:
+    """Breiman's measure, from the leaf that each case reaches in each tree.
+
+    It is 1 over the sum of squared proximities to the concept's other cases, as a distance above the concept's
+    median in mean absolute deviations. It cannot exceed the number of cases, so a small concept loses none.
+    """
+    scores, trees = np.zeros(len(truth)), leaves.shape[1]
+    for concept in np.unique(truth):
+        own = leaves[truth == concept]
+        reached = sparse.csr_array((np.ones(own.size), own.ravel(), np.arange(0, own.size + 1, trees)))
+        proximity = reached @ reached.T / trees
+        raw = 1 / np.maximum(proximity.power(2).sum(axis=1) - 1, _LEAST_NEARNESS)
+        above = raw - np.median(raw)
+        if (spread := np.abs(above).mean()) > 1e-9:
+            scores[truth == concept] = np.maximum(above / spread, 0)
+    return scores
+
+
+def with_synthetic_cases(cases: Vectors, truth: Rows, percent: int, seed: int) -> tuple[Vectors, Rows]:
+    """The real cases, followed by `percent` as many again from SMOTE, for each concept on its own."""
+    from imblearn.over_sampling import SMOTE  # slow to import, and the dashboard has no use for it
+
+    parts = [(cases, truth)]
+    for concept in np.unique(truth):
+        own = cases[truth == concept]
+        wanted = len(own) * percent // 100
+        if len(own) == 1:  # SMOTE needs a neighbour, so copies keep the concept in proportion
+            made = np.repeat(own, wanted, axis=0)
+        else:
+            neighbours = min(SMOTE_NEIGHBOURS, len(own) - 1)
+            smote = SMOTE(sampling_strategy={1: len(own) + wanted}, k_neighbors=neighbours, random_state=seed)
+            # SMOTE requires a second class, which does not affect the result.
+            made = smote.fit_resample(np.r_[own, own[:1]], [1] * len(own) + [0])[0][len(own) + 1 :]
+        parts.append((made, np.full(wanted, concept)))
+    return np.concatenate([part for part, _ in parts]), np.concatenate([codes for _, codes in parts])
+
+
+def _flattened(trees: list[Any], present: Rows, concepts: int) -> Forest:
     sizes = [tree.node_count for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
     children = np.concatenate([np.c_[tree.children_left, tree.children_right] for tree in trees])

@@ -1,11 +1,11 @@
-"""From a pretrained model's vectors to concepts: logistic regression, with a penalty chosen among the examples."""
+"""Logistic regression from a pretrained model's vectors to concepts, with a cross-validated penalty."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
-from ...domain.arrays import Vectors
-from .forest import Codes, Flags
+from ...domain.arrays import Flags, Rows, Vectors
 
 # scikit-learn's C, for vectors that are centred and then have a mean length of about 1.
 STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0)
@@ -13,11 +13,11 @@ STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0)
 NAME_WEIGHTS = (0, 5, 10, 20, 40)
 INNER_FOLDS = 4
 
-_NEVER = -1e4
+_ABSENT_BIAS = -1e4
 _LEAST_PROBABILITY = 1e-6
 
 
-def assign_folds(truth: Codes, groups: Codes, folds: int, seed: int) -> Codes:
+def assign_folds(truth: Rows, groups: Rows, folds: int, seed: int) -> Rows:
     """A fold for each figure. Each group goes, the largest first, where its concepts are rarest so far.
 
     Unlike scikit-learn's StratifiedGroupKFold, this takes concepts that have fewer figures than there are folds.
@@ -42,22 +42,20 @@ class Head:
     bias: Vectors
 
     def probabilities(self, vectors: Vectors) -> Vectors:
-        """A row for each vector."""
-        logits = vectors @ self.weights + self.bias
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True), np.float32)
+        """The concepts' probabilities for each vector."""
+        return np.asarray(softmax(vectors @ self.weights + self.bias, axis=1), np.float32)
 
-    def leaning(self, directions: Vectors, centre: Vectors) -> "Head":
-        """A head that also favours each concept along its column of `directions`, as seen from `centre`."""
+    def shifted(self, directions: Vectors, centre: Vectors) -> "Head":
+        """A head that adds to each logit the product of the concept's direction and the centred vector."""
         return Head(self.weights + directions, self.bias - centre @ directions)
 
 
 def fit_head(
-    vectors: Vectors, truth: Codes, concepts: int, groups: Codes, seed: int, names: Vectors | None = None
+    vectors: Vectors, truth: Rows, concepts: int, groups: Rows, seed: int, names: Vectors | None = None
 ) -> tuple[Head, float]:
     """The head with the least loss on patents that it had not seen, and its accuracy on those.
 
-    `names` are the concepts' own vectors, if they lie in the same space. They count as far as they prove useful.
+    `names` are the concepts' own vectors, if they lie in the same space. Their weight is cross-validated too.
     """
 
     def candidates(rows: Flags) -> list[Head]:
@@ -65,7 +63,7 @@ def fit_head(
         if names is None:
             return heads
         directions, centre = (names - names.mean(axis=0)).T, vectors[rows].mean(axis=0)
-        return [head.leaning(weight * directions, centre) for weight in NAME_WEIGHTS for head in heads]
+        return [head.shifted(weight * directions, centre) for weight in NAME_WEIGHTS for head in heads]
 
     heads, folds = candidates(np.full(len(truth), True)), assign_folds(truth, groups, INNER_FOLDS, seed)
     if not folds.any():
@@ -79,11 +77,11 @@ def fit_head(
     return heads[best], float((held_out[best].argmax(axis=1) == truth).mean())
 
 
-def _fit(vectors: Vectors, truth: Codes, concepts: int, strength: float) -> Head:
+def _fit(vectors: Vectors, truth: Rows, concepts: int, strength: float) -> Head:
     from sklearn.linear_model import LogisticRegression  # slow to import
 
     present = np.unique(truth)
-    weights, bias = np.zeros((vectors.shape[1], concepts), np.float32), np.full(concepts, _NEVER, np.float32)
+    weights, bias = np.zeros((vectors.shape[1], concepts), np.float32), np.full(concepts, _ABSENT_BIAS, np.float32)
     bias[present] = 0
     if len(present) > 1:
         centre = vectors.mean(axis=0)

@@ -1,28 +1,25 @@
-"""From labelled figures to models. The paper's tables need four, which share every forest that they can."""
+"""Training concept models. The paper's tables compare four, which share every forest that they can."""
 
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...domain.arrays import Vectors
+from ...domain.arrays import Flags, Floats, Rows, Vectors
 from ...domain.errors import InputError
-from ...domain.progress import Progress, Step, silent
+from ...domain.progress import Progress, Step
 from ...domain.wording import counted
 from ...features.embedding import embed
-from .features import Features
-from .forest import Codes, Flags, Forest, grow_forest, out_of_bag_accuracy
-from .formulas import outlier_measure, sibling_agreement, with_synthetic_cases
+from .features import Features, Lexicon
+from .forest import Forest, grow_forest, out_of_bag_accuracy, outlier_measure, with_synthetic_cases
 from .head import Head, fit_head
-from .lexicon import Lexicon
-from .model import ConceptModel, Manifest
+from .model import ConceptModel, Manifest, sibling_agreement
 from .settings import VIEWS, Settings, Steps
 
 MAX_CONCEPTS = 100
 
 
-def coded(labels: Sequence[str]) -> tuple[tuple[str, ...], Codes]:
+def encode_labels(labels: Sequence[str]) -> tuple[tuple[str, ...], Rows]:
     """The concepts in order, and each label's place among them. Raises if they cannot be learnt."""
     concepts = tuple(sorted(set(labels), key=lambda name: (name.casefold(), name)))
     if not 2 <= len(concepts) <= MAX_CONCEPTS:
@@ -34,15 +31,10 @@ def coded(labels: Sequence[str]) -> tuple[tuple[str, ...], Codes]:
 
 
 class TrainingSet:
-    """Labelled figures, and whatever has been learnt from them so far."""
+    """Labelled figures, with the forests and heads that have been fitted to them so far."""
 
     def __init__(
-        self,
-        features: Features,
-        truth: Codes,
-        concepts: tuple[str, ...],
-        settings: Settings,
-        progress: Progress = silent,
+        self, features: Features, truth: Rows, concepts: tuple[str, ...], settings: Settings, progress: Progress
     ) -> None:
         self.features, self.truth, self.concepts = features, truth, concepts
         self.settings, self.progress, self.groups = settings, progress, features.groups
@@ -56,14 +48,12 @@ class TrainingSet:
         """The model with or without outlier removal and SMOTE. Neither touches the heads or the weights."""
         forests = {name: view.forest(steps) for name, view in self._views.items()}
         accuracy = {name: view.accuracy for name, view in self._views.items()}
-        heads = {}
-        for name, (head, score) in self._heads.items():
-            heads[name], accuracy[name] = head, score
+        accuracy |= {name: score for name, (_, score) in self._heads.items()}
+        heads = {name: head for name, (head, _) in self._heads.items()}
         pooling = sibling_agreement(self.truth, self.features.patents) if self.settings.pool_by_patent else 0.0
         manifest = Manifest(self.concepts, self._lexicon, accuracy, pooling)
-        return ConceptModel(
-            manifest, forests["visual"], forests.get("textual"), heads.get("encoder"), heads.get("meaning")
-        )
+        visual, textual = forests["visual"], forests.get("textual")
+        return ConceptModel(manifest, visual, textual, heads.get("encoder"), heads.get("meaning"))
 
     def outliers(self) -> dict[str, dict[str, float]]:
         """For each forest's view, the outlier measure of the figures that it learns from, by id."""
@@ -89,9 +79,9 @@ class TrainingSet:
 class _View:
     """The forests of one kind of features."""
 
-    def __init__(self, training_set: TrainingSet, name: str, cases: Vectors, rows: Codes) -> None:
+    def __init__(self, training_set: TrainingSet, name: str, cases: Vectors, rows: Rows) -> None:
         self.rows = rows
-        self._lesson, self._name, self._settings = training_set, VIEWS[name], training_set.settings
+        self._set, self._name, self._settings = training_set, VIEWS[name], training_set.settings
         self._cases, self._truth, self._groups = cases[rows], training_set.truth[rows], training_set.groups[rows]
         self._forests: dict[tuple[bool, bool], Forest] = {}
 
@@ -105,11 +95,11 @@ class _View:
             if smote:
                 cases, truth = with_synthetic_cases(cases, truth, self._settings.smote_percent, self._settings.seed)
             purpose = "growing trees" + " without outliers" * removes + " with synthetic cases" * smote
-            self._forests[removes, smote] = self._grow(purpose, cases, truth)[0].evened(truth)
+            self._forests[removes, smote] = self._grow(purpose, cases, truth)[0].balanced(truth)
         return self._forests[removes, smote]
 
     @cached_property
-    def outlier_scores(self) -> NDArray[np.float64]:
+    def outlier_scores(self) -> Floats:
         """The mean over several forests, of which the first is the plain model's."""
         scores = [outlier_measure(self.forest("neither").leaves(self._cases), self._truth)]
         for number in range(1, self._settings.outlier_forests):
@@ -119,7 +109,7 @@ class _View:
 
     @cached_property
     def accuracy(self) -> float:
-        """Out of bag, on real figures, with whole patents in or out of each bag.
+        """The out-of-bag accuracy on real figures, with whole patents in or out of each bag.
 
         A figure's synthetic neighbours and its patent's other figures would otherwise give its concept away.
         """
@@ -127,12 +117,12 @@ class _View:
         return out_of_bag_accuracy(forest, unseen, self._cases, self._truth)
 
     def _grow(
-        self, purpose: str, cases: Vectors, truth: Codes, number: int = 0, groups: Codes | None = None
+        self, purpose: str, cases: Vectors, truth: Rows, number: int = 0, groups: Rows | None = None
     ) -> tuple[Forest, Flags]:
         trees, seed = self._settings.trees, self._settings.seed * self._settings.outlier_forests + number
 
         def report(grown: int) -> None:
-            self._lesson.progress(Step(f"{self._name}: {purpose}", grown, trees))
+            self._set.progress(Step(f"{self._name}: {purpose}", grown, trees))
 
-        concepts = len(self._lesson.concepts)
+        concepts = len(self._set.concepts)
         return grow_forest(cases, truth, concepts, trees=trees, seed=seed, groups=groups, on_trees=report)

@@ -26,7 +26,7 @@ _HEADINGS = {
     # In the gallery's download, these tell the model's guesses from people's labels.
     "source": ("source",),
     "guess": ("modelconcept",),
-    # Its hidden columns: which figure a row is, and what the row said when it left.
+    # Its hidden columns: which figure a row is, and what the row held when it was downloaded.
     "figure": ("figureid",),
     **{f"sent {field}": (f"sent{field}",) for field in EDITABLE},
 }
@@ -36,7 +36,7 @@ _NUMBER_IN_FRONT = re.compile(r"(?!FIG)[A-Z]{2,4}\d{5,13}(?:[A-Z]\d?)?(?=[-_ .])
 
 @dataclass(frozen=True)
 class Entry:
-    """What one row says. Without a `page` it speaks of every page of its file."""
+    """One row of the table. Without a `page` it applies to every page of its file."""
 
     file: str
     page: int = 0
@@ -48,13 +48,13 @@ class Entry:
     edited: frozenset[str] = frozenset()
 
     def filled_from(self, other: "Entry") -> "Entry":
-        """With the other row's word wherever this one is silent."""
+        """This row, with its empty cells filled from the other."""
         said = self.caption or other.caption, self.patent or other.patent, self.concept or other.concept
         return Entry("", self.page, *said)
 
 
 class NoFileColumn(InputError):
-    """A table that is about something else."""
+    """The table has no column of files, so it does not describe figures."""
 
 
 def read_entries(source: Source) -> list[Entry]:
@@ -92,19 +92,13 @@ def _entries(name: str, sheet: Sheet, header: int, columns: dict[str, int]) -> l
             if any(cells[len(headings) :]):
                 raise InputError("It has more cells than headings. A caption that holds the separator needs quotes.")
             concept = "" if _is_guess(said, columns) else concept_name(said.get("concept", ""))
-            entries.append(
-                Entry(
-                    said.get("file", ""),
-                    _page(said.get("page", "")),
-                    one_line(without_markup(said.get("caption", "")))[:MAX_CAPTION_LENGTH],
-                    _patent(said.get("patent", "")),
-                    spellings.setdefault(fold(concept), concept),
-                    said.get("figure", ""),
-                    frozenset(field for field in EDITABLE if field in columns and _is_edited(field, said)),
-                )
-            )
+            page, patent = _page(said.get("page", "")), _patent(said.get("patent", ""))
         except InputError as error:
             raise InputError(f"{name}, row {number}: {error}") from error
+        caption = one_line(without_markup(said.get("caption", "")))[:MAX_CAPTION_LENGTH]
+        concept = spellings.setdefault(fold(concept), concept)
+        edited = frozenset(field for field in EDITABLE if field in columns and _is_edited(field, said))
+        entries.append(Entry(said.get("file", ""), page, caption, patent, concept, said.get("figure", ""), edited))
     return entries
 
 
@@ -127,12 +121,8 @@ def _is_edited(field: str, said: dict[str, str]) -> bool:
 
 def _is_blank(field: str, cell: str) -> bool:
     """Read as a patent, “n/a” would join unrelated figures. “None” and “Unknown” may well be concepts."""
-    word = cell.casefold()
-    return (
-        word in BLANKS
-        or word in ("?", "nan", "null")
-        or (word in BLANK_VALUES and not field.endswith(("concept", "guess")))
-    )
+    word, is_concept = cell.casefold(), field.endswith(("concept", "guess"))
+    return word in BLANKS or word in ("?", "nan", "null") or (word in BLANK_VALUES and not is_concept)
 
 
 def _patent(cell: str) -> str:

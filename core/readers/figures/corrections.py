@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ...domain.figures import Figure
+from ...domain.figures import Figure, Remark
 from ...domain.labels import Choice
 from ..source import Source
 from .captions import Entry
 from .reading import loose_file
-from .rows import Finder, Remark, entry_of_each_page, place_entries, steps_of, table_entries
+from .rows import RowMatcher, entry_of_each_page, path_parts, table_entries
 
 
 @dataclass
 class Corrections:
-    """Each stored figure as it is now described, with its new concept: None for no word, and "" to take it away."""
+    """Each stored figure as the tables describe it, with its new concept: None keeps its label, and "" removes it."""
 
     concept_of: dict[Figure, str | None] = field(default_factory=dict)
     skipped: list[Remark] = field(default_factory=list)
@@ -26,19 +26,17 @@ def read_corrections(tables: Sequence[Source], figures: Sequence[Figure]) -> Cor
     pages_of: dict[tuple[str, str], list[Figure]] = defaultdict(list)
     for figure in figures:
         pages_of[figure.file, "" if figure.page else figure.id].append(figure)
-    listed: dict[tuple[str, str], list[Entry]] = {file: [] for file in pages_of}
-    corrections, finder = Corrections(), Finder({file: file[0] for file in listed})
+    corrections = Corrections()
+    matcher = RowMatcher({file: file[0] for file in pages_of}, corrections.skipped)
     returned: list[Entry] = []
     for table in tables:
         entries = table_entries(table.name, loose_file(table).read, corrections.skipped)
         returned += [entry for entry in entries if entry.figure_id and entry.edited]
-        place_entries(
-            [entry for entry in entries if not entry.figure_id], table.name, finder, listed, corrections.skipped
-        )
+        matcher.add([entry for entry in entries if not entry.figure_id], table.name)
     edits = _edits_by_figure(returned, figures, corrections.skipped)
-    if edits:  # the rows that caught someone's eye among the model's guesses are not typical
+    if edits:  # guesses that a person chose to correct are not a typical sample
         corrections.chosen_by = "search"
-    for file, entries in listed.items():
+    for file, entries in matcher.entries.items():
         pages = max(figure.page or 1 for figure in pages_of[file])
         said = entry_of_each_page(file[0], pages, entries, corrections.skipped)
         for figure in pages_of[file]:
@@ -53,14 +51,14 @@ def read_corrections(tables: Sequence[Source], figures: Sequence[Figure]) -> Cor
 
 def _edits_by_figure(rows: list[Entry], figures: Sequence[Figure], skipped: list[Remark]) -> dict[str, dict[str, str]]:
     """The cells that were changed in the gallery's download, the emptied ones too."""
-    file_of, edits = {figure.id: steps_of(figure.file)[-1] for figure in figures}, dict[str, dict[str, str]]()
+    file_of, edits = {figure.id: path_parts(figure.file)[-1] for figure in figures}, dict[str, dict[str, str]]()
     for row in rows:
         cells = {name: cell for name, cell in vars(row).items() if name in row.edited}
         if "source" in row.edited and row.concept:  # a guess was confirmed
             cells["concept"] = row.concept
         if row.figure_id not in file_of:
             skipped.append(Remark(row.file, "That figure is not in this project."))
-        elif file_of[row.figure_id] != steps_of(row.file)[-1]:
+        elif file_of[row.figure_id] != path_parts(row.file)[-1]:
             reason = "Its hidden cells are another file's. Sort and copy whole rows, and leave “file” as it is."
             skipped.append(Remark(row.file, reason))
         elif edits.setdefault(row.figure_id, cells) != cells:

@@ -1,4 +1,4 @@
-"""From an image file to black on white pages, and from a page to its ink."""
+"""Reading image files as black on white pages, and finding the ink on a page."""
 
 import hashlib
 import io
@@ -58,7 +58,7 @@ def drawing_of(picture: Image.Image, described: Figure, concept: str = "") -> Dr
 
 
 def as_png(picture: Image.Image) -> bytes:
-    """A picture's pixels, and nothing else that its file held."""
+    """A picture as PNG, without its file's metadata."""
     picture.info.clear()
     file = io.BytesIO()
     picture.save(file, "PNG", compress_level=3)

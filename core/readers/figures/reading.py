@@ -1,4 +1,4 @@
-"""Figures from what a user has: a zip, a folder, loose images, and a table of captions."""
+"""Reading figures from a zip, a folder or loose images, with a table of captions."""
 
 import zipfile
 import zlib
@@ -10,24 +10,24 @@ from functools import partial
 from pathlib import Path
 
 from ...domain.errors import InputError
-from ...domain.figures import Drawing, Figure
+from ...domain.figures import Drawing, Figure, Remark
 from ...domain.progress import Progress, Step, silent
 from ...storage.figures import MAX_FIGURES
 from ..source import MEGABYTE, Source
 from .captions import Entry, patent_in_name, read_entries
 from .pictures import MAX_FILE_BYTES, ImageFile, drawing_of
-from .rows import Finder, Remark, entry_of_each_page, nameless, place_entries, steps_of, table_entries
+from .rows import RowMatcher, entry_of_each_page, nameless, path_parts, table_entries
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 MAX_TOTAL_BYTES = 2_000 * MEGABYTE
 
-_LITTER = ("__macosx", "thumbs.db", "desktop.ini")
+_SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")
 
 
 @dataclass
 class FigureReading:
-    """What could be read, and an account of the rest."""
+    """The figures that were read, and why the rest were skipped."""
 
     drawings: list[Drawing] = field(default_factory=list)
     skipped: list[Remark] = field(default_factory=list)
@@ -57,9 +57,8 @@ def read_path(path: Path, progress: Progress = silent) -> FigureReading:
     for entry in read_entries(Source.from_path(path)):
         rows[entry.file].append(entry)
     reading.skipped += map(nameless, rows.pop("", []))
-    listed = {
-        loose_file(Source(name, path.parent / name.replace("\\", "/"))): entries for name, entries in rows.items()
-    }
+    sources = (Source(name, path.parent / name.replace("\\", "/")) for name in rows)
+    listed = {loose_file(source): rows[source.name] for source in sources}
     return _read_images(listed, reading, progress)
 
 
@@ -67,19 +66,17 @@ def read_sources(sources: Sequence[Source], progress: Progress = silent) -> Figu
     """Zips, images and tables. Images that no table lists are read too, without a caption."""
     reading = FigureReading()
     with ExitStack() as archives:
-        files = [file for source in sources for file in _files(source, archives) if not _is_litter(file.name)]
-        listed: dict[_File, list[Entry]] = {file: [] for file in files if file.name.lower().endswith(IMAGE_ENDINGS)}
-        if not listed:
+        files = [file for source in sources for file in _files(source, archives) if not _is_system_file(file.name)]
+        images = {file: file.name for file in files if file.name.lower().endswith(IMAGE_ENDINGS)}
+        if not images:
             raise InputError("There is no PNG, JPEG or TIFF image here. Choose the images together with their table.")
-        finder = Finder({file: file.name for file in listed})
+        matcher = RowMatcher(images, reading.skipped)
         for file in files:
             if file.name.lower().endswith(TABLE_ENDINGS):
-                place_entries(
-                    table_entries(file.name, file.read, reading.skipped), file.name, finder, listed, reading.skipped
-                )
-            elif file not in listed:
+                matcher.add(table_entries(file.name, file.read, reading.skipped), file.name)
+            elif file not in images:
                 reading.skipped.append(Remark(file.name, "It is neither a table nor a PNG, JPEG or TIFF image."))
-        return _read_images(listed, reading, progress)
+        return _read_images(matcher.entries, reading, progress)
 
 
 def _read_images(listed: Mapping[_File, list[Entry]], reading: FigureReading, progress: Progress) -> FigureReading:
@@ -141,5 +138,5 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, size: int) -> byte
         raise InputError("It cannot be unpacked: the zip file is damaged or has a password.") from error
 
 
-def _is_litter(name: str) -> bool:
-    return any(step.startswith((".", "~$")) or step in _LITTER for step in steps_of(name) if step != "..")
+def _is_system_file(name: str) -> bool:
+    return any(step.startswith((".", "~$")) or step in _SYSTEM_FILES for step in path_parts(name) if step != "..")

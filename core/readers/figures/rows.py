@@ -1,13 +1,13 @@
-"""Bringing a table's rows together with the images and pages that they describe."""
+"""Matching a table's rows to the images and pages that they describe."""
 
 import posixpath
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from ...domain.errors import InputError
+from ...domain.figures import Remark
 from ...domain.wording import counted
 from ..source import Source
 from .captions import Entry, NoFileColumn, read_entries
@@ -15,49 +15,50 @@ from .captions import Entry, NoFileColumn, read_entries
 T = TypeVar("T")
 
 
-class Finder(Generic[T]):
-    """Images, each with its file's name."""
+class RowMatcher(Generic[T]):
+    """Collects the rows of each image in `entries`. `names` gives each image's path."""
 
-    def __init__(self, names: Mapping[T, str]) -> None:
-        self._names = names
+    def __init__(self, names: Mapping[T, str], skipped: list[Remark]) -> None:
+        self.entries: dict[T, list[Entry]] = {image: [] for image in names}
+        self._names, self._skipped = names, skipped
         self._by_name: dict[str, list[T]] = defaultdict(list)
         for image, path in names.items():
-            name = steps_of(path)[-1]
+            name = path_parts(path)[-1]
             for key in (name, name.rpartition(".")[0]):
                 self._by_name[key].append(image)
 
-    def find(self, written: str, table: str) -> T:
-        """Raises if no image fits the name as `table` writes it, or if several fit equally well."""
-        steps, beside_table = steps_of(written), steps_of(posixpath.join(posixpath.dirname(table), written))
+    def add(self, entries: list[Entry], table: str) -> None:
+        """Add each row to the image that it names."""
+        for entry in entries:
+            try:
+                self.entries[self._find(entry.file, table)].append(entry)
+            except InputError as error:
+                self._skipped.append(Remark(entry.file, str(error)) if entry.file else nameless(entry))
 
-        def likeness(image: T) -> tuple[bool, int]:
-            folders = steps_of(self._names[image])[:-1]
+    def _find(self, written: str, table: str) -> T:
+        """Raises if no image fits the name as `table` writes it, or if several fit equally well."""
+        steps, beside_table = path_parts(written), path_parts(posixpath.join(posixpath.dirname(table), written))
+
+        def closeness(image: T) -> tuple[bool, int]:
+            folders = path_parts(self._names[image])[:-1]
             shared = [n for n in range(len(steps)) if folders[len(folders) - n :] == steps[len(steps) - 1 - n : -1]]
             return folders == beside_table[:-1], max(shared)
 
-        best = sorted(self._by_name[steps[-1]], key=likeness, reverse=True)
+        best = sorted(self._by_name[steps[-1]], key=closeness, reverse=True)
         if not best:
             raise InputError(f"{table} lists it, but there is no such image.")
-        if len(best) > 1 and likeness(best[0]) == likeness(best[1]):
+        if len(best) > 1 and closeness(best[0]) == closeness(best[1]):
             raise InputError(f"{table} lists it, but {len(best)} images have that name. Give its folder and ending.")
         return best[0]
 
 
-def steps_of(path: str) -> list[str]:
+def path_parts(path: str) -> list[str]:
     """A path's folders and file name, spelt alike on every system."""
     return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/").casefold()).split("/")
 
 
-@dataclass(frozen=True)
-class Remark:
-    """Why a file, page, row or patent gave no figure."""
-
-    name: str
-    reason: str
-
-
 def table_entries(name: str, read: Callable[[], bytes], skipped: list[Remark]) -> list[Entry]:
-    """A table's rows. A file that is about something else is skipped."""
+    """A table's rows. A file that does not describe figures is skipped."""
     try:
         return read_entries(Source(name, read()))
     except InputError as error:
@@ -68,19 +69,8 @@ def table_entries(name: str, read: Callable[[], bytes], skipped: list[Remark]) -
         return []
 
 
-def place_entries(
-    entries: list[Entry], table: str, finder: Finder[T], listed: dict[T, list[Entry]], skipped: list[Remark]
-) -> None:
-    """Add each row to the image that it names."""
-    for entry in entries:
-        try:
-            listed[finder.find(entry.file, table)].append(entry)
-        except InputError as error:
-            skipped.append(Remark(entry.file, str(error)) if entry.file else nameless(entry))
-
-
 def entry_of_each_page(name: str, pages: int, entries: list[Entry], skipped: list[Remark]) -> dict[int, Entry]:
-    """What a file's rows say of each of its pages."""
+    """One entry for each page of a file, merged from its rows."""
     said: dict[int, Entry] = {}
     for entry in entries:
         if entry.page > pages:
@@ -98,5 +88,5 @@ def entry_of_each_page(name: str, pages: int, entries: list[Entry], skipped: lis
 
 
 def nameless(entry: Entry) -> Remark:
-    """About a row without a file."""
+    """The remark on a row that names no file."""
     return Remark(entry.caption[:60] or entry.patent or entry.concept or "A row", "Its row names no file.")

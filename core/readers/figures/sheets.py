@@ -1,7 +1,11 @@
-"""Captions from a patent's description, and the drawing sheets that they belong to."""
+"""A patent's drawing sheets, with captions from its description."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+from ...domain.errors import InputError
+from ...domain.figures import Figure
+from ...domain.patents import Patent
 
 MAX_CAPTION_LENGTH = 600
 
@@ -15,6 +19,7 @@ _OPENING = re.compile(
 )
 _RANGE = re.compile(r"(\d+)\D{0,4}?(?:[-–]|to|through)\D{0,10}(\d+)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[a-z)]{2}\.)(?<![Ff]igs\.)(?<![Ff]ig\.) (?=[A-Z])")
+_FRONT_PAGE = re.compile(r"-D0{5}\.\w+$")  # a copy of one of the figures
 
 
 def figure_captions(description: str) -> list[str]:
@@ -44,6 +49,18 @@ def captions_of_sheets(captions: Sequence[str], sheets: int) -> list[str]:
         on_sheet[int((index + 0.5) * sheets / len(captions))].append(caption)
     spread = [own or [captions[int((sheet + 0.5) * len(captions) / sheets)]] for sheet, own in enumerate(on_sheet)]
     return [" ".join(dict.fromkeys(own)) for own in spread]
+
+
+def sheets_of(patent: Patent) -> Iterator[tuple[str, Figure]]:
+    """The link of each sheet, with its figure."""
+    if not patent.figure_links:
+        raise InputError("Its page shows no drawings.")
+    links = [link for link in patent.figure_links if not _FRONT_PAGE.search(link)] or patent.figure_links
+    captions = figure_captions(patent.description)
+    is_guess = bool(captions) and len(captions) != len(links)
+    for link, caption in zip(links, captions_of_sheets(captions, len(links)), strict=True):
+        file = link.rpartition("/")[2][:200]
+        yield link, Figure("", "", file, 0, caption, patent.id, patent.family_id, caption_is_guess=is_guess)
 
 
 def _names(naming: str) -> list[str]:

@@ -1,28 +1,26 @@
-"""What a project's latest training found. It lies with its model in a folder among the project's models."""
+"""The results of a project's latest training on figures. They are kept with the model, among the project's models."""
 
 import re
 import uuid
 import zlib
-from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import msgspec
 import numpy as np
 import pandas as pd
-from safetensors import SafetensorError
 
 from ..domain.arrays import Vectors
-from ..domain.errors import InputError
 from ..domain.figures import Figure
 from ..evaluation.drawings import HeldOut, concept_table
 from ..methods.drawings.model import ConceptModel, Manifest
 from ..methods.drawings.settings import Settings
-from ..storage.arrays import read_arrays, write_arrays
 from ..storage.folders import discard, whole_or_absent
+from ..storage.model_files import damage_reported, load_files, save_files
 from ..storage.project import Project
 
+_DAMAGED = "The model of the drawings is missing or damaged. Train it again."
 _LATEST = "drawings-model"
 _FOLDER_NAME = re.compile(r"drawings-[0-9a-f]{12}")
 
@@ -46,13 +44,13 @@ class Record:
 
     def is_outdated(self, figures: Sequence[Figure], labels: Mapping[str, str]) -> bool:
         """Whether a label, caption or patent has changed since the training."""
-        today = checksums(figures)
-        return self.labels != labels or any(today.get(id_, then) != then for id_, then in self.descriptions.items())
+        now = checksums(figures)
+        return self.labels != labels or any(now.get(id_, then) != then for id_, then in self.descriptions.items())
 
 
 @dataclass(frozen=True)
 class Results:
-    """Each figure's probabilities and, so that look-alikes need no torch, its vector from the encoder."""
+    """Each figure's probabilities and its vector from the encoder, with which look-alikes are found without torch."""
 
     record: Record
     probabilities: Vectors
@@ -93,7 +91,7 @@ def checksums(figures: Sequence[Figure]) -> dict[str, int]:
 
 def latest_name(project: Project) -> str:
     """The folder of the latest results, or "" if there are none. It differs after every training."""
-    with _reading():
+    with damage_reported(_DAMAGED):
         name = project.meta(_LATEST, str, "")
     return name if _FOLDER_NAME.fullmatch(name) else ""
 
@@ -102,9 +100,8 @@ def load_results(project: Project) -> Results | None:
     """The latest results."""
     if not (name := latest_name(project)):
         return None
-    with _reading():
-        record = msgspec.json.decode((project.models_folder / name / "results.json").read_bytes(), type=Record)
-        arrays = read_arrays(project.models_folder / name / "results.safetensors")
+    with damage_reported(_DAMAGED):
+        record, arrays = load_files(project.models_folder / name, Record, "results")
         if arrays["probabilities"].shape != (len(record.figure_ids), len(record.manifest.concepts)):
             raise ValueError("the probabilities do not fit the figures")
     encoded = arrays["encoded"].astype(np.float32) if "encoded" in arrays else None
@@ -113,36 +110,23 @@ def load_results(project: Project) -> Results | None:
 
 def load_model(project: Project) -> ConceptModel:
     """The model behind the latest results."""
-    with _reading():
+    with damage_reported(_DAMAGED):
         return ConceptModel.load(project.models_folder / latest_name(project))
 
 
-def keep(project: Project, model: ConceptModel, results: Results) -> None:
+def save_results(project: Project, model: ConceptModel, results: Results) -> None:
     """Make these the latest results, in place of the earlier ones."""
     name = f"drawings-{uuid.uuid4().hex[:12]}"
-    halved = {} if results.encoded is None else {"encoded": results.encoded.astype(np.float16)}
+    encoded = None if results.encoded is None else results.encoded.astype(np.float16)
     with whole_or_absent(project.models_folder / name) as draft:
         model.save(draft)
-        write_arrays(draft / "results.safetensors", {"probabilities": results.probabilities, **halved})
-        (draft / "results.json").write_bytes(msgspec.json.encode(results.record))
-    _make_latest(project, name)
+        save_files(draft, results.record, {"probabilities": results.probabilities, "encoded": encoded}, "results")
+    set_latest(project, name)
 
 
-def forget(project: Project) -> None:
-    """Forget the model and its results."""
-    _make_latest(project, "")
-
-
-def _make_latest(project: Project, name: str) -> None:
+def set_latest(project: Project, name: str) -> None:
+    """Record the folder of the latest results, or "" for none, and delete the others."""
     project.set_meta(_LATEST, name)
     for folder in project.models_folder.glob("drawings-*"):
         if folder.name != name:
             discard(folder)
-
-
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, SafetensorError, ValueError, KeyError, TypeError, IndexError) as error:
-        raise InputError("The model of the drawings is missing or damaged. Train it again.") from error
