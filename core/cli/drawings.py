@@ -8,8 +8,8 @@ from ..domain.errors import InputError
 from ..domain.figures import Drawing
 from ..domain.progress import Progress
 from ..domain.wording import counted
-from ..methods.drawings.settings import STEPS, Settings, Steps
 from ..services import drawings as service
+from ..services.drawings import STEPS, Settings, Steps
 from .console import ConsoleProgress, OutputTable, print_some, refuse_overwriting
 
 FIGURES = click.Path(exists=True, path_type=Path)

@@ -9,33 +9,16 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ..analysis.drawings import (
-    Record,
-    Results,
-    checksums,
-    latest_name,
-    load_model,
-    load_results,
-    save_results,
-    set_latest,
-)
+from ..analysis import drawings as saved
+from ..analysis.drawings import Record, Results
 from ..domain.errors import EncoderUnavailable, InputError
 from ..domain.figures import Drawing, Figure, Remark
 from ..domain.labels import shuffle_key
 from ..domain.number_lookup import patents_numbered
 from ..domain.progress import Progress, Step, silent
 from ..domain.wording import counted
-from ..evaluation.drawings import (
-    AVERAGE,
-    HeldOut,
-    Trained,
-    cautions,
-    concept_table,
-    examples_among,
-    score_statement,
-    shortcomings,
-    train,
-)
+from ..evaluation import drawings as evaluation
+from ..evaluation.drawings import AVERAGE, HeldOut, cautions, score_statement, shortcomings
 from ..exports.concepts import concepts_workbook
 from ..features.embedding import embed
 from ..jobs import queue
@@ -82,6 +65,7 @@ __all__ = [
     "start_sorting",
     "start_training",
 ]
+
 JOB_KIND = "drawings"
 LANE = "cpu"
 
@@ -107,7 +91,7 @@ class FigureCollection:
     @property
     def examples(self) -> dict[str, str]:
         """The labels that a training would learn from."""
-        return examples_among(self.figures, self.labels)
+        return evaluation.examples_among(self.figures, self.labels)
 
     def guess(self, figure: Figure) -> tuple[str, float] | None:
         """The model's likeliest concept and its probability, if it has seen the figure."""
@@ -162,7 +146,7 @@ class _Request:
 def open_collection(project: Project) -> FigureCollection:
     """The collection as it is now. If its results are damaged it has none, so that it can be trained again."""
     try:
-        results, damage = _results(project.folder, latest_name(project)), ""
+        results, damage = _results(project.folder, saved.latest_name(project)), ""
     except InputError as error:
         results, damage = None, str(error)
     figures = _figures(project.folder, project.revision)
@@ -203,14 +187,14 @@ def remove(project: Project, figure_ids: Collection[str]) -> None:
     _refuse_second_job(project)
     stored.remove_figures(project, figure_ids)
     if not stored.concepts(project):
-        set_latest(project, "")
+        saved.set_latest(project, "")
     if not stored.figures(project):
         forget_downloads(project)
 
 
 def start_training(project: Project, settings: Settings) -> int:
     """Queue `train_project`, or refuse if the labels cannot be learnt."""
-    encode_labels(list(examples_among(stored.figures(project), stored.concepts(project)).values()))
+    encode_labels(list(evaluation.examples_among(stored.figures(project), stored.concepts(project)).values()))
     return _start(project, "Learning the concepts", settings)
 
 
@@ -231,27 +215,28 @@ def drawings_job(payload: Any, progress: Progress) -> None:
 def train_project(project: Project, settings: Settings, progress: Progress = silent) -> None:
     """Learn from the labelled figures, sort them all, and keep the results."""
     labels, typical = stored.concepts(project), stored.typical_figures(project)
-    examples = examples_among(stored.figures(project), labels)
+    examples = evaluation.examples_among(stored.figures(project), labels)
     encode_labels(list(examples.values()))  # before the slow part
     features = _features(project, settings, progress)
     ids = [figure.id for figure in features.figures]
     rows = np.flatnonzero([figure_id in examples for figure_id in ids])
-    trained = train(features.take(rows), [labels[ids[row]] for row in rows], settings, progress, scored=typical)
+    concepts = [labels[ids[row]] for row in rows]
+    trained = evaluation.train(features.take(rows), concepts, settings, progress, scored=typical)
     progress(Step("Sorting the figures"))
-    manifest, described = trained.model.manifest, checksums(features.figures)
+    manifest, described = trained.model.manifest, saved.checksums(features.figures)
     record = Record(settings, labels, manifest, trained.outliers, trained.held_out, ids, described, typical_only=True)
-    save_results(project, trained.model, Results(record, trained.model.probabilities(features), features.encoded))
+    saved.save_results(project, trained.model, Results(record, trained.model.probabilities(features), features.encoded))
 
 
 def sort_project(project: Project, progress: Progress = silent) -> None:
     """Sort all the project's figures with its stored model."""
-    if (earlier := load_results(project)) is None:
+    if (earlier := saved.load_results(project)) is None:
         raise InputError("Nothing has been trained on this project's figures yet.")
-    model, features = load_model(project), _features(project, earlier.record.settings, progress)
+    model, features = saved.load_model(project), _features(project, earlier.record.settings, progress)
     progress(Step("Sorting the figures"))
-    described = checksums(features.figures) | earlier.record.descriptions  # the model still has the old captions
+    described = saved.checksums(features.figures) | earlier.record.descriptions  # the model still has the old captions
     record = replace(earlier.record, figure_ids=[figure.id for figure in features.figures], descriptions=described)
-    save_results(project, model, Results(record, model.probabilities(features), features.encoded))
+    saved.save_results(project, model, Results(record, model.probabilities(features), features.encoded))
 
 
 def chosen_models(encoder: str | None, language_model: str | None, warn: Callable[[str], None]) -> tuple[str, str]:
@@ -267,22 +252,22 @@ def chosen_models(encoder: str | None, language_model: str | None, warn: Callabl
             return ""
         return default
 
-    load_language_model = partial(embed, ["figure"])
-    return chosen(encoder, Settings.encoder, encoder_folder), chosen(
-        language_model, Settings.language_model, load_language_model
-    )
+    encoder = chosen(encoder, Settings.encoder, encoder_folder)
+    return encoder, chosen(language_model, Settings.language_model, partial(embed, ["figure"]))
 
 
 def sort_files(
     examples: list[Drawing], unsorted: list[Drawing], settings: Settings, out: Path, scored: bool, progress: Progress
-) -> Trained:
+) -> evaluation.Trained:
     """Train on figures outside any project, and write the concepts of others to a CSV file."""
     features, count = Features.of_drawings(examples + unsorted, settings, progress), len(examples)
     labels = [drawing.concept for drawing in examples]
-    trained = train(features.take(np.arange(count)), labels, settings, progress, scored=None if scored else ())
+    trained = evaluation.train(
+        features.take(np.arange(count)), labels, settings, progress, scored=None if scored else ()
+    )
     asked = features.take(np.arange(count, len(features.figures)))
-    table = concept_table(asked.figures, trained.model.manifest.concepts, trained.model.probabilities(asked))
-    write_whole(out, table_csv(table))
+    concepts, probabilities = trained.model.manifest.concepts, trained.model.probabilities(asked)
+    write_whole(out, table_csv(evaluation.concept_table(asked.figures, concepts, probabilities)))
     return trained
 
 
@@ -311,4 +296,4 @@ def _figures(folder: Path, revision: str) -> list[Figure]:
 
 @lru_cache(maxsize=2)
 def _results(folder: Path, name: str) -> Results | None:
-    return load_results(Project(folder))
+    return saved.load_results(Project(folder))

@@ -26,6 +26,7 @@ from ..storage.project import Project
 from .fetch import NETWORK_LANE
 
 __all__ = ["JOB_KIND", "Site", "outcomes", "start_downloading", "still_to_fetch"]
+
 JOB_KIND = "figure-download"
 IMAGE_HOST = "patentimages.storage.googleapis.com"
 

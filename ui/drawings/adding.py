@@ -7,7 +7,6 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
-from core.domain.errors import InputError
 from core.domain.figures import Figure, Remark
 from core.domain.numbers import google_patents_url
 from core.domain.progress import duration_in_words
@@ -16,13 +15,12 @@ from core.services import drawings, fetch_drawings, importing
 from core.services.drawings import FigureCollection
 from core.services.projects import Project
 
-from ..callbacks import guarded
+from ..callbacks import guarded, showing_errors
 from ..dialogs import close_dialog, open_dialog
 from ..jobs import latest_job_panel
 from ..navigation import link_to
 from ..progress import progress_bar
 from ..state import switch_to
-from ..text import plain
 
 _REPORT, _UPLOADS = "figures-report", "figures-uploads"
 
@@ -90,14 +88,11 @@ def _upload(collection: FigureCollection) -> None:
     if not st.button("Add figures", type="primary", disabled=not uploads):
         return
     sources = [importing.Source(upload.name, upload.getvalue()) for upload in uploads]
-    try:
+    with showing_errors():
         with progress_bar("Reading the figures") as progress:
             report = drawings.add_uploads(collection.project, sources, progress)
-    except InputError as error:
-        st.error(plain(error))
-        return
-    st.session_state.update({_REPORT: report, _UPLOADS: st.session_state.get(_UPLOADS, 0) + 1})
-    st.rerun()
+        st.session_state.update({_REPORT: report, _UPLOADS: st.session_state.get(_UPLOADS, 0) + 1})
+        st.rerun()
 
 
 def _download(collection: FigureCollection) -> None:

@@ -7,9 +7,8 @@ import streamlit as st
 
 from core.charts.bars import steps_chart
 from core.domain.wording import counted, listed
-from core.methods.drawings.settings import STEPS, Settings
 from core.services import drawings, importing
-from core.services.drawings import FigureCollection
+from core.services.drawings import AVERAGE, STEPS, VIEWS, FigureCollection, Settings
 
 from ..charts import show_chart
 from ..jobs import latest_job_panel
@@ -58,9 +57,8 @@ def _start(collection: FigureCollection) -> None:
             st.button("See the sorted figures", on_click=st.session_state.update, args=[{"section": "Gallery"}])
     if (settings.encoder or settings.language_model) and not results:
         st.caption("The first training downloads up to 111 MB of models from huggingface.co. No figure is sent.")
-    if notes := drawings.cautions(
-        [figure for figure in collection.figures if figure.id in labels], list(labels.values())
-    ):
+    labelled = [figure for figure in collection.figures if figure.id in labels]
+    if notes := drawings.cautions(labelled, list(labels.values())):
         st.warning(plain(" ".join(notes)), icon=":material/warning:")
     if clicked:
         drawings.start_training(collection.project, settings)
@@ -110,7 +108,7 @@ def _scores(record: drawings.Record, typical: set[str]) -> None:
         interval = f"95% interval: {100 * average.low:.0f} to {100 * average.high:.0f}"
         accuracy = record.manifest.accuracy
         total = sum(accuracy.values())
-        weights = [f"{drawings.VIEWS[view].lower()} {share / total:.0%}" for view, share in accuracy.items() if total]
+        weights = [f"{VIEWS[view].lower()} {share / total:.0%}" for view, share in accuracy.items() if total]
         st.caption(
             f"{withheld.capitalize() or interval}. Guessing would score about {held_out.chance:.0f}. {statement} "
             + (f"Weights: {listed(weights)}." if weights else "")
@@ -143,8 +141,6 @@ def _table(held_out: drawings.HeldOut, settings: Settings) -> None:
         place: st.column_config.NumberColumn(format="%.0f", width=38, help=measure)
         for place, measure in enumerate(measures, 1)
     }
-    if (longest := max(map(len, held_out.concepts))) > len(
-        drawings.AVERAGE
-    ):  # else it is cut off, to fit the scores in
+    if (longest := max(map(len, held_out.concepts))) > len(AVERAGE):  # else it is cut off, to fit the scores in
         columns["_index"] = st.column_config.TextColumn(width=min(7 * longest + 16, 300))
     st.dataframe(table, column_config=columns, height="content", alt="Each concept’s scores, and their average")

@@ -4,16 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.domain.errors import GroveError
 from core.domain.patents import SCHEMES, Scheme
 from core.domain.wording import counted
 from core.services import tag
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import guarded
+from ..callbacks import guarded, showing_errors
 from ..navigation import link_to
-from ..text import plain
 from .results import ChosenTagger
 from .training import lane_for
 
@@ -21,13 +19,11 @@ from .training import lane_for
 def landscape_section(project: Project, tagger: ChosenTagger) -> None:
     """A card for each use."""
     codes, encoder = st.columns(2)
-    try:
+    with showing_errors():
         with codes, st.card("Fill in missing codes", icon=":material/sell:", height="stretch"):
             _filling(project, tagger)
         with encoder, st.card("Start from its language model", icon=":material/neurology:", height="stretch"):
             _encoder_use(project, tagger)
-    except GroveError as error:
-        st.error(plain(error))
     st.caption(
         "A family that the tagger learnt from never scores a run that uses the tagger. If you plan an audit, draw it "
         "before you train the tagger, or train the tagger on other patents."

@@ -14,6 +14,7 @@ from core.services import tag, tag_text
 from core.services.projects import Project
 
 from .. import state
+from ..callbacks import showing_errors
 from ..charts import show_chart
 from ..text import plain
 from .training import title_list_upload
@@ -47,11 +48,8 @@ def chosen_tagger(project: Project, names: list[str]) -> ChosenTagger | None:
     with st.popover("Delete", icon=":material/delete:", type="tertiary", key=f"delete-{name}"):
         st.write("This cannot be undone.")
         if st.button("Delete this tagger", type="primary"):
-            try:
+            with showing_errors():
                 tag.delete_tagger(project, name)
-            except GroveError as error:
-                st.error(plain(error))
-            else:
                 st.rerun()
     if (card := cards[name]) is None:
         return None
@@ -62,7 +60,7 @@ def text_section(project: Project, tagger: ChosenTagger) -> None:
     """The text on the left, and its codes on the right."""
     asking, answer = st.columns([2, 3], gap="medium")
     with asking:
-        with st.form("text-to-it", border=False):
+        with st.form("text-to-tag", border=False):
             text = st.text_area(
                 "Text",
                 height=250,
@@ -81,13 +79,9 @@ def text_section(project: Project, tagger: ChosenTagger) -> None:
             st.rerun()
     if not (asked or text):
         return
-    with answer:
-        try:
-            patent = tag_text.patent_meant(text, state.prepared_corpus(project))
-            tags = _tags_of(tagger, patent)
-        except GroveError as error:
-            st.error(plain(error))
-            return
+    with answer, showing_errors():
+        patent = tag_text.patent_meant(text, state.prepared_corpus(project))
+        tags = _tags_of(tagger, patent)
         if patent.id:
             st.caption(plain(f"{patent.id} · {patent.title}"), wrap=False)
         _tags(tags, tagger.titles)

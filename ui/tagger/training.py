@@ -5,13 +5,13 @@ from typing import Any
 import streamlit as st
 
 from core.domain.codes import LEVEL_NAMES, LEVELS
-from core.domain.errors import GroveError, InputError
+from core.domain.errors import InputError
 from core.domain.patents import SCHEMES, Scheme
 from core.services import importing, tag
 from core.services.projects import Project
 
 from .. import state
-from ..text import plain
+from ..callbacks import showing_errors
 from ..train.device import device
 
 _SOURCES = ("This project", "Exports or USPTO weekly files")
@@ -50,22 +50,15 @@ def training_section(project: Project) -> None:
         title_list_upload(project, "Titles of the codes")
     with right, st.card("Predict", icon=":material/sell:", height="stretch"):
         recipe = _recipe("ipc" if ipc and not cpc else "cpc")
-        clicked = st.button(
-            "Train the tagger", type="primary", icon=":material/play_arrow:", disabled=tag.is_busy(project)
-        )
-        problem = st.empty()
-    if clicked:
-        try:
-            files = {str(file.resolve()): file.name for file in importing.files_at(path)} if path.strip() else {}
-            if not (own or uploads or files):
-                raise InputError("Upload a file to learn from, or give its path.")
-            contents = [(upload.name, upload.getvalue()) for upload in uploads]
-            request = tag.TaggerRequest(recipe, files, leave_out)
-            tag.submit_tagger(project, request, lane_for(recipe), contents, state.prepared_corpus(project))
-        except GroveError as error:
-            problem.error(plain(error))
-        else:
-            st.rerun()
+        if st.button("Train the tagger", type="primary", icon=":material/play_arrow:", disabled=tag.is_busy(project)):
+            with showing_errors():
+                files = {str(file.resolve()): file.name for file in importing.files_at(path)} if path.strip() else {}
+                if not (own or uploads or files):
+                    raise InputError("Upload a file to learn from, or give its path.")
+                contents = [(upload.name, upload.getvalue()) for upload in uploads]
+                request = tag.TaggerRequest(recipe, files, leave_out)
+                tag.submit_tagger(project, request, lane_for(recipe), contents, state.prepared_corpus(project))
+                st.rerun()
 
 
 def lane_for(recipe: tag.TaggerRecipe) -> str:
@@ -79,11 +72,9 @@ def title_list_upload(project: Project, heading: str) -> bool:
     with st.expander(heading):
         for upload in st.file_uploader("The CPC title list", accept_multiple_files=True, help=_TITLES_HELP):
             if not st.session_state.get(key := f"titles-{upload.file_id}"):
-                try:
+                with showing_errors():
                     tag.add_titles(tag.read_title_list(importing.Source(upload.name, upload.getvalue())))
                     added = st.session_state[key] = True
-                except GroveError as error:
-                    st.error(plain(error))
         st.caption(f"{len(tag.titles_for(project)):,} titles are known. A new fast tagger also learns from them.")
     return added
 

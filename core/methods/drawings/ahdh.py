@@ -30,7 +30,7 @@ class Level:
     @property
     def densities(self) -> Floats:
         """Each quarter's share of its region's ink."""
-        return self.ink / np.maximum(self.ink.sum(axis=1, keepdims=True), 1)
+        return np.asarray(self.ink / np.maximum(self.ink.sum(axis=1, keepdims=True), 1))
 
     @property
     def words(self) -> Integers:
