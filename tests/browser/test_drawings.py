@@ -1,6 +1,6 @@
 from core.storage import figures as stored
 from core.storage.library import create_project
-from tests.drawings.sketches import synthetic  # noqa: F401 (a fixture)
+from tests.stand_ins.sketches import synthetic  # noqa: F401 (a fixture)
 
 
 def test_name_a_new_concept_and_follow_a_look_alike(start_server, visitor, synthetic):  # noqa: F811

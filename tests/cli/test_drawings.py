@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from core.cli.main import main
 from core.methods.drawings.settings import Settings
-from tests.drawings.sketches import group4, sketch, synthetic  # noqa: F401 (a fixture)
+from tests.stand_ins.sketches import group4, sketch, synthetic  # noqa: F401 (a fixture)
 
 QUICK = ("--trees", "20", "--language-model", "none")
 

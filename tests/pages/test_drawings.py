@@ -7,10 +7,10 @@ from core.readers.figures.pictures import drawing_of
 from core.services import drawings
 from core.storage import figures as stored
 from core.storage.library import create_project, list_projects
-from tests.drawings.sketches import QUICK, drawn_project, saved, serve_sheets, sketch, synthetic  # noqa: F401 (fixtures)
 from tests.jobs.waiting import wait_for_jobs
 from tests.orchard import orchard_project
 from tests.pages.screen import chart, labelled, press, words_on
+from tests.stand_ins.sketches import QUICK, drawn_project, saved, serve_sheets, sketch, synthetic  # noqa: F401 (fixtures)
 
 
 def finish(app, label):

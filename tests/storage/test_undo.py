@@ -8,8 +8,8 @@ from core.storage.cleaning import FAMILY_RULE, OWNER_MERGES
 from core.storage.decisions import Decision, record
 from core.storage.runs import adjust_recipe
 from core.storage.trees import apply_edit
-from tests.drawings.sketches import synthetic  # noqa: F401 (a fixture)
 from tests.orchard import orchard_project
+from tests.stand_ins.sketches import synthetic  # noqa: F401 (a fixture)
 
 FIRST = "XX1000000A1"
 

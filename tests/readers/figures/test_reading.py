@@ -13,7 +13,7 @@ from core.readers.figures.corrections import read_corrections
 from core.readers.figures.pictures import ImageFile, ink_of
 from core.readers.figures.reading import read_path, read_sources
 from core.readers.source import Source
-from tests.drawings.sketches import group4, saved, sketch
+from tests.stand_ins.sketches import group4, saved, sketch
 
 INK = ink_of(sketch())
 

@@ -11,7 +11,7 @@ from core.storage import figures as stored
 from core.storage.archive import export_project, import_project
 from core.storage.database import transaction
 from core.storage.library import create_project
-from tests.drawings.sketches import QUICK
+from tests.stand_ins.sketches import QUICK
 
 
 def sent(project):

@@ -16,7 +16,7 @@ from core.methods.drawings.head import Head, assign_folds, fit_head
 from core.methods.drawings.learning import TrainingSet, encode_labels
 from core.methods.drawings.model import ConceptModel, fused, pooled, sibling_agreement
 from core.methods.drawings.settings import STEPS, Settings
-from tests.drawings.sketches import QUICK
+from tests.stand_ins.sketches import QUICK
 
 
 def made_up(labels, signal=1.0, per_patent=1, captions=None, likeness=0.0):

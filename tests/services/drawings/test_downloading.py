@@ -10,8 +10,8 @@ from core.services.drawings import remove
 from core.services.fetch_drawings import IMAGE_HOST, download, outcomes, still_to_fetch
 from core.storage.figures import figures
 from core.storage.library import create_project
-from tests.drawings.sketches import serve_sheets
 from tests.stand_ins.fake_site import BLOCK_PAGE, Reply, closed_url
+from tests.stand_ins.sketches import serve_sheets
 
 A, B = "US7000001B2", "US7000002B2"
 

@@ -10,7 +10,7 @@ from core.methods.drawings.ahdh import ahdh, levels
 from core.methods.drawings.features import Features, Lexicon, encoder_vectors, look_alikes, shape_vectors, stems
 from core.methods.drawings.settings import Settings
 from core.readers.figures.pictures import ink_of, on_square, otsu_threshold
-from tests.drawings.sketches import sketch
+from tests.stand_ins.sketches import sketch
 
 
 def test_the_worked_example():

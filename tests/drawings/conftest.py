@@ -1,1 +1,0 @@
-from tests.drawings.sketches import drawn_project, synthetic, tiny_dinov2  # noqa: F401 (fixtures)
