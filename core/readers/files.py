@@ -11,10 +11,10 @@ from .reading import Reading, merge_readings
 from .source import ReadOptions, Source
 from .tables.identity import NO_COUNTRY
 from .tables.patents import patent_tables, read_tables
-from .tables.sheets import ENCODINGS, holds_zipped_tables, is_text, read_sheets
+from .tables.sheets import ENCODINGS, is_text, read_sheets
 from .tables.table import Table, open_tables, tables_of
 from .tables.values import AMBIGUOUS_DATE
-from .uspto.weekly import GrantReader, is_weekly_file, read_weekly, reading_order
+from .uspto.weekly import GrantReader, is_weekly, read_weekly, reading_order
 
 T = TypeVar("T")
 _CHARACTERS_KEPT = 3000  # more than any tagger reads after the abstract
@@ -26,18 +26,10 @@ def read_patents(sources: Sequence[Source], progress: Progress = silent) -> Read
     return merge_readings([_read(source, progress) for source in ordered])
 
 
-def is_weekly(source: Source) -> bool:
-    """Whether this is one of the USPTO's weekly grant files, plain or zipped."""
-    return is_weekly_file(source.name, source.head()) and not holds_zipped_tables(source)
-
-
 def read_openings(sources: Sequence[Source], progress: Progress = silent) -> Reading:
     """`read_patents`, keeping only the opening of a weekly file's claims and descriptions."""
-    reader, grants = GrantReader(progress=progress), []
-    weekly = [source for source in sources if is_weekly(source)]
-    for source in weekly:
-        with source.open() as stream:
-            grants += [_opening(patent) for patent in reader.patents(source.name, stream)]
+    reader, weekly = GrantReader(progress=progress), list(filter(is_weekly, sources))
+    grants = [_opening(patent) for source in weekly for patent in reader.patents(source)]
     tables = read_patents([source for source in sources if source not in weekly], progress)
     return merge_readings([tables, reader.reading(grants)])
 
@@ -106,11 +98,10 @@ def asks_for_options(reading: Reading) -> bool:
 
 
 def _read(source: Source, progress: Progress) -> Reading:
-    if not is_weekly(source):
-        progress(Step(f"Opening {source.name}"))
-        return read_tables(open_tables(source), source, progress)
-    with source.open() as stream:
-        return read_weekly(source.name, stream, progress=progress)
+    if is_weekly(source):
+        return read_weekly(source, progress=progress)
+    progress(Step(f"Opening {source.name}"))
+    return read_tables(open_tables(source), source, progress)
 
 
 def _opening(patent: Patent) -> Patent:

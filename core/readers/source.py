@@ -15,6 +15,7 @@ MAX_FILE_BYTES = 500 * MEGABYTE
 MAX_UNZIPPED_BYTES = 1_000 * MEGABYTE
 MAX_ROWS = 500_000
 MAX_CELLS = 50_000_000
+ZIP_SIGNATURE = b"PK\x03\x04"
 
 CategorySource = Literal["columns", "sheets", "ticks"]
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
-from typing import IO
 
 import msgspec
 
@@ -18,7 +17,7 @@ from ..domain.patents import DATA_FIELDS, Patent, is_title_only
 from ..domain.progress import Progress
 from ..domain.tree import Tree
 from ..domain.wording import listed
-from ..readers.files import TableFile, asks_for_options, is_weekly, read_openings, read_patents
+from ..readers.files import TableFile, asks_for_options, read_openings, read_patents
 from ..readers.outline import split_keywords
 from ..readers.reading import Reading, kept_apart, merge_readings
 from ..readers.source import CategorySource, ReadOptions, Source
@@ -28,7 +27,7 @@ from ..readers.tables.sheets import ENCODINGS
 from ..readers.tables.trees import read_tree
 from ..readers.tables.writing import patents_csv, patents_table, table_csv
 from ..readers.uspto.grant_filter import EVERY_GRANT, PATENT_TYPES, GrantFilter
-from ..readers.uspto.weekly import GrantReader, reading_order, write_grants
+from ..readers.uspto.weekly import GrantReader, is_weekly, reading_order, write_grants
 from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
 from ..storage.cleaning import FAMILY_RULE
 from ..storage.database import transaction
@@ -55,7 +54,6 @@ __all__ = [
     "add_reading",
     "asks_for_options",
     "files_at",
-    "held_ids",
     "is_weekly",
     "merge_readings",
     "patents_csv",
@@ -161,16 +159,14 @@ def files_at(written: str) -> list[Path]:
     return files
 
 
-def add_grants(
-    project: Project, files: Iterable[Path | IO[bytes]], reader: GrantReader, *, descriptions: bool
-) -> GrantImport:
+def add_grants(project: Project, files: Iterable[Source], reader: GrantReader, *, descriptions: bool) -> GrantImport:
     """Add what the reader keeps. A file that fails does not stop the others, and what was read before it stays."""
     outcome = GrantImport(reader)
 
     def patents() -> Iterator[Patent]:
         for file in sorted(files, key=lambda file: reading_order(file.name)):
             try:
-                yield from reader.file(file) if isinstance(file, Path) else reader.patents(file.name, file)
+                yield from reader.patents(file)
             except InputError as error:
                 outcome.failures.append(str(error))
 
@@ -184,13 +180,14 @@ def write_table(
     files: Sequence[Path], out: Path, keep: GrantFilter, options: ReadOptions, progress: Progress
 ) -> tuple[Reading, int]:
     """Merge files into one CSV file. Weekly files alone are streamed: their patents are counted, and not returned."""
-    if not (tables := [file.name for file in files if not is_weekly(Source.from_path(file))]):
-        reader, weeks = GrantReader(keep, progress), sorted(files, key=lambda file: reading_order(file.name))
-        write_grants((patent for file in weeks for patent in reader.file(file)), out)
+    sources = [Source.from_path(file, options) for file in files]
+    if not (tables := [source.name for source in sources if not is_weekly(source)]):
+        reader, weeks = GrantReader(keep, progress), sorted(sources, key=lambda source: reading_order(source.name))
+        write_grants((patent for week in weeks for patent in reader.patents(week)), out)
         return reader.reading([]), reader.kept
     if keep != EVERY_GRANT:
         raise InputError(f"--type, --keyword and --code filter USPTO weekly files only, not {listed(tables)}.")
-    reading = read_patents([Source.from_path(file, options) for file in files], progress)
+    reading = read_patents(sources, progress)
     write_whole(out, patents_csv(reading.patents, reading.labels))
     return reading, 0
 

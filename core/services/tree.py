@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from ..domain.errors import Typed, refuse_stale
 from ..domain.labels import UNSURE, Role
-from ..domain.tree import OFF_TOPIC, Tree
+from ..domain.tree import Tree
 from ..domain.tree_edits import Edit, describe_node
 from ..domain.wording import counted, listed
 from ..features.corpus import PreparedCorpus
@@ -62,7 +62,7 @@ def edit_field(project: Project, node: str, field: str, shown: Typed, typed: Any
     """Change a category's name, keywords or note, unless another tab has changed it since it was `shown`."""
     tree = project.tree()
     edit = describe_node(tree, node, **{field: typed})
-    refuse_stale(field, shown, typed, tree.off_topic_keywords if node == OFF_TOPIC else getattr(tree[node], field))
+    refuse_stale(field, shown, typed, tree.own_keywords(node) if field == "keywords" else getattr(tree[node], field))
     if edit.tree != tree:
         apply_edit(project, edit)
 

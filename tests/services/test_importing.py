@@ -1,4 +1,3 @@
-import io
 from dataclasses import replace
 
 import pytest
@@ -55,8 +54,7 @@ def test_rows_without_numbers_are_not_doubled(project):
 @pytest.mark.parametrize("held", ["US7000001", "7,000,001", "US7000001B2"])
 def test_a_weekly_file_fills_a_patent_that_is_held(project, held):
     project.add_patents([Patent(held)])
-    file = io.BytesIO(ice("07000001").encode())
-    file.name = "ipg.xml"
+    file = Source("ipg.xml", ice("07000001").encode())
     assert add_grants(project, [file], GrantReader(GrantFilter()), descriptions=False).new == 0
     assert [(patent.id, bool(patent.abstract)) for patent in project.patents()] == [(held, True)]
 
@@ -105,7 +103,7 @@ def test_the_order_of_rows_does_not_settle_a_family_whose_labels_disagree(projec
 def test_a_corrected_week_outranks_the_one_that_it_replaces(project, tmp_path):
     (week := tmp_path / "ipg240102.xml").write_text(ice(title="Lithium sell"), encoding="utf-8")
     (corrected := tmp_path / "ipg240102_r1.xml").write_text(ice(title="Lithium cell"), encoding="utf-8")
-    add_grants(project, [week, corrected], GrantReader(), descriptions=False)
+    add_grants(project, map(Source.from_path, [week, corrected]), GrantReader(), descriptions=False)
     for patents in (project.patents(), read_patents([Source.from_path(week), Source.from_path(corrected)]).patents):
         assert [patent.title for patent in patents] == ["Lithium cell"]
 

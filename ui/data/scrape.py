@@ -1,15 +1,14 @@
 """The Data page's section on Google Patents: fetch listed numbers, or fill the gaps of the project's patents."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from core.domain.errors import InputError
-from core.domain.numbers import OFFICES
 from core.domain.progress import duration_in_words
 from core.domain.wording import counted
 from core.services import fetch, importing
@@ -19,13 +18,13 @@ from core.services.projects import Project
 from ..jobs import latest_job_panel
 from ..text import plain
 from .upload import uploader_key
-
-T = TypeVar("T")
+from .upload_file import country_box
 
 USUAL_GAPS = ("Abstract", "CPC codes")
 MOST_SHOWN = 3
 ROWS_HEIGHT = 210
 COLUMN_WIDTHS = {"Number": 140, "Outcome": 90, "Note": 660}
+_COUNTRY_LABEL = "Country, where none is given"
 # In the order in which they need attention.
 STATUS_NAMES: dict[fetch.Status, str] = {
     "failed": "Failed",
@@ -66,22 +65,17 @@ def offer_to_fetch(numbers: Sequence[str]) -> None:
 
 
 def _paste(project: Project) -> NumberList:
-    entry, country = _beside_country(
-        lambda: st.text_area(
-            "Publication numbers, one a line",
-            key="numbers-to-fetch",
-            persist_state="page",
-            placeholder="US7654321B2\nWO 2018/048995",
-        )
-    )
-    return fetch.pasted_numbers(entry, country)
+    left, right = st.columns([3, 1])
+    label, example = "Publication numbers, one a line", "US7654321B2\nWO 2018/048995"
+    text = left.text_area(label, key="numbers-to-fetch", persist_state="page", placeholder=example)
+    return fetch.pasted_numbers(text, country_box(right, _COUNTRY_LABEL, "fetch-country"))
 
 
 def _upload(project: Project) -> NumberList:
+    left, right = st.columns([3, 1])
     key = uploader_key(project, "Google Patents")
-    upload, country = _beside_country(
-        lambda: st.file_uploader("A list of numbers, with or without categories", key=key)
-    )
+    upload = left.file_uploader("A list of numbers, with or without categories", key=key)
+    country = country_box(right, _COUNTRY_LABEL, "fetch-country")
     return _read_upload(upload.name, upload.getvalue(), country) if upload else NumberList([])
 
 
@@ -97,20 +91,6 @@ def _fill_gaps(project: Project) -> NumberList:
     if not any(gaps.values()):
         st.caption("Nothing to fill. Only real publications whose pages have not been fetched are counted.")
     return NumberList([Outcome(number, "waiting") for number in dict.fromkeys(n for gap in chosen for n in gaps[gap])])
-
-
-def _beside_country(entry: Callable[[], T]) -> tuple[T, str]:
-    left, right = st.columns([3, 1])
-    with left:
-        value = entry()
-    country = right.selectbox(
-        "Country, where none is given",
-        sorted(OFFICES),
-        index=None,
-        placeholder="Do not assume",
-        help="For numbers such as 7,654,321. Those that start with a country code keep their own.",
-    )
-    return value, country or ""
 
 
 def _start(project: Project, numbers: NumberList, site: Site) -> None:
@@ -151,13 +131,8 @@ def _outcomes(project: Project, results: Sequence[Outcome], site: Site, *, offer
         if again and offer_retry and st.button(f"Retry {counted(again, 'number')}", icon=":material/refresh:"):
             fetch.retry_scraping(project, site)
             st.rerun()
-        st.download_button(
-            "Outcomes",
-            lambda: importing.table_csv(table, for_excel=True),
-            "outcomes.csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        csv = partial(importing.table_csv, table, for_excel=True)
+        st.download_button("Outcomes", csv, "outcomes.csv", on_click="ignore", icon=":material/download:")
     with st.expander("What became of each number", expanded=counts["fetched"] < len(results)):
         st.dataframe(
             table,

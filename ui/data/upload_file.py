@@ -54,6 +54,12 @@ def review_file(key: str, file: TableFile, problems: DeltaGenerator) -> importin
     return reading
 
 
+def country_box(column: DeltaGenerator, label: str, key: str) -> str:
+    """The country of numbers that name none, or "" if the user chooses none."""
+    hint = "For numbers such as 7,654,321. Those that start with a country code keep their own."
+    return column.selectbox(label, sorted(OFFICES), None, key=key, help=hint, placeholder="Do not assume") or ""
+
+
 def _with_sheets(file: TableFile, options: ReadOptions, key: str) -> ReadOptions:
     with st.spinner(plain(f"Opening {file.source.name}")):
         sheets = file.sheets(options)
@@ -69,15 +75,7 @@ def _options(file: TableFile, key: str) -> ReadOptions:
     country, dates, header, categories, encoding = st.columns(5)
     automatic: dict[str, Any] = {"index": None, "placeholder": "Automatic"}
     return ReadOptions(
-        country=country.selectbox(
-            "Country",
-            sorted(OFFICES),
-            index=None,
-            placeholder="Do not assume",
-            key=f"{key}-country",
-            help="For numbers that name none, such as 7,654,321.",
-        )
-        or "",
+        country=country_box(country, "Country", f"{key}-country"),
         date_order=dates.selectbox(
             "Date order", list(_DATE_ORDERS), format_func=_DATE_ORDERS.__getitem__, key=f"{key}-dates", **automatic
         ),

@@ -51,7 +51,9 @@ def uspto_section(project: Project) -> None:
             st.session_state.pop(_OUTCOME, None)
             try:
                 keep = importing.GrantFilter.from_written(types, [keywords], [codes])
-                if not (files := [*uploads, *(importing.files_at(path) if path.strip() else ())]):
+                files = [importing.Source(upload.name, upload.getvalue()) for upload in uploads]
+                files += map(importing.Source.from_path, importing.files_at(path) if path.strip() else ())
+                if not files:
                     raise InputError("Upload a weekly file, or give its path.")
             except InputError as error:
                 st.error(plain(error))

@@ -86,12 +86,6 @@ def whole_number(cell: str) -> int | None:
     return int(number) if number.is_integer() and 0 <= number < 1e9 else None
 
 
-def _character(entity: re.Match[str]) -> str:
-    # `unescape` also expands the start of an unknown name, as in `&notes;`.
-    text = html.unescape(entity[0])
-    return text if len(text) <= 2 else entity[0]
-
-
 def printable(text: str) -> str:
     """Text on one line, without the characters that XML forbids."""
     return _UNPRINTABLE.sub(" ", text)
@@ -107,6 +101,12 @@ def literal_sheet(workbook: Any, name: str | None = None) -> Any:
     sheet = workbook.add_worksheet(name)
     sheet.add_write_handler(str, _write_literally)
     return sheet
+
+
+def _character(entity: re.Match[str]) -> str:
+    # `unescape` also expands the start of an unknown name, as in `&notes;`.
+    text = html.unescape(entity[0])
+    return text if len(text) <= 2 else entity[0]
 
 
 def _write_literally(sheet: Any, row: int, column: int, text: str, style: Any = None) -> int:

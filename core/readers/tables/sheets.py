@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -11,7 +10,7 @@ import chardet
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...domain.errors import InputError
-from ..source import MAX_CELLS, MAX_ROWS, MAX_UNZIPPED_BYTES, MEGABYTE, Source, refusing_damage
+from ..source import MAX_CELLS, MAX_ROWS, MAX_UNZIPPED_BYTES, MEGABYTE, ZIP_SIGNATURE, Source, refusing_damage
 from .cells import tidy
 from .delimited import split_rows
 
@@ -27,7 +26,7 @@ ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean (Windows)",
 }
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 _OTHER_FORMATS = {
@@ -52,14 +51,7 @@ class Sheet:
 
 def is_text(source: Source) -> bool:
     """Whether the file is neither a workbook nor an archive."""
-    return not source.head(4).startswith((_ZIP, _OLD_EXCEL))
-
-
-def holds_zipped_tables(source: Source) -> bool:
-    """Whether the file is a zip archive with a CSV or TSV file in it."""
-    with source.open() as stream, suppress(Exception), zipfile.ZipFile(stream) as archive:  # reading reports damage
-        return any(name.lower().endswith((".csv", ".tsv")) for name in archive.namelist())
-    return False
+    return not source.head(4).startswith((ZIP_SIGNATURE, _OLD_EXCEL))
 
 
 def read_text(source: Source) -> tuple[str, str]:
@@ -108,7 +100,7 @@ def _encoding_of(data: bytes) -> str:
 
 def _packed_sheets(source: Source) -> list[Sheet]:
     data = source.read()
-    if data.startswith(_ZIP):
+    if data.startswith(ZIP_SIGNATURE):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check_archive(archive, source.name)
             if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):

@@ -1,9 +1,9 @@
 """Reads weekly grant files, plain or zipped, one record at a time."""
 
-import io
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from math import ceil
@@ -16,23 +16,24 @@ from ...domain.patents import Patent
 from ...domain.progress import Progress, Step, silent
 from ...storage.folders import replacing
 from ..reading import Reading, Rejection
-from ..source import refusing_damage
+from ..source import ZIP_SIGNATURE, Source, refusing_damage
 from ..tables.writing import patents_csv
 from .grant_filter import EVERY_GRANT, GrantFilter
 from .records import HEAD_BYTES, parse_record, record_start, split_records, stated_number
 
 MAX_UNZIPPED_BYTES = 5 * 10**9
 _CHUNK_BYTES = 10**6
-_ZIP_SIGNATURE = b"PK\x03\x04"
-
 BATCH_SIZE = 25
 
 
-def is_weekly_file(name: str, head: bytes) -> bool:
-    """Whether a file that begins with `head` is for this reader. Workbooks are archives too, so the name counts."""
-    if head.startswith(_ZIP_SIGNATURE):
-        return name.lower().endswith(".zip")
-    return record_start(head) is not None
+def is_weekly(source: Source) -> bool:
+    """Whether this is a weekly grant file, plain or zipped. Workbooks and zipped tables are archives too."""
+    if not (head := source.head()).startswith(ZIP_SIGNATURE):
+        return record_start(head) is not None
+    with source.open() as stream, suppress(Exception), zipfile.ZipFile(stream) as archive:  # reading reports damage
+        if any(name.lower().endswith((".csv", ".tsv")) for name in archive.namelist()):
+            return False
+    return source.name.lower().endswith(".zip")
 
 
 def reading_order(name: str) -> int:
@@ -41,10 +42,10 @@ def reading_order(name: str) -> int:
     return -int(correction[1]) if correction else 0
 
 
-def read_weekly(name: str, stream: IO[bytes], keep: GrantFilter = EVERY_GRANT, progress: Progress = silent) -> Reading:
+def read_weekly(source: Source, keep: GrantFilter = EVERY_GRANT, progress: Progress = silent) -> Reading:
     """All that a filter keeps of one file, in memory. `GrantReader` does not hold the patents."""
     reader = GrantReader(keep, progress)
-    return reader.reading(list(reader.patents(name, stream)))
+    return reader.reading(list(reader.patents(source)))
 
 
 @dataclass
@@ -73,22 +74,17 @@ class GrantReader:
         """The counts so far, with whichever patents the caller has kept."""
         return Reading(patents, [], self.repeated, self.rejections, self.notices, filtered=self.filtered)
 
-    def patents(self, name: str, stream: IO[bytes]) -> Iterator[Patent]:
+    def patents(self, source: Source) -> Iterator[Patent]:
         """Each patent that passes the filter and has not come before. A broken record is noted and skipped."""
-        size = stream.seek(0, io.SEEK_END)
-        if _head(stream).startswith(_ZIP_SIGNATURE):
-            yield from self._unzipped(name, stream)
-        else:
-            _check_size(name, size)
-            yield from self._plain(name, stream, size)
-
-    def file(self, path: Path) -> Iterator[Patent]:
-        """`patents` for a file on disk."""
         try:
-            with path.open("rb") as stream:
-                yield from self.patents(path.name, stream)
+            with source.open() as stream:
+                if source.head(4) == ZIP_SIGNATURE:
+                    yield from self._unzipped(source.name, stream)
+                else:
+                    _check_size(source.name, size := source.size())
+                    yield from self._plain(source.name, stream, size)
         except OSError as error:
-            raise InputError(f"{path.name} cannot be read: {error.strerror or error}.") from error
+            raise InputError(f"{source.name} cannot be read: {error.strerror or error}.") from error
 
     def _unzipped(self, name: str, stream: IO[bytes]) -> Iterator[Patent]:
         damaged = f"{name} is a damaged or incomplete zip file. Download it again."
@@ -109,8 +105,9 @@ class GrantReader:
                     yield from self._plain(name if len(weekly) == 1 else member.filename, unzipped, member.file_size)
 
     def _plain(self, name: str, stream: IO[bytes], size: int) -> Iterator[Patent]:
-        if not (start := record_start(_head(stream))):
+        if not (start := record_start(stream.read(HEAD_BYTES))):
             raise InputError(f"{name} is not a USPTO weekly grant file (pftaps….txt, pg….xml, ipg….xml, or their zip).")
+        stream.seek(0)
         for position, record in enumerate(split_records(self._chunks(name, stream, size), start), 1):
             try:
                 patent = parse_record(record)
@@ -139,11 +136,13 @@ class GrantReader:
         return False
 
 
-def _head(stream: IO[bytes]) -> bytes:
-    stream.seek(0)
-    head = stream.read(HEAD_BYTES)
-    stream.seek(0)
-    return head
+def write_grants(grants: Iterator[Patent], out: Path) -> None:
+    """The same table as `patents_csv` gives. `out` is replaced only once all of it is written."""
+    header = patents_csv([])
+    with replacing(out) as file:
+        file.write(header)
+        while batch := list(islice(grants, BATCH_SIZE)):
+            file.write(patents_csv(batch).removeprefix(header))
 
 
 def _holds_grants(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
@@ -162,12 +161,3 @@ def _check_size(name: str, size: int) -> None:
             f"{name} holds {size / 10**9:,.1f} GB, and the limit is {MAX_UNZIPPED_BYTES // 10**9} GB a file, unzipped. "
             "Add the weeks as separate files."
         )
-
-
-def write_grants(grants: Iterator[Patent], out: Path) -> None:
-    """The same table as `patents_csv` gives. `out` is replaced only once all of it is written."""
-    header = patents_csv([])
-    with replacing(out) as file:
-        file.write(header)
-        while batch := list(islice(grants, BATCH_SIZE)):
-            file.write(patents_csv(batch).removeprefix(header))

@@ -1,14 +1,13 @@
-import io
-
 import pytest
 
 from core.domain.patents import Patent
+from core.readers.source import Source
 from core.readers.uspto.weekly import read_weekly
 from tests.readers.uspto.grants import APS, APS_HEADER, ST32, classification, ice
 
 
 def only_patent(text, encoding="utf-8"):
-    reading = read_weekly("week", io.BytesIO(text.encode(encoding)))
+    reading = read_weekly(Source("week", text.encode(encoding)))
     assert reading.rejections == []
     [patent] = reading.patents
     return patent
@@ -151,9 +150,7 @@ def test_entities_that_a_file_declares_are_neither_loaded_nor_expanded(tmp_path)
 
 
 def test_every_real_file_is_read_whole(outside_data):
-    readings = [
-        read_weekly(file.name, io.BytesIO(file.read_bytes())) for file in outside_data.glob("inputs/uspto-bulk/*/*")
-    ]
+    readings = [read_weekly(Source.from_path(file)) for file in outside_data.glob("inputs/uspto-bulk/*/*")]
     patents = [patent for reading in readings for patent in reading.patents]
     assert len(patents) == 65
     assert all(patent.title and patent.claims and patent.inventors and patent.filing_date for patent in patents)

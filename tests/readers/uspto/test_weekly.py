@@ -1,13 +1,12 @@
-import io
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.domain.errors import InputError
+from core.readers.source import Source
 from core.readers.uspto import records, weekly
 from core.readers.uspto.grant_filter import GrantFilter
-from core.readers.uspto.weekly import GrantReader, is_weekly_file, read_weekly
+from core.readers.uspto.weekly import GrantReader, is_weekly, read_weekly
 from tests.readers.uspto.grants import APS, APS_HEADER, ST32, classification, ice, zipped
 
 WEEK = (
@@ -21,7 +20,7 @@ WEEK = (
 
 
 def read(content, name="week.xml", **options):
-    return read_weekly(name, io.BytesIO(content), **options)
+    return read_weekly(Source(name, content), **options)
 
 
 def ids(reading):
@@ -43,7 +42,7 @@ def ids(reading):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_weekly_files_are_known_by_their_content(name, head, expected):
-    assert is_weekly_file(name, head) is expected
+    assert is_weekly(Source(name, head)) is expected
 
 
 def test_a_zip_reads_like_its_content_and_names_what_it_skips():
@@ -68,7 +67,7 @@ def test_every_record_is_accounted_for():
 def test_a_grant_of_2001_counts_once_across_its_two_formats():
     reader = GrantReader()
     aps = APS.replace("03999991&", "063999915").replace("19760210", "20010102")
-    patents = [patent for text in (ST32, aps) for patent in reader.patents("week", io.BytesIO(text.encode()))]
+    patents = [patent for text in (ST32, aps) for patent in reader.patents(Source("week", text.encode()))]
     assert ([patent.id for patent in patents], reader.repeated) == (["US6399991B1"], 1)
 
 
@@ -97,7 +96,7 @@ def test_a_filter_that_cannot_match_is_refused(written):
 def test_patents_arrive_before_the_file_is_read(monkeypatch):
     monkeypatch.setattr(weekly, "_CHUNK_BYTES", 500)
     steps = []
-    patents = GrantReader(progress=steps.append).patents("week", io.BytesIO(WEEK))
+    patents = GrantReader(progress=steps.append).patents(Source("week", WEEK))
     next(patents)
     assert 0 < steps[-1].share < 0.5
     list(patents)
