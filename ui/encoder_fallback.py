@@ -57,5 +57,5 @@ def with_encoder(project: Project, work: Callable[[str, Progress], T]) -> T:
 
 def require_map_data(project: Project, view: LandscapeView | None) -> MapData:
     """The features of a view's families or, without one, of the project's."""
-    prepared = state.material_of(project, view.landscape) if view else state.prepared_corpus(project)
+    prepared = state.corpus_of(project, view.landscape) if view else state.prepared_corpus(project)
     return with_encoder(project, partial(MapData.of, project, prepared, view))

@@ -61,11 +61,11 @@ def patents(project: Project) -> dict[str, Patent]:
 def prepared_corpus(project: Project) -> PreparedCorpus:
     """The project's families with the features computed so far. In a presentation, they are the published run's."""
     if project.read_only:
-        return material_of(project, published(project))
+        return corpus_of(project, published(project))
     return _prepared(project.folder, projects.corpus_key(project))
 
 
-def material_of(project: Project, landscape: Landscape) -> PreparedCorpus:
+def corpus_of(project: Project, landscape: Landscape) -> PreparedCorpus:
     """The corpus with a landscape's families, patents and owners, whatever has changed since."""
     return projects.corpus_of_landscape(landscape, _prepared(project.folder, projects.corpus_key(project)))
 

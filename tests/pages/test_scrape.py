@@ -70,7 +70,7 @@ def test_nothing_to_fetch_starts_no_job(app):
 
 def test_one_click_opens_the_real_sample(site, open_page, monkeypatch):
     serve_small_sample(site, monkeypatch)
-    monkeypatch.setattr("ui.projects.samples.Recipe", lambda: Recipe(changes={"encoder": "none"}))
+    monkeypatch.setattr("ui.projects.Recipe", lambda: Recipe(changes={"encoder": "none"}))
     app = press(open_page("landscape"), "Open the real sample")
     assert "sorted but not scored" in chart(app)["layout"]["annotations"][0]["text"]
     words = words_on(app)

@@ -12,7 +12,7 @@ from core.services import clean, importing
 from core.services.projects import Project
 
 from .. import state
-from ..projects.listing import brief_form
+from ..projects import brief_form
 from ..text import plain
 from .upload_file import opened_files, review_file
 

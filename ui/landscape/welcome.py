@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from ..projects.listing import new_project_card, other_projects
-from ..projects.samples import fictional_sample_card, real_sample_card
+from ..projects import fictional_sample_card, new_project_card, other_projects, real_sample_card
 
 STEPS = (
     ("table", "Bring patents", "An export from any patent database, a spreadsheet, or just the numbers."),

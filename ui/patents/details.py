@@ -166,7 +166,7 @@ def patent_details(landscape: Landscape, row: int) -> None:
         patent_text(patent, (tree.name(node), *tree.keywords(node)) if node in tree else ())
         _publications(patent, landscape.run.setup.families[row])
         if project:
-            data = partial(_without_encoding, project, state.material_of(project, landscape), landscape.run)
+            data = partial(_without_encoding, project, state.corpus_of(project, landscape), landscape.run)
             _more_like_this(row, data, lambda other: category_name(tree, places[other]))
     with placement:
         if (label := landscape.labels.get(row)) and label.node != UNSURE:

@@ -1,4 +1,4 @@
-"""Forms for making and managing projects."""
+"""Cards and forms for starting, opening and managing projects."""
 
 from dataclasses import replace
 from datetime import date
@@ -6,13 +6,16 @@ from io import BytesIO
 
 import streamlit as st
 
-from core.services import projects
+from core.domain.errors import GroveError
+from core.domain.runs import Recipe
+from core.services import projects, samples
 from core.services.projects import Project
 
-from ..callbacks import guarded, showing_errors
-from ..navigation import HOME, page
-from ..state import close_project, current_project, switch_to
-from ..text import plain
+from .callbacks import guarded, showing_errors
+from .encoder_fallback import train_or_offer
+from .navigation import HOME, page
+from .state import close_project, current_project, switch_to
+from .text import plain
 
 
 def new_project_card() -> None:
@@ -23,6 +26,31 @@ def new_project_card() -> None:
             with showing_errors():
                 switch_to(projects.create_project(name))
                 st.switch_page(page("data"))
+
+
+def fictional_sample_card() -> None:
+    """Offer the built-in sample."""
+    with st.card("See a finished landscape", icon=":material/donut_large:"):
+        st.write("1,355 fictional graphene patents, sorted into 27 categories from ten examples each.")
+        clicked = st.button("Open the sample", type="primary")
+        if project := train_or_offer("fictional-sample", clicked, Recipe(), samples.open_fictional_sample):
+            _open(project)
+
+
+def real_sample_card() -> None:
+    """Offer the sample that has to be downloaded."""
+    with st.card("Try it on real patents", icon=":material/cloud_download:"):
+        st.write("5,803 US applications on nuclear technology, from PatentsView.")
+        clicked = st.button(
+            "Open the real sample", help="The first time, this downloads 7 MB and trains for a few minutes."
+        )
+        try:
+            project = train_or_offer("real-sample", clicked, Recipe(), samples.open_real_sample)
+        except GroveError as error:
+            st.warning(plain(error), icon=":material/cloud_off:")
+            return
+        if project:
+            _open(project)
 
 
 def brief_form(project: Project) -> None:
@@ -85,8 +113,7 @@ def other_projects(current: Project | None) -> None:
         with st.expander(f"Open a project ({len(others)})", icon=":material/folder_open:"):
             for project in others:
                 if st.button(plain(project.name), key=f"open-{project.id}", type="tertiary"):
-                    switch_to(project)
-                    st.switch_page(page(HOME))
+                    _open(project)
     for folder, problem in projects.unreadable_projects():
         st.warning(plain(f"The project in {folder} cannot be opened. {problem}"))
 
@@ -97,8 +124,12 @@ def project_file_opener() -> None:
         file = st.file_uploader("A file made with “Export”. It opens as a new project.", type=projects.SUFFIX)
         if file and st.button("Open this project", type="primary"):
             with showing_errors(), st.spinner("Checking the file"):
-                switch_to(projects.import_project(file))
-                st.switch_page(page(HOME))
+                _open(projects.import_project(file))
+
+
+def _open(project: Project) -> None:
+    switch_to(project)
+    st.switch_page(page(HOME))
 
 
 def _exported(project: Project) -> BytesIO:
