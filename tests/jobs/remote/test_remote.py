@@ -111,7 +111,7 @@ def test_cancelling_stops_the_workers_and_a_resume_trains_only_the_rest(cluster,
 @pytest.mark.real_model
 def test_encoding_is_shared_out_and_equals_the_local_one(cluster, monkeypatch, tmp_path):
     monkeypatch.setattr(remote_encoding, "_TEXTS_PER_TASK", 30)
-    corpus = problem()[0].corpus
+    corpus = problem().prepared.corpus
     texts = embedded_texts(corpus.patents)
     assert [encode_for(Recipe(), corpus, cluster.address) for _ in range(2)] == [80, 0]
     assert texts_to_encode(texts, DEFAULT_ENCODER) == []
@@ -209,4 +209,4 @@ def test_only_instant_needs_embeddings():
     with_instant = Recipe("ensemble", changes={"members": ["instant", "labellr"], "encoder": "mine"})
     assert encoders_of([Recipe(), Recipe("mixtext"), WITHOUT_DOWNLOADS, with_instant]) == ["mine", DEFAULT_ENCODER]
     with pytest.raises(InputError, match="uses none"):
-        encode_for(Recipe("labellr"), problem()[0].corpus, "127.0.0.1:9")
+        encode_for(Recipe("labellr"), problem().prepared.corpus, "127.0.0.1:9")
