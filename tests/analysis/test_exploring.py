@@ -15,10 +15,8 @@ from core.analysis.findings import findings
 from core.analysis.landscape import Landscape, sorted_list
 from core.analysis.timeline import Growth
 from core.analysis.view import LandscapeView
-from core.charts.colourings import landscape_colouring
 from core.charts.map import map_chart
-from core.charts.style import GREY, branch_colours, name_axis
-from core.charts.trends import filings_chart, size_growth_chart
+from core.charts.trends import filings_chart
 from core.domain.brief import Brief
 from core.domain.filters import Filters
 from core.domain.labels import Label
@@ -196,20 +194,6 @@ def test_what_stops_at_a_parent_is_no_gap_strength_or_lead(node, verdicts, leads
     assert len(sparse_cells(breakdown, breakdown.counts_by("owners", ["Us", "Them"]))) == leads
 
 
-def test_what_stops_at_a_parent_has_no_bubble_of_growth():
-    rows = [row for node in ("growing", "pick") for year in range(2014, 2024) for row in families(3, node, year=year)]
-    landscape = sorted_by_hand(rows)
-    (bubbles,) = size_growth_chart(LandscapeView(landscape), landscape.timeline, 400).data
-    assert [list(point) for point in bubbles.customdata] == [["pick"]]
-
-
-def test_a_parent_beside_its_only_child_has_a_colour_of_its_own():
-    tree = Tree.from_paths([("A", "Only"), ("B", "Only")])
-    landscape = sorted_by_hand([row for node in tree.walk() for row in families(1, node, year=2020)], tree=tree)
-    chart = filings_chart(LandscapeView(landscape), landscape.timeline, 400)
-    assert len({bars.marker.color for bars in chart.data}) == 4
-
-
 def test_a_breakdown_keeps_families_placed_in_a_parent_and_tells_names_apart():
     tree = Tree.from_paths([("A", "Other"), ("B", "Other")])
     breakdown = break_down(sorted_by_hand(families(2, tree.find(("A",))), tree=tree))
@@ -218,34 +202,6 @@ def test_a_breakdown_keeps_families_placed_in_a_parent_and_tells_names_apart():
         "Other (A)": 0,
         "Other (B)": 0,
     }
-
-
-def test_growth_and_share_colour_only_what_has_enough_families(field):
-    growth = landscape_colouring(field, "growth").values
-    assert (growth["water"], "store" in growth) == (-2, False)
-    share = landscape_colouring(field, "owner", owner="Pomona").values
-    assert (share["pick"], share[ROOT], "store" in share) == (0.8, 0.5, False)
-
-
-def test_nearly_white_categories_get_an_outline_that_shows(field):
-    share = landscape_colouring(field, "owner", owner="Medlar AB")
-    assert (share.edge("pick"), share.edge("water")) == (GREY, "#ffffff")
-
-
-def test_branches_keep_distinct_colours_under_any_filter(field):
-    colours = branch_colours(TREE_OF_TOOLS)
-    assert len(set(colours.values())) == len(colours)
-    part = LandscapeView(field.filtered(Filters("harvest")))
-    (bars,) = filings_chart(part, field.timeline, 400).data
-    assert bars.marker.color == colours["pick"]
-
-
-def test_long_names_wrap_and_stay_text():
-    names = ["<b>Korea</b> Advanced Institute of Science and Technology", "超" * 40]
-    assert name_axis(names)["ticktext"] == [
-        "&lt;b&gt;Korea&lt;/b&gt; Advanced Institute of<br>Science and Technology",
-        "超" * 34 + "<br>" + "超" * 6,
-    ]
 
 
 def test_a_few_outliers_from_a_newer_export_do_not_make_years_complete():

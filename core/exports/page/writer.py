@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -86,7 +87,8 @@ def _nodes(contents: Contents) -> list[dict[str, object]]:
 
 def _sunbursts(contents: Contents) -> dict[str, go.Figure]:
     landscape, sizes = contents.landscape, contents.view.sizes
-    colourings = {"Branches": landscape_colouring(landscape, "branch")}
+    branches = landscape_colouring(landscape, "branch")
+    colourings = {"Branches": replace(branches, source=f"{contents.view.size_note} {branches.source}")}
     if landscape.timeline and landscape.timeline.recent:
         colourings["Growth"] = landscape_colouring(landscape, "growth")
     colourings["F1"] = landscape_colouring(landscape, "F1")
