@@ -1,6 +1,6 @@
 """The families in two dimensions, those that resemble a text, and the clusters that they form."""
 
-from core.services.similar import shown_run
+from core.services.explore import shown_run
 from ui import state
 from ui.encoder_fallback import require_map_data
 from ui.explore.frame import explore, unsorted_header

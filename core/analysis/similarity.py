@@ -16,7 +16,7 @@ from ..domain.progress import Progress, silent
 from ..features.corpus import Corpus, PreparedCorpus, SharedKey
 from ..features.embedding import NO_ENCODER
 from ..features.space import MEANING, FeatureSpace
-from ..features.term_views import WORDS, TermView, unit
+from ..features.term_views import WORDS, unit
 from ..features.terms import Counts, stems_of
 from . import doc2vec
 
@@ -53,10 +53,8 @@ class Index:
         """The corpus's index, built on first use. Only Doc2Vec's takes long."""
         if reason := why_unavailable(embedding, space.encoder):
             raise InputError(reason)
-        if embedding == "doc2vec":
-            return corpus.shared(_INDEX.of(embedding), lambda: _by_doc2vec(corpus, progress))
-        build = {"combined": _combined, "transformer": _by_meaning, "tfidf": _by_words}[embedding]
-        return corpus.shared(_INDEX.of(embedding, space.name), lambda: build(corpus, space))
+        key = _INDEX.of(embedding, "" if embedding == "doc2vec" else space.name)  # Doc2Vec does not use the space
+        return corpus.shared(key, lambda: _build(corpus, space, embedding, progress))
 
     @property
     def is_placed(self) -> NDArray[np.bool_]:
@@ -84,41 +82,6 @@ class Index:
         return found.sort_values(ascending=False, kind="stable") if most is None else found.nlargest(most)
 
 
-def why_unavailable(embedding: Embedding, encoder: str) -> str:
-    """What an embedding lacks, and how to get it. Empty if it can be used."""
-    if embedding == "transformer" and encoder == NO_ENCODER:
-        return "The transformer needs a language model, and the one chosen is “none”. Choose another embedding."
-    return doc2vec.HOW_TO_INSTALL if embedding == "doc2vec" and not doc2vec.is_installed() else ""
-
-
-def _combined(corpus: Corpus, space: FeatureSpace) -> Index:
-    def knows(text: str) -> bool:
-        return WORDS in space.views and bool(_tf_idf(space.views[WORDS], text).any())
-
-    return Index(space.features(corpus).own, lambda text: space.phrases([text]).own[0], knows)
-
-
-def _by_meaning(corpus: Corpus, space: FeatureSpace) -> Index:
-    whole, width = _combined(corpus, space), len(space.centres[MEANING])  # the first of the joined views
-    return Index(unit(whole.vectors[:, :width]), lambda text: unit(whole.place(text)[None, :width])[0], whole.knows)
-
-
-def _by_words(corpus: Corpus, space: FeatureSpace) -> Index:
-    if (view := space.views.get(WORDS)) is None:
-        raise InputError("These patents have no words to compare. Add their titles or abstracts.")
-    vectors = space.features(corpus).terms[:, : len(view.keys)]
-    return Index(vectors, lambda text: _tf_idf(view, text), _combined(corpus, space).knows)
-
-
-def _by_doc2vec(corpus: Corpus, progress: Progress) -> Index:
-    learnt = doc2vec.ParagraphVectors(corpus.patents, progress)
-    return Index(learnt.vectors, learnt.place, learnt.knows)
-
-
-def _tf_idf(view: TermView, text: str) -> Vectors:
-    return np.ravel(view.weigh(Counts.of_texts([text])).toarray())
-
-
 @dataclass(frozen=True)
 class Matches:
     """The families found, the best first."""
@@ -126,6 +89,13 @@ class Matches:
     rows: list[int]
     similarity: list[float]  # the cosine of each with the patent or text
     cautions: list[str]
+
+
+def why_unavailable(embedding: Embedding, encoder: str) -> str:
+    """What an embedding lacks, and how to get it. Empty if it can be used."""
+    if embedding == "transformer" and encoder == NO_ENCODER:
+        return "The transformer needs a language model, and the one chosen is “none”. Choose another embedding."
+    return doc2vec.HOW_TO_INSTALL if embedding == "doc2vec" and not doc2vec.is_installed() else ""
 
 
 def subject_named(searched: PreparedCorpus, text: str, present: PreparedCorpus | None = None) -> int | str:
@@ -204,3 +174,25 @@ def _placed(index: Index, text: str, what: str, cautions: list[str]) -> Vectors:
             raise InputError(f"{unknown}. Check the spelling, or try other words.")
         cautions.append(f"{unknown}. Only the language model's sense of it counts, so check the spelling.")
     return vector
+
+
+def _build(corpus: Corpus, space: FeatureSpace, embedding: Embedding, progress: Progress) -> Index:
+    if embedding == "doc2vec":
+        learnt = doc2vec.ParagraphVectors(corpus.patents, progress)
+        return Index(learnt.vectors, learnt.place, learnt.knows)
+    features, words = space.features(corpus), space.views.get(WORDS)
+
+    def tf_idf(text: str) -> Vectors:
+        return np.ravel(words.weigh(Counts.of_texts([text])).toarray()) if words else np.zeros(0, np.float32)
+
+    def knows(text: str) -> bool:
+        return bool(tf_idf(text).any())
+
+    if embedding == "combined":
+        return Index(features.own, lambda text: space.phrases([text]).own[0], knows)
+    if embedding == "transformer":
+        width = len(space.centres[MEANING])  # the first of the joined views
+        return Index(unit(features.own[:, :width]), lambda text: unit(space.phrases([text]).own[:, :width])[0], knows)
+    if words is None:
+        raise InputError("These patents have no words to compare. Add their titles or abstracts.")
+    return Index(features.terms[:, : len(words.keys)], tf_idf, knows)

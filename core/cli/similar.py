@@ -6,6 +6,7 @@ import click
 
 from ..domain.errors import EncoderUnavailable, InputError
 from ..domain.wording import counted
+from ..services import importing
 from ..services import similar as service
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, print_some, refuse_overwriting
 from .options import read_options
@@ -33,7 +34,7 @@ def similar(
     embedding: service.Embedding,
     encoder: str,
     out: Path | None,
-    options: service.ReadOptions,
+    options: importing.ReadOptions,
 ) -> None:
     """List the patents that are most like a text, one for each family."""
     service.check_text(text)
@@ -42,7 +43,7 @@ def similar(
     if out:
         refuse_overwriting(out, *files)
     progress = ConsoleProgress()
-    reading = service.read_patents([service.Source.from_path(file, options) for file in files], progress=progress)
+    reading = importing.read_patents([importing.Source.from_path(file, options) for file in files], progress=progress)
     print_reading(reading)
     try:
         table, cautions = service.in_patents(reading.patents, text, query, top, embedding, encoder, progress)
@@ -50,7 +51,7 @@ def similar(
         raise EncoderUnavailable(f"{error} To go on without embeddings, use --embedding tfidf.") from error
     print_some(cautions)
     if out:
-        service.write_whole(out, service.table_csv(table))
+        service.write_whole(out, importing.table_csv(table))
     else:
         for id_, similarity, title in zip(table["id"], table["similarity"], table["title"], strict=True):
             click.echo(f"{similarity:.2f}  {id_}  {' '.join(title.split())}")

@@ -22,7 +22,7 @@ from ..methods.instant.method import InstantSettings
 from ..storage.decisions import IN_AN_AUDIT, Decision, label_in_words, record
 from ..storage.project import Project
 from ..storage.publishing import least_confidence, set_least_confidence
-from ..storage.runs import chosen_recipe, list_runs, load_run, published_run, shown_run
+from ..storage.runs import chosen_recipe, list_runs, load_run
 from .train import needs_worker
 
 __all__ = [
@@ -44,12 +44,10 @@ __all__ = [
     "moves",
     "nearest_examples",
     "proposals",
-    "published_run",
     "record",
     "search_similar",
     "search_words",
     "set_least_confidence",
-    "shown_run",
     "unresolved",
     "uphold",
     "wildcard_advice",

@@ -25,7 +25,7 @@ from ..readers.tables.table import Notices, Row, Table, chosen_tables, is_record
 from ..storage.decisions import IN_AN_AUDIT, Decision, label_in_words, place_in_words, record
 from ..storage.project import Project
 
-__all__ = ["Returned", "Source", "labels_workbook", "take_back", "take_theirs", "unsettled"]
+__all__ = ["Returned", "labels_workbook", "take_back", "take_theirs", "unsettled"]
 
 SENT, SENT_SECOND, PICKED, SENT_AFTER = "Sent as", "Second sent as", "Picked by", "Sent after change"
 NODE_KEY = "Category key"  # not “Id”, which would make the list of categories a sheet of patents

@@ -32,13 +32,9 @@ from ..domain.progress import Progress, silent
 from ..features.corpus import PreparedCorpus, SharedKey
 from ..features.embedding import DEFAULT_ENCODER, NO_ENCODER
 from ..features.space import FeatureSpace
-from ..readers.files import read_patents
-from ..readers.source import ReadOptions, Source
-from ..readers.tables.writing import table_csv
 from ..storage.audits import audited_patent_ids
 from ..storage.folders import write_whole
 from ..storage.project import Project
-from ..storage.runs import shown_run
 
 __all__ = [
     "DEFAULT_ENCODER",
@@ -47,14 +43,9 @@ __all__ = [
     "Embedding",
     "MapData",
     "Matches",
-    "ReadOptions",
-    "Source",
     "check_text",
     "in_patents",
     "project_encoder",
-    "read_patents",
-    "shown_run",
-    "table_csv",
     "why_unavailable",
     "write_whole",
 ]

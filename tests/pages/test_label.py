@@ -20,7 +20,7 @@ from core.storage.library import create_project
 from core.storage.publishing import least_confidence, publish_run, set_least_confidence
 from core.storage.runs import choose_recipe, list_runs, load_run
 from core.storage.trees import apply_edit, load_tree
-from tests.labelling.states import IDS, TRUTH, give
+from tests.analysis.labelling.states import IDS, TRUTH, give
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard, orchard_project
 from tests.orchard.audited import check
 from tests.pages.screen import labelled, press, words_on
@@ -267,7 +267,7 @@ def test_a_stale_list_stores_nothing(open_page, project):
 def test_a_stale_form_is_refused_and_then_shows_the_newer_label(project):
     def page(folder, patent_id):
         from core.storage.project import Project
-        from tests.labelling.states import state_of
+        from tests.analysis.labelling.states import state_of
         from ui.label.widgets import correction_form
 
         labelling = state_of(Project(folder))

@@ -5,8 +5,9 @@ import streamlit as st
 
 from core.domain.errors import InputError
 from core.domain.wording import counted
+from core.services.importing import Source
 from core.services.label import Queue, Session
-from core.services.label_workbook import Returned, Source, labels_workbook, take_back, take_theirs, unsettled
+from core.services.label_workbook import Returned, labels_workbook, take_back, take_theirs, unsettled
 
 from ..callbacks import guarded
 from ..text import plain

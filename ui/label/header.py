@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.domain.wording import counted
-from core.services import label
+from core.services import explore, label
 from core.services.label import Session
 from core.services.projects import Project
 
@@ -66,7 +66,7 @@ def _what_moved(project: Project, run_id: int) -> None:
         st.dataframe(table, hide_index=True, height=min(285, 38 + 35 * len(moves)), alt="What moved where")
     if label.chosen_recipe(project).method != run.recipe.method:
         st.caption("This run used Instant. The method that you chose takes longer, and starts from the Train page.")
-    if label.published_run(project):
+    if explore.published_run(project):
         st.caption("Others still see the published run, until you publish this one.")
     link_to("landscape", "See the landscape")
 
@@ -86,7 +86,7 @@ def _stopping_control(project: Project) -> None:
         key="least-confidence",
         on_change=store,
     )
-    if (run_id := label.shown_run(project)) is None:
+    if (run_id := explore.shown_run(project)) is None:
         st.caption("This takes effect once there is a landscape.")
         return
     landscape = state.landscape(project, run_id)
@@ -95,5 +95,5 @@ def _stopping_control(project: Project) -> None:
         f"Of the {counted(int(by_model.sum()), 'family', 'families')} that the model places, "
         f"{landscape.stopped:,} stop at a parent. People's labels and the scores are not affected."
     )
-    if label.published_run(project):
+    if explore.published_run(project):
         st.caption("The published landscape keeps its own setting until a run is published again.")

@@ -4,7 +4,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.domain.errors import InputError
-from core.services.similar import Embedding, MapData, Matches, table_csv
+from core.services.importing import table_csv
+from core.services.similar import Embedding, MapData, Matches
 
 from .. import state
 from ..charts import show_chart

@@ -1,7 +1,7 @@
 """Finding families to label: those likely to be in a category, those with some words, and those like a text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import reduce
 from itertools import zip_longest
 from statistics import median
@@ -23,7 +23,7 @@ from .working_model import WorkingModel
 _PHRASE_OR_WORD = re.compile(r'["“”]([^"“”]+)["“”]|([^\s"“”]*\w[^\s"“”]*)')
 _EXCLUDED = re.compile(rf"\bNOT\s+(?:{_PHRASE_OR_WORD.pattern})")
 
-_OWNERS = SharedKey[Sequence[str]]("owners' names")
+_OWNERS = SharedKey[list[str]]("owners' names")
 
 
 def proposals(labelling: LabellingState, model: WorkingModel, node: str) -> list[int]:
@@ -93,11 +93,9 @@ def nearest_examples(labelling: LabellingState, space: FeatureSpace, row: int, m
 
 
 def _rows_naming(corpus: Corpus, phrase: str) -> Rows:
-    def owners() -> Sequence[str]:
-        return [_spaced(" ".join(patent.assignee)) for patent in corpus.patents]
-
+    owners = corpus.shared(_OWNERS, lambda: [_spaced(" ".join(patent.assignee)) for patent in corpus.patents])
     name = pattern_of(phrase) if has_wildcard(phrase) else re.compile(re.escape(_spaced(phrase)))
-    owned = [bool(names.strip() and name.search(names)) for names in corpus.shared(_OWNERS, owners)]
+    owned = [bool(names.strip() and name.search(names)) for names in owners]
     return np.union1d(rows_with(corpus, phrase), np.flatnonzero(owned))
 
 

@@ -16,8 +16,13 @@ from core.services.label_workbook import SENT_AFTER, labels_workbook, take_back,
 from core.storage.decisions import Decision, record
 from core.storage.history import TREE
 from core.storage.trees import apply_edit
-from tests.labelling.states import IDS, give, model_of, state_of
-from tests.orchard import TREE_OF_TOOLS
+from tests.analysis.labelling.states import IDS, give, model_of, state_of
+from tests.orchard import TREE_OF_TOOLS, orchard_project
+
+
+@pytest.fixture
+def project():
+    return orchard_project(labelled=False)
 
 
 def sent(project, *to_label):
