@@ -44,7 +44,7 @@ def labels_section(project: Project) -> None:
     left, right = st.columns(2)
     with left, st.card("Import labels", caption="A table with the columns id and category, and optionally role."):
         unmatched = _import_labels(project)
-    with right, st.card("Hold labels back", caption="Train on a few a category, drawn at random; score on the rest."):
+    with right, st.card("Hold labels back", caption="Train on a few per category, drawn at random; score on the rest."):
         _hold_out(project, "labels")
     if unmatched:
         rows = [{"Patent": entry.label.patent_id, "Reason": entry.reason} for entry in unmatched]
@@ -55,7 +55,7 @@ def proposal_to_hold_out(project: Project) -> None:
     """Propose holding labels back where nearly every patent is an example, which leaves nothing to score on."""
     patents = len(state.patents(project))
     if examples := clean.surplus_examples(project, patents, EXAMPLES_PER_CLASS):
-        caption = "Train on a few a category and hold the rest back, to see how well sorting works on this landscape."
+        caption = "Train on a few per category and hold the rest back, to see how well sorting works on this landscape."
         with st.card(f"{examples:,} of {patents:,} patents are already labelled", caption=caption):
             _hold_out(project, "proposal")
 
