@@ -108,3 +108,12 @@ def test_labels_are_counted_by_family_and_those_at_odds_are_listed(open_page, pr
     app = open_page("data", project, section="Labels")
     assert [metric.value for metric in app.metric] == ["1", "0", "1"]
     assert sorted(app.dataframe[0].value["Label"]) == ["Fuel", "Waste"]
+
+
+def test_a_second_file_that_reuses_own_ids_says_where_its_patents_went(open_page, project):
+    app = open_page("data", project)
+    for content in (b"id,title\n1,Fuel rod\n", b"id,title\n1,Transport cask\n"):
+        upload(app, "list.csv", content)
+        press(app, "Add to project")
+    assert "1 patent has an id that another file or sheet gave to a different patent" in words_on(app)
+    assert [patent.id for patent in project.patents()] == ["1", "1 (2)"]
