@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from core.domain.errors import EncoderUnavailable
+from core.domain.errors import EncoderUnavailable, GroveError
 from core.domain.progress import Progress
 from core.domain.runs import Recipe
 from core.services.explore import LandscapeView
@@ -36,7 +36,9 @@ def train_or_offer(key: str, clicked: bool, recipe: Recipe, work: Callable[[Reci
         if recipe.method == "instant":
             st.caption("Instant can work from the words, codes and owners alone. It is a few points less accurate.")
             st.button("Go on without embeddings", key=f"{key}-without", type="primary")
-        return None
+    except GroveError as error:  # the rest of the page may hold the remedy
+        st.error(plain(error), icon=":material/error:")
+    return None
 
 
 def encoder_in_use(project: Project) -> str:

@@ -337,5 +337,7 @@ def test_patents_without_text_can_be_labelled_before_any_model_can_learn(open_pa
     choose_recipe(project, WITHOUT_DOWNLOADS)
     app = open_page("label", project)
     assert "No suggestions yet" in app.info[0].value
+    press(app, "Update the landscape")
+    assert "label a few patents" in app.error[0].value
     press(app, "Unsure")
     assert [label.node for label in project.labels().values()] == [UNSURE]

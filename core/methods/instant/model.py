@@ -7,7 +7,6 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
@@ -32,6 +31,7 @@ from .off_topic import OffTopicFilter
 _RISK = "Such a category can fill up with patents that fit nowhere else."
 
 LEAST_LINK = 0.04  # the share of a patent's squared tf-idf that must lie in linking terms
+NAME_LINK = 0.15  # of a code or name against a word, so that sharing a code's section or class is not enough
 _ENOUGH_ALONE = 1e6
 
 _MANIFEST_FILE = "model.json"
@@ -41,18 +41,16 @@ _WEIGHTS_FILE = "model.safetensors"
 def linking_terms(matrices: TrainingMatrices, readable: Flags, subject_count: int) -> Vectors:
     """How strongly each term links a patent to the classes.
 
-    One term of a keyword or an example is enough. The words and codes (the first `subject_count` terms) of the patents
-    that are linked in that way, or by their embedding, link further ones if they share enough of them.
+    The terms of keywords and examples link a patent. So do the words and codes (the first `subject_count` terms) of
+    the patents that are linked in that way or by their embedding.
     """
-    share = _holders(matrices.terms) / len(readable)
-    taught = (_holders(matrices.phrase_terms) > 0) | (
-        (_holders(matrices.terms[matrices.labelled_rows]) > 0) & (share < 1)
-    )
-    linked = readable | (matrices.terms @ taught > 0)
-    nearby = _holders(matrices.terms[linked]) > 0
-    nearby[matrices.word_count :] &= share[matrices.word_count :] <= 0.5  # a code such as “G” would link every patent
+    is_word = np.arange(matrices.terms.shape[1]) < matrices.word_count
+    taught = _occurring(matrices.phrase_terms) | _occurring(matrices.terms[matrices.labelled_rows])
+    direct = taught * np.where(is_word, _ENOUGH_ALONE, NAME_LINK)
+    nearby = _occurring(matrices.terms[readable | linked_by_terms(matrices.terms, direct)])
     nearby[subject_count:] = False
-    return np.where(taught, _ENOUGH_ALONE, nearby).astype(np.float32)
+    links: Vectors = np.maximum(direct, nearby * np.where(is_word, 1, NAME_LINK)).astype(np.float32)
+    return links
 
 
 def linked_by_terms(terms: csr_array, links: Vectors) -> Flags:
@@ -171,5 +169,5 @@ def _names(classes: Sequence[Category]) -> str:
     return listed([category.quoted for category in classes])
 
 
-def _holders(terms: csr_array) -> NDArray[np.intp]:
-    return np.bincount(terms.indices, minlength=terms.shape[1])
+def _occurring(terms: csr_array) -> Flags:
+    return np.bincount(terms.indices, minlength=terms.shape[1]) > 0

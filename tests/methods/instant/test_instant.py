@@ -162,6 +162,12 @@ def test_a_patent_that_nothing_links_to_a_class_is_not_sorted(settings):
     assert list(found) == [*TRUTH, "Sensors", "", "", "", ""]
 
 
+@pytest.mark.parametrize("examples", [{}, FIRST_NINE])
+def test_a_codes_section_and_class_link_nothing(examples):
+    cousins = [Patent(f"C{number}", cpc=(f"{CODES['Sensors'][:3]}Z{number % 3 + 1}/77",)) for number in range(12)]
+    assert set(sort(task_on([*PATENTS, *cousins], DESCRIBED, examples))[1][90:]) == {""}
+
+
 def test_an_example_links_the_patents_that_share_its_words_or_codes():
     similar = Patent("similar", "电池的正极")
     _, found, _ = sort(task_on([*PATENTS, *UNLINKED, similar], DESCRIBED, {91: "Batteries", 92: "Coatings"}))
