@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.services.explore import MISSING
 from ui import competitors
-from ui.explore.frame import explore, freshness_note, require_sorted
+from ui.explore.frame import explore, freshness_note
 from ui.explore.views import choose_tab, level_switch, peers_switch, view_row
 from ui.navigation import require_project, stop_for
 
@@ -17,8 +17,7 @@ TABS = {
 }
 
 project = require_project()
-view = explore(project)
-require_sorted(project, view)
+view = explore(project, needs_sorted=True)
 with view_row():
     tab = choose_tab(list(TABS), "view")
     peers_switch(view)

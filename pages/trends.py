@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.services.explore import MISSING
-from ui.explore.frame import explore, freshness_note, require_sorted
+from ui.explore.frame import explore, freshness_note
 from ui.explore.views import choose_tab, level_switch, view_row
 from ui.navigation import require_project, stop_for
 from ui.trends import entrants_tab, filings_tab, growth_tab
@@ -11,8 +11,7 @@ from ui.trends import entrants_tab, filings_tab, growth_tab
 TABS = {"Filings by year": filings_tab, "Size and growth": growth_tab, "New entrants": entrants_tab}
 
 project = require_project()
-view = explore(project)
-require_sorted(project, view)
+view = explore(project, needs_sorted=True)
 timeline = view.landscape.timeline or stop_for(MISSING["dates"], "data", "Add dates")
 
 with view_row():

@@ -45,10 +45,12 @@ def break_down(landscape: Landscape, level: int | None = None) -> Breakdown:
     Families that were placed in a parent and no deeper make a category of that parent, named "… (general)".
     """
     tree, branch, families = landscape.tree, landscape.filters.branch, landscape.under(ROOT)
-    category_of = _categories(tree, branch, level or usual_level(tree, branch))
+    depth = len(tree.lineage(branch)) + (level or usual_level(tree, branch))
+    category_of = {node: tree.lineage(node)[:depth][-1] for node in (branch, *tree.walk(branch)) if node != ROOT}
     families = families.assign(category=families["node"].map(category_of))
-    general = set(families["category"].unique()) - _with_leaves(tree, category_of)
-    shown = general | _with_leaves(tree, category_of)
+    with_leaves = {category_of[leaf] for leaf in tree.leaves(branch)}
+    general = set(families["category"].unique()) - with_leaves
+    shown = general | with_leaves
     names = {node: tree.name(node) + " (general)" * (node in general) for node in category_of if node in shown}
     return Breakdown(landscape, families, _unique_names(tree, names), general)
 
@@ -60,19 +62,9 @@ def levels_under(tree: Tree, branch: str) -> int:
 
 def usual_level(tree: Tree, branch: str) -> int:
     """The finest level that one chart can show."""
+    depth, lineages = len(tree.lineage(branch)), [tree.lineage(leaf) for leaf in tree.leaves(branch)]
     levels = range(1, levels_under(tree, branch) + 1)
-    return max(
-        (n for n in levels if len(_with_leaves(tree, _categories(tree, branch, n))) <= MOST_CATEGORIES), default=1
-    )
-
-
-def _categories(tree: Tree, branch: str, level: int) -> dict[str, str]:
-    depth = len(tree.lineage(branch)) + level
-    return {node: tree.lineage(node)[:depth][-1] for node in (branch, *tree.walk(branch)) if node != ROOT}
-
-
-def _with_leaves(tree: Tree, category_of: dict[str, str]) -> set[str]:
-    return {category for node, category in category_of.items() if not tree.children(node)}
+    return max((n for n in levels if len({path[: depth + n] for path in lineages}) <= MOST_CATEGORIES), default=1)
 
 
 def _unique_names(tree: Tree, names: dict[str, str]) -> dict[str, str]:

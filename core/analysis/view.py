@@ -48,11 +48,6 @@ class LandscapeView:
         return peer_group_of(self.landscape, self.client, self.peers)
 
     @property
-    def client_name(self) -> str:
-        """Whom a report is for. A client need not own any of the patents."""
-        return self.peer_group.client or (self.landscape.brief.client if self.client is None else self.client)
-
-    @property
     def levels(self) -> range:
         """The levels of the tree that lie under the filtered branch."""
         tree, branch = self.landscape.tree, self.landscape.filters.branch

@@ -22,16 +22,13 @@ class Contents:
         self.sections, self.left_out = gather_sections(view, self.findings)
         self.methods = method_notes(view, self.left_out)
 
-        filters, unsorted, until = (
-            landscape.filters.words(landscape.tree),
-            landscape.whole.unsorted,
-            landscape.data_date,
-        )
-        self.purpose = "Patent landscape" + f" for {view.client_name}" * bool(view.client_name)
+        filters, unsorted = landscape.filters.words(landscape.tree), landscape.whole.unsorted
+        named = landscape.brief.client if view.client is None else view.client  # a client need not own any patent
+        self.purpose = " for ".join(filter(None, ("Patent landscape", view.peer_group.client or named)))
         self.stamp = "Fictional data" * landscape.brief.fictional
         self.filters = f"Filtered: {'; '.join(filters)}" if filters else ""
         self.unsorted = f"{unsorted:,} not sorted" if unsorted else ""
-        self.dated = until and f"Data {'as of' if landscape.date_is_stated else 'up to'} {until}"
+        self.dated = (day := landscape.data_date) and f"Data {'as of' if landscape.date_is_stated else 'up to'} {day}"
 
     def headline(self, kind: Kind) -> str:
         """A section's finding, or else its name."""

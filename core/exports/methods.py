@@ -8,7 +8,7 @@ from ..analysis.landscape import Landscape
 from ..analysis.view import LandscapeView
 from ..domain.tree import OFF_TOPIC, ROOT
 from ..domain.wording import counted, listed
-from ..evaluation.metrics import ChoiceScore, Estimate
+from ..evaluation.metrics import Estimate
 from ..evaluation.sampling import SECONDS_A_PATENT, reading_time
 from ..methods.table import METHODS
 from ..storage.project import encoder_in_words
@@ -106,25 +106,22 @@ def _labels(landscape: Landscape) -> str:
 
 def _scores(landscape: Landscape) -> str:
     evidence = landscape.evidence
-    leaves = evidence.scores and evidence.scores.leaves
+    accuracy = ""
+    if leaves := evidence.scores and evidence.scores.leaves:
+        right, f1, withheld = leaves.micro_f1, leaves.macro_f1, leaves.macro_withheld
+        accuracy = f"In the finest categories the model is right for {right.value:.0%} of families "
+        accuracy += f"({score_range(right, '.0%')}), and macro F1 is "
+        accuracy += f"not given, with {withheld}" if withheld else f"{f1.value:.2f} ({score_range(f1)})"
     warnings = [text for outcome in landscape.run.outcomes for text in (outcome.problem, *outcome.report.warnings)]
     # A warning's first sentence says what happened. The rest is advice for whoever trains.
     faults = dict.fromkeys(re.split(r"\. (?![^“]*”)", warning)[0] for warning in warnings if warning)
     return _sentences(
         evidence.statement,
-        leaves
-        and f"In the finest categories the model is right for {leaves.micro_f1.value:.0%} of families "
-        f"({score_range(leaves.micro_f1, '.0%')}), and macro F1 is {_macro_f1(leaves)}",
+        accuracy,
         leaves and landscape.filters and "Scores are for the whole landscape, whatever the filters",
         leaves and landscape.brief.fictional and "Real patents score lower than fictional ones",
         *list(faults)[:MOST_WARNINGS],
     )
-
-
-def _macro_f1(leaves: ChoiceScore) -> str:
-    if leaves.macro_withheld:
-        return f"not given, with {leaves.macro_withheld}"
-    return f"{leaves.macro_f1.value:.2f} ({score_range(leaves.macro_f1)})"
 
 
 def _effort(landscape: Landscape) -> str:

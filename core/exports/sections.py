@@ -122,9 +122,7 @@ class _SectionBuilder:
         measure = f"Size against growth in new families, {timeline.comparison}"
         table = pd.DataFrame(rows.values(), list(rows), ["Families", "Growth"])
         remarks = _filled({f"New, with no family in {span(timeline.earlier)}": new})
-        return Section(
-            self._headline("growth") or self._headline("niche"), measure, table, caveat, self.colours, remarks
-        )
+        return Section(self._headline("growth", "niche"), measure, table, caveat, self.colours, remarks)
 
     def owners(self) -> Section | str:
         if not (owners := self.view.top_owners):
@@ -167,16 +165,12 @@ class _SectionBuilder:
             for heading, found in (("Strengths", strengths), ("Gaps", gaps))
         }
         columns = {client: CLIENT, "Mean of the peers": GREY, "Largest peer": MUTED}
-        return Section(
-            self._headline("strength") or self._headline("gap"),
-            f"Patent families of {client} and {counted(len(peers), 'peer')}",
-            pd.DataFrame(rows.values(), list(rows), list(columns)),
-            "A strength is where no peer has more, and a gap is under half of the peers' mean. "
-            f"Counts say nothing of the patents' worth. Peers: {'; '.join(peers)}",
-            columns,
-            _filled(remarks),
-            {self.names[s.category]: s.verdict for s in ordered if s.verdict},
-        )
+        measure = f"Patent families of {client} and {counted(len(peers), 'peer')}"
+        table = pd.DataFrame(rows.values(), list(rows), list(columns))
+        caveat = "A strength is where no peer has more, and a gap is under half of the peers' mean. "
+        caveat += f"Counts say nothing of the patents' worth. Peers: {'; '.join(peers)}"
+        verdicts = {self.names[s.category]: s.verdict for s in ordered if s.verdict}
+        return Section(self._headline("strength", "gap"), measure, table, caveat, columns, _filled(remarks), verdicts)
 
     def origins(self) -> Section | str:
         if not (tally := self.landscape.tally("origins")):
@@ -221,8 +215,8 @@ class _SectionBuilder:
         measure = "F1 by category, with its 95% interval"
         return Section(headline, measure, table, caveat, self.colours, notes=notes, keys=scored)
 
-    def _headline(self, topic: str) -> str:
-        return self.findings.get(topic, "").removesuffix(".")
+    def _headline(self, *topics: str) -> str:
+        return next(filter(None, map(self.findings.get, topics)), "").removesuffix(".")
 
 
 def _countries(headline: str, measure: str, tally: Mapping[str, int], caveat: str) -> Section:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -24,7 +25,8 @@ def filter_bar(landscape: Landscape) -> None:
     filters, whole = landscape.filters, landscape.whole
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with _button("Branch", [whole.tree.name(filters.branch)] * (filters.branch != ROOT)):
-            _branch(landscape)
+            tree, bound = whole.tree, tied("branch", filters.branch, lambda node: [node] * (node != ROOT))
+            st.selectbox("Branch", [ROOT, *tree.walk()], format_func=lambda n: tree.path(n) or tree.name(n), **bound)
         with _button("Years", [year_span(*filters.years)] if filters.years else []):
             _years(landscape)
         with _button("Owner", filters.owners):
@@ -34,8 +36,11 @@ def filter_bar(landscape: Landscape) -> None:
             _choice(landscape, "origins", "Owner from", country_name)
             _choice(landscape, "countries", "Filed in", country_name)
         with _button("Confidence", [f"{filters.confidence:.0%} sure"] * bool(filters.confidence)):
-            _confidence(landscape)
-        st.button("Reset", on_click=_reset, disabled=not filters, type="tertiary", icon=":material/filter_alt_off:")
+            bound = tied("confidence", round(100 * filters.confidence), lambda least: [str(least)] * bool(least))
+            st.slider("The model is at least this sure", 0, 100, step=5, format="%d%%", **bound)
+            st.caption("Families that a person has placed always pass.")
+        reset = partial(change_address, **dict.fromkeys(FILTER_PARAMETERS, ()))
+        st.button("Reset", on_click=reset, disabled=not filters, type="tertiary", icon=":material/filter_alt_off:")
         if filters:
             st.space("stretch")
             passing = f"**{landscape.counts[ROOT]:,}** of {whole.counts[ROOT]:,} families"
@@ -49,15 +54,6 @@ def _button(name: str, values: Sequence[str]) -> DeltaGenerator:
         shown = "".join(first[:1]) + "…" * (len(first) > 1) + f" +{len(values) - 1}" * (len(values) > 1)
     button = st.popover(plain(shown), type="primary" if values else "secondary", size="small", key=f"filter-{name}")
     return button.container(width=_WIDTH)
-
-
-def _reset() -> None:
-    change_address(**dict.fromkeys(FILTER_PARAMETERS, ()))
-
-
-def _branch(landscape: Landscape) -> None:
-    tree, bound = landscape.tree, tied("branch", landscape.filters.branch, lambda node: [node] * (node != ROOT))
-    st.selectbox("Branch", [ROOT, *tree.walk()], format_func=lambda node: tree.path(node) or tree.name(node), **bound)
 
 
 def _years(landscape: Landscape) -> None:
@@ -80,9 +76,3 @@ def _choice(landscape: Landscape, column: Listed, label: str, name_of: Callable[
         st.multiselect(label, options, format_func=name_of, placeholder="Any", select_all=False, **bound)
     else:
         st.caption(MISSING[column])
-
-
-def _confidence(landscape: Landscape) -> None:
-    bound = tied("confidence", round(100 * landscape.filters.confidence), lambda least: [str(least)] * bool(least))
-    st.slider("The model is at least this sure", 0, 100, step=5, format="%d%%", **bound)
-    st.caption("Families that a person has placed always pass.")

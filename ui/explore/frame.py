@@ -16,8 +16,8 @@ from .filter_bar import filter_bar
 from .views import view_in_address
 
 
-def explore(project: Project) -> LandscapeView:
-    """Draw the header and the filter bar, and give the view in the address. If no family passes, the page ends."""
+def explore(project: Project, *, needs_sorted: bool = False) -> LandscapeView:
+    """Draw the header and the filter bar, and return the view. The page ends here if it has no family to show."""
     keep_address(project.id)
     view = view_in_address(_require_landscape(project))
     landscape, whole = view.landscape, view.landscape.whole
@@ -31,15 +31,11 @@ def explore(project: Project) -> LandscapeView:
     if landscape.filters and not landscape.counts[ROOT]:
         st.info("No family in the landscape passes these filters. Loosen one, or press Reset.", icon=":material/info:")
         st.stop()
-    return view
-
-
-def require_sorted(project: Project, view: LandscapeView) -> None:
-    """End a page that has nothing to draw while no family is in the tree."""
-    if not view.landscape.counts[ROOT]:
+    if needs_sorted and not landscape.counts[ROOT]:
         st.info("No family was placed in the tree, so there is nothing to count here.", icon=":material/info:")
-        freshness_note(project, view.landscape)
+        freshness_note(project, landscape)
         st.stop()
+    return view
 
 
 def unsorted_header(project: Project) -> None:

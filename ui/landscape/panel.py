@@ -1,6 +1,7 @@
 """The panel beside the chart: one category's scores, findings, patents, mix-ups, trend and owners."""
 
 from itertools import islice
+from typing import Any
 
 import streamlit as st
 
@@ -66,15 +67,9 @@ def unsorted_note(view: LandscapeView) -> None:
 def _node_picker(landscape: Landscape, node: str) -> None:
     tree, key = landscape.tree, f"node-picker-{node}"
     nodes = selectable_nodes(landscape)
-    st.selectbox(
-        "Category",
-        nodes,
-        nodes.index(node),
-        lambda option: tree.path(option) or tree.name(option),
-        key=key,
-        on_change=lambda: choose_node(st.session_state[key]),
-        label_visibility="collapsed",
-    )
+    names = {option: tree.path(option) or tree.name(option) for option in nodes}
+    bound: dict[str, Any] = {"key": key, "on_change": lambda: choose_node(st.session_state[key])}
+    st.selectbox("Category", nodes, nodes.index(node), names.__getitem__, label_visibility="collapsed", **bound)
 
 
 def _metrics(view: LandscapeView, node: str, measure: Measure) -> None:

@@ -6,14 +6,7 @@ from typing import Any
 
 import pandas as pd
 from pptx.chart.data import CategoryChartData, XyChartData
-from pptx.enum.chart import (
-    XL_CHART_TYPE,
-    XL_LABEL_POSITION,
-    XL_LEGEND_POSITION,
-    XL_MARKER_STYLE,
-    XL_TICK_LABEL_POSITION,
-    XL_TICK_MARK,
-)
+from pptx.enum import chart as xl
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from xlsxwriter import Workbook
@@ -26,8 +19,8 @@ from .deck import Box, describe, paint, rgb, set_font, text_width
 LONGEST_NAME = 48
 MOST_YEARS_SIDE_BY_SIDE = 17
 COUNT = "#,##0"
-_SIDES = {"middle right": XL_LABEL_POSITION.RIGHT, "middle left": XL_LABEL_POSITION.LEFT}
-_SIDES |= {"top center": XL_LABEL_POSITION.ABOVE, "bottom center": XL_LABEL_POSITION.BELOW}
+_SIDES = {"middle right": xl.XL_LABEL_POSITION.RIGHT, "middle left": xl.XL_LABEL_POSITION.LEFT}
+_SIDES |= {"top center": xl.XL_LABEL_POSITION.ABOVE, "bottom center": xl.XL_LABEL_POSITION.BELOW}
 
 
 class _LiteralWorkbook:
@@ -62,7 +55,7 @@ def add_comparison(slide: Any, box: Box, section: Section, longest_bar: float) -
     for series, colour in zip(chart.plots[0].series, section.colours.values(), strict=True):
         paint(series.format.fill, colour)
         set_font(series.data_labels.font, 11 if len(section.table) < 9 else 9, MUTED)
-    _add_legend(chart, XL_LEGEND_POSITION.TOP)
+    _add_legend(chart, xl.XL_LEGEND_POSITION.TOP)
 
 
 def add_scores(slide: Any, box: Box, section: Section) -> None:
@@ -74,7 +67,7 @@ def add_scores(slide: Any, box: Box, section: Section) -> None:
     _style_value_axis(axis, "0.0")
     _colour_rows(series, section)
     for point, name in zip(series.points, table.index, strict=True):
-        point.data_label.position = XL_LABEL_POSITION.INSIDE_BASE  # clear of the error bar
+        point.data_label.position = xl.XL_LABEL_POSITION.INSIDE_BASE  # clear of the error bar
         set_font(point.data_label.font, 12, ink_on(section.colours[name]), bold=True)
     for switch in series._element.xpath("c:dLbls//c:showSerName"):
         switch.set("val", "0")
@@ -90,7 +83,7 @@ def add_years(slide: Any, box: Box, section: Section, incomplete: Container[int]
     """Stacked columns. Incomplete years are pale and starred, so that they stay marked if the chart is copied."""
     years = section.table.index.tolist()
     table = section.table.set_axis([f"{year}{'*' * (year in incomplete)}" for year in years])
-    chart = _add_chart(slide, box, section, XL_CHART_TYPE.COLUMN_STACKED, _category_data(table, COUNT))
+    chart = _add_chart(slide, box, section, xl.XL_CHART_TYPE.COLUMN_STACKED, _category_data(table, COUNT))
     chart.plots[0].gap_width = 35
     _style_category_axis(chart.category_axis, 11)
     if len(years) > MOST_YEARS_SIDE_BY_SIDE:
@@ -102,7 +95,7 @@ def add_years(slide: Any, box: Box, section: Section, incomplete: Container[int]
         pale = "#" + "".join(f"{round(255 - (255 - part) * 0.35):02x}" for part in rgb(colour))
         for position in (position for position, year in enumerate(years) if year in incomplete):
             paint(series.points[position].format.fill, pale)
-    _add_legend(chart, XL_LEGEND_POSITION.RIGHT)
+    _add_legend(chart, xl.XL_LEGEND_POSITION.RIGHT)
 
 
 def add_scatter(slide: Any, box: Box, section: Section) -> None:
@@ -111,18 +104,18 @@ def add_scatter(slide: Any, box: Box, section: Section) -> None:
     names = [clipped(name, LONGEST_NAME) for name in section.table.index]
     for name, point in zip(names, points, strict=True):
         data.add_series(name).add_data_point(*point)
-    chart = _add_chart(slide, box, section, XL_CHART_TYPE.XY_SCATTER, data)
+    chart = _add_chart(slide, box, section, xl.XL_CHART_TYPE.XY_SCATTER, data)
     across, up = chart.category_axis, chart.value_axis
     _style_value_axis(across, COUNT, "Families, all years")
     _style_value_axis(up, "+0%;−0%;0%", "Growth")
     across.minimum_scale, across.has_major_gridlines = 0, False
-    across.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    across.tick_label_position = xl.XL_TICK_LABEL_POSITION.LOW
     paint(across.format.line.fill, MUTED)
     top, bottom = max(0, *section.table["Growth"]), min(0, *section.table["Growth"])
     shares = [(x / section.table["Families"].max() / 1.1, y / (top - bottom or 1) / 1.2) for x, y in points]
     sides = label_sides(shares, [text_width(name, 12) / (box.width - 1) for name in names], 0.2 / (box.height - 1))
     for series, name, side in zip(chart.plots[0].series, section.table.index, sides, strict=True):
-        series.marker.style, series.marker.size = XL_MARKER_STYLE.CIRCLE, 15
+        series.marker.style, series.marker.size = xl.XL_MARKER_STYLE.CIRCLE, 15
         paint(series.marker.format.fill, section.colours[name])
         paint(series.format.fill, section.colours[name])  # which LibreOffice takes for the marker's
         series.marker.format.line.fill.background()
@@ -137,7 +130,7 @@ def _add_bars(
     box, notes = box._replace(height=min(box.height, 0.8 + 0.75 * len(table))), section.notes
     names = [clipped(name, LONGEST_NAME) + (f" ({notes[name]})" if name in notes else "") for name in table.index]
     data = _category_data(table.set_axis(names), number_format)
-    chart = _add_chart(slide, box, section, XL_CHART_TYPE.BAR_CLUSTERED, data)
+    chart = _add_chart(slide, box, section, xl.XL_CHART_TYPE.BAR_CLUSTERED, data)
     chart.value_axis.maximum_scale = 1.1 * longest_bar  # the same on every slide of a section
     chart.plots[0].gap_width, chart.plots[0].vary_by_categories = 45, False
     _style_category_axis(chart.category_axis, 12)
@@ -145,7 +138,7 @@ def _add_bars(
     chart.value_axis.visible, chart.value_axis.has_major_gridlines, chart.value_axis.minimum_scale = False, False, 0
     for series in chart.plots[0].series:
         labels = series.data_labels
-        labels.show_value, labels.position, labels.number_format = True, XL_LABEL_POSITION.OUTSIDE_END, number_format
+        labels.show_value, labels.position, labels.number_format = True, xl.XL_LABEL_POSITION.OUTSIDE_END, number_format
         set_font(labels.font, 12)
     return chart
 
@@ -158,7 +151,7 @@ def _category_data(table: pd.DataFrame, number_format: str) -> _CategoryData:
     return data
 
 
-def _add_chart(slide: Any, box: Box, section: Section, kind: XL_CHART_TYPE, data: object) -> Any:
+def _add_chart(slide: Any, box: Box, section: Section, kind: xl.XL_CHART_TYPE, data: object) -> Any:
     frame = slide.shapes.add_chart(kind, *box.lengths, data)
     describe(frame, section.measure)
     frame.chart.has_title = frame.chart.has_legend = False
@@ -171,20 +164,20 @@ def _colour_rows(series: Any, section: Section) -> None:
         paint(series.points[position].format.fill, section.colours[name])
 
 
-def _add_legend(chart: Any, position: XL_LEGEND_POSITION) -> None:
+def _add_legend(chart: Any, position: xl.XL_LEGEND_POSITION) -> None:
     chart.has_legend = True
     chart.legend.position, chart.legend.include_in_layout = position, False
     set_font(chart.legend.font, 12)
 
 
 def _style_category_axis(axis: Any, size: float) -> None:
-    axis.major_tick_mark = XL_TICK_MARK.NONE
+    axis.major_tick_mark = xl.XL_TICK_MARK.NONE
     paint(axis.format.line.fill, RULE)
     set_font(axis.tick_labels.font, size)
 
 
 def _style_value_axis(axis: Any, number_format: str, title: str = "") -> None:
-    axis.major_tick_mark, axis.has_major_gridlines = XL_TICK_MARK.NONE, True
+    axis.major_tick_mark, axis.has_major_gridlines = xl.XL_TICK_MARK.NONE, True
     axis.tick_labels.number_format = number_format
     axis.format.line.fill.background()
     paint(axis.major_gridlines.format.line.fill, RULE)
