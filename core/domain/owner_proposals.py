@@ -111,6 +111,12 @@ def survey_owners(families: Sequence[Sequence[Patent]]) -> OwnerSurvey:
     return OwnerSurvey(dict(families_of), lookalikes)
 
 
+def with_safe_merges(merges: OwnerMerges, patents: Iterable[Patent]) -> OwnerMerges:
+    """Also count each name's spellings as one owner, except where a user has kept them apart."""
+    proposals = survey_owners([[patent] for patent in patents]).proposals(merges)
+    return merges.with_merges(proposal.names for proposal in proposals if proposal.is_safe)
+
+
 def _untidiness(name: str) -> tuple[bool, ...]:
     return untagged(name) != name, not unicodedata.is_normalized("NFKC", name), name.isupper()
 

@@ -82,10 +82,11 @@ class OwnerMerges:
                 parents.setdefault(subsidiary, group)
         return replace(self, spellings=spellings, parents={owner: _final(owner, parents) for owner in parents})
 
-    def without_merges(self, names: Iterable[str]) -> "OwnerMerges":
-        """Split these owners into their spellings again."""
-        split = set(names)
-        return replace(self, spellings={written: name for written, name in self.spellings.items() if name not in split})
+    def without_merges(self, names: Sequence[str]) -> "OwnerMerges":
+        """Split these owners into their spellings again, which the next import must then leave apart."""
+        split = {name: written for name, written in self.variants().items() if name in names}
+        kept = replace(self, spellings={written: name for written, name in self.spellings.items() if name not in split})
+        return kept.with_rejections((name, *written) for name, written in split.items())
 
     def with_rejections(self, name_sets: Iterable[Sequence[str]]) -> "OwnerMerges":
         """Remember that the names in each set are different owners."""

@@ -10,6 +10,8 @@ from pathlib import Path
 from ..analysis.landscape import Landscape, sorted_list
 from ..domain.errors import InputError
 from ..domain.labels import UNSURE, Label, Unmatched, WrittenLabel, disagreements, label_of_each_family, match_labels
+from ..domain.owner_proposals import with_safe_merges
+from ..domain.owners import OwnerMerges
 from ..domain.progress import Progress, silent
 from ..domain.runs import Recipe, Run, Setup
 from ..domain.tree import ROOT, SEPARATOR, Tree
@@ -115,13 +117,14 @@ def sort_patents(
     request: Request, recipe: Recipe, progress: Progress = silent, scheduler: str = ""
 ) -> tuple[Landscape, Corpus]:
     """Train without a project, and keep nothing. A cluster may encode."""
-    prepared, labels = PreparedCorpus.of(request.reading.patents), request.labels
+    patents, labels = request.reading.patents, request.labels
+    prepared = PreparedCorpus.of(patents, owner_merges=with_safe_merges(OwnerMerges(), patents))
     if scheduler:
         encode_for(recipe, prepared.corpus, scheduler, progress)
     if request.per_class is not None:
         labels = draw_examples(labels, prepared.groups, request.per_class, recipe.seed)
     run = train_run(prepared.corpus, prepared.setup(request.tree, labels), recipe, None, progress)
-    return Landscape(run, {patent.id: patent for patent in request.reading.patents}), prepared.corpus
+    return Landscape(run, {patent.id: patent for patent in patents}), prepared.corpus
 
 
 def sort_to_file(
@@ -228,7 +231,7 @@ def _sort_in_project(
         if setup.tree != tree_before:
             load_tree(project, setup.tree)
         with _keeping_labels(project, labelled):
-            unused = _add(project, request)
+            unused, notices = _add(project, request)
             if request.per_class is not None:
                 hold_out_references(project, prepared, request.per_class, recipe.seed)
         if not patents.keys() <= set(project.patent_ids()):
@@ -238,14 +241,17 @@ def _sort_in_project(
         run_id = save_run(project, run)
         if published_run(project) is None:
             publish_run(project, run_id)
-        remarks = _set_aside(project, waited, unused)
+        remarks = notices + _set_aside(project, waited, unused)
         write_whole(out, table)
     return remarks
 
 
-def _add(project: Project, request: Request) -> list[Unmatched]:
-    unused = add_reading(project, request.reading).unmatched
-    return unused + (add_labels(project, request.file_labels)[1] if request.file_labels else [])
+def _add(project: Project, request: Request) -> tuple[list[Unmatched], list[str]]:
+    """Returns the labels that were not used, and notices of patents whose id the project has for another."""
+    added = add_reading(project, request.reading)
+    if added.notices and request.file_labels:
+        raise InputError(f"The labels file could mean either of two patents, so nothing was saved. {added.notices[0]}")
+    return added.unmatched + (add_labels(project, request.file_labels)[1] if request.file_labels else []), added.notices
 
 
 @contextmanager

@@ -27,6 +27,7 @@ from ..readers.google_patents.fetching import (
 from ..readers.google_patents.number_lists import NumberList, pasted_numbers, read_numbers
 from ..readers.reading import Reading
 from ..readers.tables.writing import patents_csv
+from ..storage.cleaning import merge_spellings
 from ..storage.folders import one_at_a_time, write_whole
 from ..storage.library import open_project
 from ..storage.predicted_codes import CODE_TITLES
@@ -150,6 +151,7 @@ def scrape_project(payload: Any, progress: Progress) -> None:
     finally:
         if batch:
             _save(project, batch, request.site)
+        merge_spellings(project)
 
 
 def fetch_to_file(numbers: NumberList, out: Path, site: Site, progress: Progress) -> Iterator[Outcome]:

@@ -29,7 +29,7 @@ from ..readers.tables.writing import patents_csv, patents_table, table_csv
 from ..readers.uspto.grant_filter import EVERY_GRANT, PATENT_TYPES, GrantFilter
 from ..readers.uspto.weekly import GrantReader, is_weekly, reading_order, write_grants
 from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
-from ..storage.cleaning import FAMILY_RULE
+from ..storage.cleaning import FAMILY_RULE, merge_spellings
 from ..storage.database import transaction
 from ..storage.folders import write_whole
 from ..storage.history import TREE, Change, History, as_json
@@ -102,6 +102,12 @@ def add_reading(project: Project, reading: Reading) -> ImportSummary:
     A changed category corrects one that came with patents. It never brings back one that has since been replaced, nor
     overrules a label that was given by hand or in a labels file: those are among the unmatched.
     """
+    summary = _add_with_labels(project, reading)
+    merge_spellings(project)
+    return summary
+
+
+def _add_with_labels(project: Project, reading: Reading) -> ImportSummary:
     own = _held_patents(project, filter(is_own_id, project.patent_ids()))
     reading = kept_apart(replace(reading, notices=[]).renamed(held_ids(project, reading.patents)), own)
     patents, written, ids = reading.patents, reading.labels, {patent.id for patent in reading.patents}
@@ -173,6 +179,7 @@ def add_grants(project: Project, files: Iterable[Source], reader: GrantReader, *
     kept = (patent if descriptions else replace(patent, description="") for patent in patents())
     while batch := list(islice(kept, BATCH_SIZE)):
         outcome.new += len(project.add_patents(Reading(batch).renamed(held_ids(project, batch)).patents).new)
+    merge_spellings(project)
     return outcome
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ..analysis.timeline import latest_date
 from ..domain.brief import Brief
-from ..domain.owner_proposals import survey_owners
 from ..domain.progress import Progress, Step, silent
 from ..domain.runs import Recipe
 from ..features.corpus import PreparedCorpus
@@ -15,7 +14,6 @@ from ..readers.reading import Reading
 from ..readers.samples import nuclear
 from ..readers.source import Source
 from ..readers.tables.trees import read_tree
-from ..storage.cleaning import OWNER_MERGES, merge_owners
 from ..storage.folders import one_at_a_time
 from ..storage.history import TREE
 from ..storage.library import create_project, list_projects, open_project, unused_name
@@ -83,9 +81,6 @@ def _open_sample(
     with project.change("Load the sample's tree") as change:
         change.write(TREE, read_tree(Source.from_path(tree_file)))
     add_reading(project, reading)
-    proposals = survey_owners([[patent] for patent in project.patents()]).proposals(project.read(OWNER_MERGES))
-    if safe := [proposal.names for proposal in proposals if proposal.is_safe]:
-        merge_owners(project, safe)
     prepared = PreparedCorpus.of_project(project)
     hold_out_references(project, prepared, EXAMPLES_PER_CLASS)
     train_project(project, recipe or Recipe(), progress, prepared)

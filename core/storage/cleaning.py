@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ..domain.families import FamilyRule
+from ..domain.owner_proposals import with_safe_merges
 from ..domain.owners import OwnerMerges
 from ..domain.wording import counted
 from .history import Document
@@ -22,6 +23,13 @@ def set_family_rule(project: Project, grounds: Mapping[str, bool]) -> None:
 def merge_owners(project: Project, name_sets: Sequence[Sequence[str]]) -> None:
     """Count each set of names under its first."""
     _edit(project, f"Merge the spellings of {counted(len(name_sets), 'owner')}", lambda was: was.with_merges(name_sets))
+
+
+def merge_spellings(project: Project) -> None:
+    """After an import: merge the names that differ only in case, punctuation or abbreviation."""
+    patents, present = project.patents(), project.read(OWNER_MERGES)
+    if with_safe_merges(present, patents) != present:
+        _edit(project, "Merge the spellings of imported owners", lambda was: with_safe_merges(was, patents))
 
 
 def split_owners(project: Project, names: Sequence[str]) -> None:

@@ -113,7 +113,7 @@ def test_a_rejected_merge_stays_away_until_it_is_reconsidered():
 def test_merges_chain_and_split():
     merges = NONE.with_merges([("b", "c")]).with_merges([("a", "b")])
     assert [merges.merged(name) for name in "abcd"] == list("aaad")
-    assert merges.without_merges(["a"]) == NONE
+    assert merges.without_merges(["a"]).spellings == {}
 
 
 def test_a_group_takes_in_spellings_and_other_groups_and_lets_go():

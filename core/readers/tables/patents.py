@@ -136,6 +136,8 @@ def _read_row(table: Table, row: Row, reader: ValueReader, content_ids: _Content
         raise InputError("It has no publication number, title or abstract.")
     if ids and not values and not office(ids[0]) and not _could_be_own_id(ids[0], row):
         raise InputError(f"“{ids[0][:60]}” is not a publication number, and the row holds nothing else.")
+    if not (ids and office(ids[0])) and (stated := table.cell(row, "country").upper()) in OFFICES:
+        values["family_countries"] = distinct((stated, *values.get("family_countries", ())))  # the id cannot tell it
     if len(ids) > 1:
         values["family_members"] = distinct((*ids[1:], *values.get("family_members", ())))
     patent = Patent(ids[0] if ids else content_ids.of(row), **values)
