@@ -184,6 +184,8 @@ class _SectionBuilder:
         if len(tally := self.landscape.tally("countries")) < 2:
             return "The data names only one country of filing." if tally else MISSING["countries"]
         caveat = "A family counts for each place where it was filed. Filed does not mean granted or in force."
+        unknown = int((self.breakdown.families["countries"].map(len) == 0).sum())
+        caveat += f" That place is unknown for {counted(unknown, 'family', 'families')}." * bool(unknown)
         caveat += " Grey bars are routes, such as EP and WO, and not countries." * any(c in ROUTES for c in tally)
         return _countries(self._headline("market"), "Patent families by country or route of filing", tally, caveat)
 

@@ -127,6 +127,7 @@ def test_a_title_agrees_with_the_audits_counts_in_every_format(corrected, title,
     irrigation = rows_of(sheets_of(written(contents, ".xlsx"))["Counts"])["Growing > Irrigation"]
     assert irrigation["Families"] == rings["values"][rings["ids"].index("water")] == (30 if corrected else 48)
     assert irrigation["95% high"] == pytest.approx(35.2)
+    assert ("120 in the landscape as sorted, and about 120 by the audit" in words_of(slides[1])) == corrected
 
 
 def test_rounded_estimates_still_add_up():

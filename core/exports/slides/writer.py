@@ -77,7 +77,8 @@ def _overview(deck: Deck, contents: Contents) -> None:
     leaves = sum(bool(counts[leaf]) for leaf in tree.leaves(branch))
     field = "The landscape" if branch == ROOT else tree.name(branch)
     title = f"{field} holds {'about ' * view.is_corrected}{counted(counts[ROOT], 'patent family', 'patent families')}"
-    slide = deck.slide(title + f" in {leaves:,} categories" * (leaves > 1), landscape.totals_in_words)
+    totals = landscape.totals_in_words + f" as sorted, and about {counts[ROOT]:,} by the audit" * view.is_corrected
+    slide = deck.slide(title + f" in {leaves:,} categories" * (leaves > 1), totals)
     add_sunburst(slide, RINGS, view, landscape_colouring(landscape, "branch"))
     sentences = list(contents.findings.values())[:MOST_FINDINGS]
     lines = [Line(text, 16, before=13) for text in sentences or ["Too few families to draw findings from."]]
