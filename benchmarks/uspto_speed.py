@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 import psutil
 
-from core.readers.uspto.records import HEAD_BYTES, record_start, split_records, stated_number
+from core.readers.uspto.weekly import HEAD_BYTES, record_start, split_records, stated_number
 
 
 def build_week(sample: bytes, file: Path, size: int) -> None:

@@ -9,10 +9,9 @@ from ui import state
 from ui.compare.retraining import train_and_compare
 from ui.dialogs import open_dialog, show_open_dialog
 from ui.navigation import link_to, require_project
-from ui.tree.editing import add_form, chosen_node
 from ui.tree.load import load_section, waiting_labels_note
 from ui.tree.overview import refinement_note, tree_overview
-from ui.tree.panel import node_panel
+from ui.tree.panel import add_form, chosen_node, node_panel
 from ui.undo import undo_button
 
 project = require_project()

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from ..domain.arrays import Rows, Vectors
 from ..domain.errors import InputError
-from ..domain.number_lookup import patent_numbered
+from ..domain.numbers import patent_numbered
 from ..domain.progress import Progress, silent
 from ..features.corpus import Corpus, PreparedCorpus, SharedKey
 from ..features.embedding import NO_ENCODER

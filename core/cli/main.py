@@ -14,8 +14,8 @@ from ..domain.errors import GroveError
 _COMMANDS = {
     "dashboard": "dashboard:dashboard",
     "present": "dashboard:present",
-    "read": "read:read",
-    "scrape": "scrape:scrape",
+    "read": "patents:read",
+    "scrape": "patents:scrape",
     "classify": "classify:classify",
     "report": "report:report",
     "export": "projects:export",

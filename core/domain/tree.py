@@ -206,7 +206,7 @@ class Tree:
 
 
 @dataclass(frozen=True)
-class SharedClasses:
+class SharedLeaves:
     """The classes that several trees share. Leaves that are merged or split between the trees count as one class."""
 
     class_of: dict[str, str]  # by node id, in any of the trees; a class is named by one of its nodes
@@ -248,7 +248,7 @@ def names_off_topic(path: Sequence[str]) -> bool:
     return len(path) == 1 and "".join(filter(str.isalpha, path[0].casefold())) == "offtopic"
 
 
-def shared_classes(*trees: Tree) -> SharedClasses:
+def shared_classes(*trees: Tree) -> SharedLeaves:
     """The classes that all the trees have."""
     same = DisjointSet([OFF_TOPIC, *(node.id for tree in trees for node in tree.nodes)])
     for tree in trees:
@@ -265,7 +265,7 @@ def shared_classes(*trees: Tree) -> SharedClasses:
 
     in_all = set.intersection(*({same[leaf] for leaf in (*tree.leaves(), OFF_TOPIC)} for tree in trees))
     name = {root: OFF_TOPIC if root == same[OFF_TOPIC] else min(same.subset(root)) for root in in_all}
-    return SharedClasses({node: name[same[node]] for node in same if same[node] in in_all})
+    return SharedLeaves({node: name[same[node]] for node in same if same[node] in in_all})
 
 
 def _unused_id(key: tuple[str, str], taken: Container[str], retired: Container[str]) -> str:

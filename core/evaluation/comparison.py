@@ -8,7 +8,7 @@ import numpy as np
 
 from ..domain.labels import UNSURE
 from ..domain.runs import Run
-from ..domain.tree import OFF_TOPIC, ROOT, SharedClasses, Tree, shared_classes
+from ..domain.tree import OFF_TOPIC, ROOT, SharedLeaves, Tree, shared_classes
 from ..domain.wording import counted
 from ..storage.project import Project
 from .answers import scoring_set
@@ -34,7 +34,7 @@ class Comparison:
 
     before: Run
     after: Run
-    shared: SharedClasses
+    shared: SharedLeaves
     in_both: int  # families of the later run that the earlier one sorted too
     moves: tuple[Move, ...]  # the largest first
     scores: PairedScores | None = None  # its groups are the nodes of the later run's tree
@@ -119,7 +119,7 @@ def compare_runs(project: Project, before: Run, after: Run) -> Comparison:
     )
 
 
-def _class_of_answer(nodes: Sequence[str], trees: Sequence[Tree], shared: SharedClasses) -> str | None:
+def _class_of_answer(nodes: Sequence[str], trees: Sequence[Tree], shared: SharedLeaves) -> str | None:
     """The shared class of an answer that is given in each run's tree. The later run's tree comes first."""
     readings = [(node, tree) for node, tree in zip(nodes, trees, strict=True) if node != UNSURE]
     if any(node not in shared.class_of and not tree.children(node) for node, tree in readings):
@@ -128,7 +128,7 @@ def _class_of_answer(nodes: Sequence[str], trees: Sequence[Tree], shared: Shared
     return next((shared.class_of[step] for step in reversed(steps) if step in shared.class_of), None)
 
 
-def _best_shared(run: Run, patent_ids: Sequence[str], shared: SharedClasses) -> list[str]:
+def _best_shared(run: Run, patent_ids: Sequence[str], shared: SharedLeaves) -> list[str]:
     """Each patent's best class. A model that stopped at a parent, or had nothing to go on, has none."""
     row_of = {member: row for row, family in enumerate(run.setup.families) for member in family}
     predictions, lone = run.predictions.take([row_of[id_] for id_ in patent_ids]), shared.left_out(run.setup.tree)
@@ -136,7 +136,7 @@ def _best_shared(run: Run, patent_ids: Sequence[str], shared: SharedClasses) -> 
     return [shared.class_of.get(predictions.columns[row.argmax()], ROOT) if row.any() else ROOT for row in eligible]
 
 
-def _moves(before: Run, after: Run, shared: SharedClasses, truth: dict[int, str]) -> tuple[int, tuple[Move, ...]]:
+def _moves(before: Run, after: Run, shared: SharedLeaves, truth: dict[int, str]) -> tuple[int, tuple[Move, ...]]:
     old, new = before.setup.tree, after.setup.tree
     earlier = {
         member: node

@@ -8,7 +8,7 @@ import xlsxwriter
 from ..analysis.drawings import Results
 from ..domain.figures import Figure
 from ..readers.figures.captions import EDITABLE
-from ..readers.tables.cells import guard, literal_sheet
+from ..readers.tables.writing import guard, literal_sheet
 
 _WIDTHS = {"file": 30, "source": 9, "confidence": 12, "page": 7, "caption": 90}
 _USUAL_WIDTH = 20

@@ -15,7 +15,7 @@ from ..domain.errors import InputError
 from ..domain.numbers import google_patents_url
 from ..domain.tree import NOT_SORTED, OFF_TOPIC, ROOT
 from ..evaluation.scores import MIN_SUPPORT
-from ..readers.tables.cells import clipped, literal_sheet
+from ..readers.tables.writing import clipped, literal_sheet
 from .contents import Contents
 
 # Excel's limits for one sheet.

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ..analysis.health import Finding, check_health
 from ..domain.families import FamilyRule, family_record, group_families
 from ..domain.labels import UNSURE, Families, Role, label_of_each_family
-from ..domain.number_lookup import patents_numbered
+from ..domain.numbers import patents_numbered
 from ..domain.patents import Patent
 from ..storage.cleaning import (
     FAMILY_RULE,

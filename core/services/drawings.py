@@ -14,7 +14,7 @@ from ..analysis.drawings import Record, Results
 from ..domain.errors import EncoderUnavailable, InputError
 from ..domain.figures import Drawing, Figure, Remark
 from ..domain.labels import shuffle_key
-from ..domain.number_lookup import patents_numbered
+from ..domain.numbers import patents_numbered
 from ..domain.progress import Progress, Step, silent
 from ..domain.wording import counted
 from ..evaluation import drawings as evaluation

@@ -16,15 +16,17 @@ from ..domain.progress import Progress
 from ..jobs import queue
 from ..readers.google_patents.cache import PageCache
 from ..readers.google_patents.fetching import (
+    NumberList,
     Outcome,
     Site,
     Status,
     count_requests,
     fetch_patents,
     forget_not_found,
+    pasted_numbers,
+    read_numbers,
     saved_code_titles,
 )
-from ..readers.google_patents.number_lists import NumberList, pasted_numbers, read_numbers
 from ..readers.reading import Reading
 from ..readers.tables.writing import patents_csv
 from ..storage.cleaning import merge_spellings

@@ -26,8 +26,15 @@ from ..readers.tables.layouts import FIELDS
 from ..readers.tables.sheets import ENCODINGS
 from ..readers.tables.trees import read_tree
 from ..readers.tables.writing import patents_csv, patents_table, table_csv
-from ..readers.uspto.grant_filter import EVERY_GRANT, PATENT_TYPES, GrantFilter
-from ..readers.uspto.weekly import GrantReader, is_weekly, reading_order, write_grants
+from ..readers.uspto.weekly import (
+    EVERY_GRANT,
+    PATENT_TYPES,
+    GrantFilter,
+    GrantReader,
+    is_weekly,
+    reading_order,
+    write_grants,
+)
 from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
 from ..storage.cleaning import FAMILY_RULE, merge_spellings
 from ..storage.database import transaction

@@ -18,10 +18,11 @@ from ..domain.predictions import Predictions
 from ..domain.tree import OFF_TOPIC, CategoryPath, Tree, fold, split_path
 from ..domain.wording import counted
 from ..readers.source import Source
-from ..readers.tables.categories import written_path
-from ..readers.tables.cells import guard, tidy, unguard, whole_number
+from ..readers.tables.cells import tidy, unguard, whole_number
 from ..readers.tables.identity import row_ids
+from ..readers.tables.labels import written_path
 from ..readers.tables.table import Notices, Row, Table, chosen_tables, is_record, open_tables, quoted
+from ..readers.tables.writing import guard
 from ..storage.decisions import IN_AN_AUDIT, Decision, label_in_words, place_in_words, record
 from ..storage.project import Project
 

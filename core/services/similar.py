@@ -26,7 +26,7 @@ from ..analysis.view import LandscapeView
 from ..domain.arrays import Rows, Vectors
 from ..domain.errors import InputError
 from ..domain.labels import UNSURE
-from ..domain.number_lookup import patents_numbered
+from ..domain.numbers import patents_numbered
 from ..domain.patents import Patent
 from ..domain.progress import Progress, silent
 from ..features.corpus import PreparedCorpus, SharedKey

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from ..domain.errors import GroveError, InputError
-from ..domain.number_lookup import patent_numbered
+from ..domain.numbers import patent_numbered
 from ..domain.patents import Patent
 from ..features.corpus import PreparedCorpus
 from ..methods.tagging.contract import has_text

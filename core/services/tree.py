@@ -96,7 +96,8 @@ def effect_in_words(project: Project, edit: Edit) -> str:
     """What an edit would do to the project's labels."""
     effect = label_effect(edit, project.labels().values())
     moved = [counted(effect.moved[role], _ROLE_NAMES[role]) for role in get_args(Role) if effect.moved[role]]
-    moved += [counted(effect.second_classes, "second category", "second categories")] if effect.second_classes else []
+    if effect.second_categories:
+        moved.append(counted(effect.second_categories, "second category", "second categories"))
     audited = effect.to_refine["audit"]
     queued = effect.to_refine.total() - audited
     sentences = [

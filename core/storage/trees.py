@@ -35,7 +35,7 @@ class LabelEffect:
     """What an edit would do to the labels."""
 
     moved: Counter[Role]
-    second_classes: int  # labels of which only the second category changes
+    second_categories: int  # labels of which only the second category changes
     to_refine: Counter[Role]
 
 

@@ -3,7 +3,7 @@ import pytest
 from core.domain import tree_edits
 from core.domain.labels import UNSURE, Label, WrittenLabel, disagreements, match_labels
 from core.domain.tree import ROOT, Tree
-from core.readers.tables.categories import written_path
+from core.readers.tables.labels import written_path
 from core.readers.tables.trees import read_pasted_tree
 from core.services.importing import tree_from_labels
 

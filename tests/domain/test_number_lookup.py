@@ -1,7 +1,7 @@
 import pytest
 
 from core.domain.errors import InputError
-from core.domain.number_lookup import patent_numbered, patents_numbered
+from core.domain.numbers import patent_numbered, patents_numbered
 
 GRANT = "US10019273B2"
 IDS = [GRANT, "US20190081352A1", "USD553640S1", "EP1234567A1", "EP1234567B1", "US1234567A", "Acme-17", "7654321"]

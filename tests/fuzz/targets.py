@@ -17,7 +17,7 @@ from core.domain.owners import parse_owner
 from core.domain.patents import Patent
 from core.domain.tree import Tree
 from core.readers.files import read_patents
-from core.readers.google_patents.number_lists import pasted_numbers
+from core.readers.google_patents.fetching import pasted_numbers
 from core.readers.google_patents.page import is_patent_page, parse_page
 from core.readers.source import Source
 from core.readers.tables.labels import read_labels

@@ -8,7 +8,7 @@ from core.domain.owners import parse_owner, untagged
 from core.readers.files import read_patents
 from core.readers.google_patents.page import is_patent_page
 from core.readers.source import Source
-from core.readers.tables.delimited import guess_separator
+from core.readers.tables.sheets import guess_separator
 from core.readers.tables.trees import read_tree
 from tests.fuzz.targets import PAGE, SHEET, TABLES, TARGETS, workbook
 

@@ -7,8 +7,7 @@ from core.domain.labels import Label
 from core.domain.patents import Patent
 from core.domain.progress import silent
 from core.jobs import queue
-from core.readers.google_patents.fetching import Site
-from core.readers.google_patents.number_lists import pasted_numbers
+from core.readers.google_patents.fetching import Site, pasted_numbers
 from core.services import fetch
 from core.services.fetch import numbers_with_gaps, outcomes, retry_scraping, scrape_project, start_scraping
 from core.storage.library import create_project

@@ -7,8 +7,7 @@ from core.domain.patents import Patent
 from core.readers.files import read_patents
 from core.readers.source import Source
 from core.readers.tables.labels import read_labels
-from core.readers.uspto.grant_filter import GrantFilter
-from core.readers.uspto.weekly import GrantReader
+from core.readers.uspto.weekly import GrantFilter, GrantReader
 from core.services.importing import add_grants, add_labels, add_reading
 from core.storage.library import create_project
 from core.storage.trees import waiting_labels

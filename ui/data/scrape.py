@@ -17,8 +17,7 @@ from core.services.projects import Project
 
 from ..jobs import latest_job_panel
 from ..text import plain
-from .upload import uploader_key
-from .upload_file import country_box
+from .upload import country_box, uploader_key
 
 USUAL_GAPS = ("Abstract", "CPC codes")
 MOST_SHOWN = 3

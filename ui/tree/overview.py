@@ -13,7 +13,7 @@ from core.services.projects import Project
 from .. import state
 from ..navigation import link_to
 from ..text import plain
-from .editing import choose_node
+from .panel import choose_node
 
 INDENT = "\u2003\u2003"
 _CHOSEN = "background-color: rgba(43, 143, 127, 0.22)"

@@ -1,21 +1,26 @@
-"""One category's name, keywords and scope note. Each is saved as soon as it is changed."""
+"""The chosen category's panel: its fields, which are saved as soon as they change, and the forms that reshape it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import streamlit as st
 
-from core.domain.errors import GroveError, Typed
-from core.domain.tree import OFF_TOPIC, Tree
+from core.domain import tree_edits
+from core.domain.errors import GroveError, InputError, Typed
+from core.domain.labels import UNSURE
+from core.domain.tree import OFF_TOPIC, ROOT, Tree
+from core.domain.wording import counted, listed
 from core.services import tree as trees
 from core.services.projects import Project
 
 from .. import state
-from ..dialogs import open_dialog
+from ..dialogs import close_dialog, open_dialog
+from ..navigation import link_to
 from ..text import plain
-from .editing import add_form, choose_node, delete_form, merge_form, move_form, split_form
 
 _PROBLEM = "edit-problem"
+
+_KEYWORDS_HELP = "Separate them with commas or semicolons."
 
 
 def node_panel(project: Project, tree: Tree, node: str) -> None:
@@ -40,6 +45,89 @@ def node_panel(project: Project, tree: Tree, node: str) -> None:
         _keywords(project, tree, node)
         placeholder = "What belongs here, and what does not"
         st.text_area("Scope note", height=68, placeholder=placeholder, **_field(project, node, "note", tree[node].note))
+
+
+def chosen_node(tree: Tree) -> str:
+    """The category in the panel. It is in the page's address, so that a link or a refresh keeps it."""
+    return tree.place_of(st.query_params.get("node", "")) or next(iter(tree.walk()), OFF_TOPIC)
+
+
+def choose_node(node: str) -> None:
+    """Show a category in the panel."""
+    st.query_params["node"] = node
+
+
+def add_form(project: Project, parent: str) -> None:
+    """A new category, anywhere in the tree."""
+    tree = _tree_with(project, parent)
+    name = st.text_input("Name of the new category", live=True)
+    parent = _parent_box(tree, [ROOT, *tree.walk()], parent)
+    keywords = trees.split_keywords(st.text_input("Its keywords", help=_KEYWORDS_HELP, live=True))
+    _hits(project, keywords)
+    rule = "Every label stays where it is."
+    _confirm(
+        project, "Add the category", rule, bool(name.strip()), lambda: tree_edits.add_node(tree, parent, name, keywords)
+    )
+
+
+def split_form(project: Project, node: str) -> None:
+    """Two or more children for a leaf."""
+    tree = _tree_with(project, node)
+    if trees.shown_run(project):
+        link_to("map", "Have the parts proposed from its patents", show="Clusters", split=node)
+    st.markdown(f"Split **{plain(tree.name(node))}** into:")
+    parts: list[tuple[str, tuple[str, ...]]] = []
+    number = 0
+    while number < 2 or len(parts) == number:  # one empty row follows the filled ones
+        number += 1
+        left, right = st.columns([2, 3])
+        name = left.text_input(f"Part {number}", live=True)
+        keywords = right.text_input(f"Keywords of part {number}", help=_KEYWORDS_HELP, live=True)
+        parts += [(name, trees.split_keywords(keywords))] if name.strip() else []
+    _hits(project, tuple(word for _, keywords in parts for word in keywords))
+    rule = f"Its labels stay on “{tree.name(node)}”, which becomes the parent of the parts."
+    _confirm(project, "Split the category", rule, len(parts) > 1, lambda: tree_edits.split_node(tree, node, parts))
+
+
+def merge_form(project: Project, node: str) -> None:
+    """One category out of several."""
+    tree = _tree_with(project, node)
+    others = [other for other in tree.walk() if other != node]
+    others.sort(key=lambda other: tree[other].parent != tree[node].parent)
+    label = f"Merge **{plain(tree.name(node))}** with"
+    nodes = [node, *st.multiselect(label, others, format_func=tree.path, select_all=False)]
+    name = st.text_input("Name of the merged category", listed(list(dict.fromkeys(map(tree.name, nodes)))), live=True)
+    rule = "The merged category takes over all their labels, keywords, scope notes and children."
+    _confirm(project, "Merge them", rule, len(nodes) > 1, lambda: tree_edits.merge_nodes(tree, nodes, name))
+
+
+def move_form(project: Project, node: str) -> None:
+    """Another parent, or another place among the siblings."""
+    tree = _tree_with(project, node)
+    st.markdown(f"Move **{plain(tree.name(node))}**")
+    parents = [other for other in (ROOT, *tree.walk()) if node not in tree.lineage(other)]
+    parent = _parent_box(tree, parents, tree[node].parent)
+    places = {ROOT: "Last"} | {other: f"Before {tree.name(other)}" for other in tree.children(parent) if other != node}
+    before = st.selectbox("Place", places, format_func=places.__getitem__)
+    rule = "Its labels, and all that lies under it, move with it."
+    _confirm(project, "Move it", rule, True, lambda: tree_edits.move_node(tree, node, parent, before))
+
+
+def delete_form(project: Project, node: str) -> None:
+    """Remove a category, and choose where its labels go."""
+    tree = _tree_with(project, node)
+    below = f" and the {counted(count, 'category', 'categories')} under it" if (count := len(tree.walk(node))) else ""
+    st.markdown(f"Delete **{plain(tree.name(node))}**{below}.")
+    names = {UNSURE: "Unsure", OFF_TOPIC: "Off-topic"}
+    heir = st.radio(
+        "Its labels go to",
+        tree_edits.heirs_on_deletion(tree, node),
+        format_func=lambda heir: names.get(heir) or f"Its parent, {plain(tree.name(heir))}",
+    )
+    rule = "No label is deleted." + (
+        " A patent that has a second category goes there instead." if heir in names else ""
+    )
+    _confirm(project, "Delete it", rule, True, lambda: tree_edits.delete_node(tree, node, heir))
 
 
 def _reshaping_buttons(project: Project, tree: Tree, node: str) -> None:
@@ -117,3 +205,32 @@ def _synced_key(key: str, value: object) -> str:
     if st.session_state.get(key) != value:
         st.session_state[key] = value
     return key
+
+
+def _tree_with(project: Project, node: str) -> Tree:
+    tree = project.tree()
+    if node != ROOT and node not in tree:
+        raise InputError("That category is no longer in the tree.")
+    return tree
+
+
+def _parent_box(tree: Tree, parents: list[str], default: str) -> str:
+    return st.selectbox("Under", parents, parents.index(default), lambda node: tree.path(node) or "The top of the tree")
+
+
+def _hits(project: Project, keywords: tuple[str, ...]) -> None:
+    if keywords and state.patents(project):
+        hits = trees.keyword_hits(state.prepared_corpus(project).corpus, keywords)
+        st.caption(plain(f"Families that contain them: {', '.join(f'{word} {n:,}' for word, n in hits.items())}."))
+        for advice in trees.keyword_advice(keywords, hits):
+            st.caption(f":orange[:material/warning:] {plain(advice)}")
+
+
+def _confirm(project: Project, action: str, rule: str, ready: bool, propose: Callable[[], tree_edits.Edit]) -> None:
+    edit = propose() if ready else None
+    st.info(plain(f"{rule} {trees.effect_in_words(project, edit) if edit else ''}"), icon=":material/label:")
+    if st.button(action, type="primary", disabled=edit is None or edit.tree == edit.before) and edit:
+        trees.apply_edit(project, edit)
+        choose_node(edit.node)
+        close_dialog()
+        st.rerun()

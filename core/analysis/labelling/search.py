@@ -10,7 +10,7 @@ import numpy as np
 
 from ...domain.arrays import Rows
 from ...domain.errors import InputError
-from ...domain.number_lookup import patent_numbered, patents_numbered
+from ...domain.numbers import patent_numbered, patents_numbered
 from ...domain.tree import Tree
 from ...features.corpus import Corpus, SharedKey
 from ...features.keywords import has_wildcard, pattern_of, rows_with, written_out

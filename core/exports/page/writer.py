@@ -20,7 +20,7 @@ from ...charts.trends import filings_chart, size_growth_chart
 from ...domain.countries import country_name
 from ...domain.numbers import google_patents_url
 from ...domain.tree import ROOT
-from ...readers.tables.cells import clipped
+from ...readers.tables.writing import clipped
 from ..contents import Contents
 from ..sections import Kind, Section, cell_text
 

@@ -12,7 +12,7 @@ from pptx.oxml.ns import nsdecls
 from xlsxwriter import Workbook
 
 from ...charts.style import MUTED, RULE, ink_on, label_sides
-from ...readers.tables.cells import clipped, literal_sheet
+from ...readers.tables.writing import clipped, literal_sheet
 from ..sections import Section
 from .deck import Box, describe, paint, rgb, set_font, text_width
 

@@ -18,7 +18,7 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Inches, Length, Pt
 
 from ...charts.style import ACCENT, CLIENT, DEEP, INK, MUTED, PALE, RULE, SERIES, WHITE
-from ...readers.tables.cells import clipped, printable
+from ...readers.tables.writing import clipped, printable
 
 WIDTH, HEIGHT, MARGIN = 40 / 3, 7.5, 0.6
 WARNING, WARNING_GROUND = "#b4480a", "#fdeee0"

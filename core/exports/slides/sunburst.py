@@ -14,7 +14,7 @@ from ...charts.hierarchy import Colouring, zoom_for
 from ...charts.style import DEEP, GREY, MUTED, WHITE, ink_on
 from ...domain.tree import Tree
 from ...domain.wording import counted
-from ...readers.tables.cells import clipped
+from ...readers.tables.writing import clipped
 from .deck import LINE_HEIGHT, Box, Line, add_block, add_text, describe, letters_in, paint, text_width, wrapped
 
 MOST_RINGS = 3

@@ -8,7 +8,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Inches
 
 from ...charts.style import ACCENT, CLIENT, DEEP, INK, MUTED, PALE, WHITE, ink_on
-from ...readers.tables.cells import clipped
+from ...readers.tables.writing import clipped
 from ..sections import Section, cell_text
 from .deck import BOLD, WARNING, WARNING_GROUND, Box, Line, describe, letters_in, paint, rgb, set_font, text_width
 

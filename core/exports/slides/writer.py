@@ -13,7 +13,7 @@ from ...charts.colourings import landscape_colouring
 from ...charts.style import DEEP, GREY, MUTED, PALE, WHITE
 from ...domain.tree import ROOT
 from ...domain.wording import counted
-from ...readers.tables.cells import clipped
+from ...readers.tables.writing import clipped
 from ..contents import Contents
 from ..methods import score_range
 from ..sections import SECTION_NAMES, Kind, Section

@@ -1,19 +1,16 @@
-"""Single cells: reading their text, lists and counts, and writing text that no spreadsheet runs as a formula."""
+"""Reading single cells: their text, lists and counts."""
 
 import html
 import re
 import unicodedata
-from typing import Any
-
-from ...domain.wording import shortened
 
 # What people and spreadsheets write for "nothing", in lower case.
 BLANKS = frozenset({"-", "--", "–", "—", "n/a", "#n/a", "#value!", "#ref!", "#name?", "#div/0!", "not available"})
 # These could be a title or a name, but never a code, a date, a count or a family.
 BLANK_VALUES = frozenset({"na", "nan", "nat", "none", "null", "unknown"})
+FORMULA_START = re.compile(r"'*\s*[=+\-@]")
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff]")
-_FORMULA_START = re.compile(r"'*\s*[=+\-@]")
 # Only the tags that patent databases use, and only when well formed, so that `a<b and c>d` stays.
 _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
 _BLOCK_TAG = re.compile(
@@ -29,9 +26,6 @@ _LIST_SEPARATOR = re.compile(r"[;|\n；]")
 _QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+")
 
-CELL_LENGTH = 32_767
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
-
 
 def tidy(cell: str) -> str:
     """A cell without padding and control characters, and with its accents composed."""
@@ -40,14 +34,9 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell).strip()
 
 
-def guard(cell: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + cell if _FORMULA_START.match(cell) else cell
-
-
 def unguard(cell: str) -> str:
-    """Undo `guard`."""
-    return cell[1:] if cell.startswith("'") and _FORMULA_START.match(cell) else cell
+    """A cell without the apostrophe that `writing.guard` puts before a formula."""
+    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
 
 
 def without_markup(text: str) -> str:
@@ -86,32 +75,7 @@ def whole_number(cell: str) -> int | None:
     return int(number) if number.is_integer() and 0 <= number < 1e9 else None
 
 
-def printable(text: str) -> str:
-    """Text on one line, without the characters that XML forbids."""
-    return _UNPRINTABLE.sub(" ", text)
-
-
-def clipped(text: str, most: int) -> str:
-    """Printable text, cut with an ellipsis if it is longer than `most`."""
-    return shortened(printable(text), most)
-
-
-def literal_sheet(workbook: Any, name: str | None = None) -> Any:
-    """Add a sheet on which `write` never takes a string for a formula or a link."""
-    sheet = workbook.add_worksheet(name)
-    sheet.add_write_handler(str, _write_literally)
-    return sheet
-
-
 def _character(entity: re.Match[str]) -> str:
     # `unescape` also expands the start of an unknown name, as in `&notes;`.
     text = html.unescape(entity[0])
     return text if len(text) <= 2 else entity[0]
-
-
-def _write_literally(sheet: Any, row: int, column: int, text: str, style: Any = None) -> int:
-    # Excel counts an emoji as two characters.
-    cell = clipped(text, CELL_LENGTH if text.isascii() or max(text) <= "\uffff" else CELL_LENGTH // 2)
-    if cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would copy this into the file as raw XML
-        cell = cell[: CELL_LENGTH - 1] + " "
-    return int(sheet.write_string(row, column, cell, style) if cell else sheet.write_blank(row, column, None, style))

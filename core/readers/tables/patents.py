@@ -12,8 +12,8 @@ from ...domain.patents import Patent, distinct, is_title_only
 from ...domain.progress import Progress, Step, silent
 from ..reading import Reading, Rejection, join_rows, merge_readings
 from ..source import ReadOptions, Source
-from .categories import row_label
 from .identity import application_of, row_ids
+from .labels import row_label
 from .sheets import ENCODINGS
 from .table import Notices, Row, Table, chosen_tables, is_record, quoted
 from .values import ValueReader

@@ -1,18 +1,31 @@
-"""From a file's bytes to sheets of text cells."""
+"""From a file's bytes to sheets of text cells: workbooks, and CSV text with any separator and encoding."""
 
+import csv
 import io
 import re
 import zipfile
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import islice
 
 import chardet
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...domain.errors import InputError
-from ..source import MAX_CELLS, MAX_ROWS, MAX_UNZIPPED_BYTES, MEGABYTE, ZIP_SIGNATURE, Source, refusing_damage
-from .cells import tidy
-from .delimited import split_rows
+from ..source import (
+    MAX_CELLS,
+    MAX_FILE_BYTES,
+    MAX_ROWS,
+    MAX_UNZIPPED_BYTES,
+    MEGABYTE,
+    ZIP_SIGNATURE,
+    Source,
+    refusing_damage,
+)
+from .cells import tidy, unguard
+from .layouts import HEADER_SEARCH_ROWS, count_known_headings
 
 ENCODINGS = {
     "utf_8": "Unicode (UTF-8)",
@@ -37,6 +50,15 @@ _OTHER_FORMATS = {
     "JSON": rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"',
 }
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+
+_SEPARATORS = "\t,;|"
+_NO_SEPARATOR = "\x1f"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_CODE_FENCE = re.compile(r"```\w*\s*")
+_GROUPED_NUMBER = re.compile(r"[A-Za-z. ]*(?:\d\d/)?\d{1,3}(?:,\d{3})+[ A-Z\d]*+\s*")
+
+# A patent's description can be far longer than the default of 131,072 characters.
+csv.field_size_limit(MAX_FILE_BYTES)
 
 
 @dataclass(frozen=True)
@@ -87,6 +109,45 @@ def read_sheets(source: Source) -> list[Sheet]:
     if not any(any(row) for sheet in sheets for row in sheet.rows):
         raise InputError(f"“{source.name}” is empty.")
     return sheets
+
+
+def split_rows(text: str, name: str, separator: str = "") -> list[list[str]]:
+    """The rows of a text, empty ones included so that their numbers match a spreadsheet's."""
+    sample = [line[0] for line in islice(_LINE.finditer(text), 200)]
+    separator = separator or guess_separator(sample)
+    record: list[str] = []  # the lines of the present row
+    rows: list[list[str]] = []
+    for cells in csv.reader(_recorded_lines(text, record), delimiter=separator, skipinitialspace=True):
+        if len(rows) > MAX_ROWS:
+            raise InputError(f"“{name}” has more than {MAX_ROWS:,} rows, which is the limit. Split it up.")
+        if len(record) > 1 and not _quotes_pair_up(record, separator):
+            raise InputError(
+                f"In “{name}”, row {len(rows) + 1} opens a quotation mark that is not closed, so the rows after it "
+                "cannot be told apart. Mend that row, or export the file again if it was cut short."
+            )
+        fence = len(cells) == 1 and _CODE_FENCE.fullmatch(cells[0])
+        rows.append([] if fence else [unguard(tidy(cell)) for cell in cells])
+        record.clear()
+    if len(rows) * (width := max(map(len, rows), default=0)) > MAX_CELLS:
+        raise InputError(f"“{name}” has {len(rows):,} rows of up to {width:,} cells; the limit is {MAX_CELLS:,} cells.")
+    return rows
+
+
+def guess_separator(lines: list[str]) -> str:
+    """The separator that yields the most known headings, or else rows of one width."""
+    tables = {sep: list(csv.reader(lines, delimiter=sep, skipinitialspace=True)) for sep in _SEPARATORS}
+    known = {
+        sep: max((count_known_headings(row) for row in rows[:HEADER_SEARCH_ROWS] if len(row) > 1), default=0)
+        for sep, rows in tables.items()
+    }
+    if any(known.values()):
+        return max(known, key=known.__getitem__)
+    if lines and count_known_headings([lines[0]]):
+        return _NO_SEPARATOR
+    if all(_GROUPED_NUMBER.fullmatch(line) for line in lines if "," in line):
+        del tables[","]
+    regularity = {sep: _rows_of_one_width(rows) for sep, rows in tables.items()}
+    return max(regularity, key=regularity.__getitem__)
 
 
 def _encoding_of(data: bytes) -> str:
@@ -161,3 +222,22 @@ def _cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
         return str(int(cell))
     return cell.isoformat()[:10] if isinstance(cell, date) else str(cell)
+
+
+def _rows_of_one_width(rows: list[list[str]]) -> int:
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _quotes_pair_up(lines: list[str], separator: str) -> bool:
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
+def _recorded_lines(text: str, record: list[str]) -> Iterator[str]:
+    for line in _LINE.finditer(text):
+        record.append(line[0])
+        yield line[0]
+    record.append("")  # a last row that asks for a further line has an open quotation mark

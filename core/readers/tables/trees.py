@@ -10,12 +10,11 @@ from ...domain.errors import InputError
 from ...domain.tree import MAX_DEPTH, OFF_TOPIC_NAME, CategoryPath, Tree, fold
 from ..outline import Entry, parse_outline, split_keywords, tree_of
 from ..source import Source
-from .categories import joined, level_names, written_path
 from .cells import one_line, tidy
-from .delimited import split_rows
+from .labels import joined, level_names, written_path
 from .layouts import count_known_headings, heading_key
 from .nesting import LONGEST_NAME, with_nested_levels
-from .sheets import Sheet, is_text, read_text
+from .sheets import Sheet, is_text, read_text, split_rows
 from .table import Row, Table, chosen_tables, is_record, open_tables, table_of
 from .writing import LIST_SEPARATOR, table_csv
 

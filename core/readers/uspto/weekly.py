@@ -1,29 +1,96 @@
-"""Reads weekly grant files, plain or zipped, one record at a time."""
+"""Reads weekly grant files, plain or zipped, one record at a time, and keeps the grants that pass a filter."""
 
 import re
 import zipfile
-from collections.abc import Iterator
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from math import ceil
 from pathlib import Path
 from typing import IO
 
+from ...domain.codes import code_parts, normalise_code
 from ...domain.errors import InputError
 from ...domain.numbers import without_kind
 from ...domain.patents import Patent
 from ...domain.progress import Progress, Step, silent
+from ...domain.wording import listed
 from ...storage.folders import replacing
 from ..reading import Reading, Rejection
 from ..source import ZIP_SIGNATURE, Source, refusing_damage
 from ..tables.writing import patents_csv
-from .grant_filter import EVERY_GRANT, GrantFilter
-from .records import HEAD_BYTES, parse_record, record_start, split_records, stated_number
+from .formats import parse_aps, parse_ice, parse_st32
+
+_TYPE_OF_SERIES = {"": "utility", "D": "design", "PP": "plant", "RE": "reissue"}
+# The others are statutory invention registrations and defensive publications.
+PATENT_TYPES = (*_TYPE_OF_SERIES.values(), "other")
 
 MAX_UNZIPPED_BYTES = 5 * 10**9
 _CHUNK_BYTES = 10**6
 BATCH_SIZE = 25
+
+MAX_RECORD_BYTES = 20_000_000
+# Enough to reach the first record's opening lines.
+HEAD_BYTES = 4096
+
+_APS_START = re.compile(rb"PATN(?<![^\r\n\xbf]PATN) *[\r\n]")  # at the start of a line, or after a byte order mark
+_APS_FILE = re.compile(_APS_START.pattern + rb"\s*WKU ")
+_XML_FILE = re.compile(rb"<(?:!DOCTYPE\s+)?(?:us-patent-grant|PATDOC|sequence-cwu|us-patent-application)[\s>]")
+_XML_STARTS = tuple(map(re.compile, (rb"<\?xml ", rb"<!DOCTYPE ", rb"<(?:us-patent-grant|PATDOC)[\s>]")))
+_ROOT = re.compile(rb"<(us-patent-grant|PATDOC|sequence-cwu|us-patent-application)[\s>]")
+_NOT_GRANTS = {
+    b"sequence-cwu": "It is a sequence listing, not a patent.",
+    b"us-patent-application": "It is a published application, and only grants can be read from weekly files.",
+}
+_NUMBER = re.compile(rb"(?:<doc-number>|<B110>\s*<DNUM>\s*<PDAT>|WKU  )(\w{0,8})")
+_LONGEST_START = 100
+_LONGEST_PROLOGUE = 100_000
+
+
+@dataclass(frozen=True)
+class GrantFilter:
+    """A grant is kept if it has one of the types, one of the keywords and one of the codes. Empty parts allow all."""
+
+    types: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_written(
+        cls, types: Iterable[str] = (), keywords: Iterable[str] = (), codes: Iterable[str] = ()
+    ) -> "GrantFilter":
+        """A filter from what a user typed. Each entry may be a list with commas or semicolons."""
+        types = [entry.lower() for entry in _entries(types)]
+        if unknown := [f"“{entry}”" for entry in types if entry not in PATENT_TYPES]:
+            raise InputError(f"The patent types are {listed(PATENT_TYPES)}, not {listed(unknown)}.")
+        normalised = {entry: normalise_code(entry) or "" for entry in _entries(codes)}
+        if unknown := [f"“{entry}”" for entry, code in normalised.items() if not code]:
+            raise InputError(f"Not a CPC or IPC code: {listed(unknown)}. Write codes like H01M or H01M10/052.")
+        return cls(tuple(types), tuple(_entries(keywords)), tuple(normalised.values()))
+
+    def keeps(self, patent: Patent) -> bool:
+        """Keywords are sought at the start of words in the title, abstract and claims; codes among CPC and IPC."""
+        if self.types and patent_type(patent.id) not in self.types:
+            return False
+        if self.codes and not any(part in self.codes for code in patent.cpc + patent.ipc for part in code_parts(code)):
+            return False
+        return not self.keywords or any(map(self._keyword.search, (patent.title, patent.abstract, patent.claims)))
+
+    @cached_property
+    def _keyword(self) -> re.Pattern[str]:
+        phrases = (r"[\s-]+".join(map(re.escape, re.split(r"[\s-]+", keyword))) for keyword in self.keywords)
+        return re.compile(rf"(?<!\w)(?:{'|'.join(phrases)})", re.IGNORECASE)
+
+
+EVERY_GRANT = GrantFilter()
+
+
+def patent_type(id: str) -> str:
+    """One of `PATENT_TYPES`, which the letters in a US number tell."""
+    return _TYPE_OF_SERIES.get(re.split(r"\d", id.removeprefix("US"))[0], "other")
 
 
 def is_weekly(source: Source) -> bool:
@@ -143,6 +210,59 @@ def write_grants(grants: Iterator[Patent], out: Path) -> None:
         file.write(header)
         while batch := list(islice(grants, BATCH_SIZE)):
             file.write(patents_csv(batch).removeprefix(header))
+
+
+def record_start(head: bytes) -> re.Pattern[bytes] | None:
+    """What begins each record in a file that opens like this, or None if it is not a weekly file."""
+    if _APS_FILE.search(head):
+        return _APS_START
+    if head.removeprefix(BOM_UTF8).lstrip().startswith(b"<") and _XML_FILE.search(head):
+        return next((start for start in _XML_STARTS if start.search(head)), None)
+    return None
+
+
+def split_records(chunks: Iterable[bytes], start: re.Pattern[bytes]) -> Iterator[bytes]:
+    """The records in order, less the file's header. Of one that is too large, only enough is kept to tell so."""
+    pending = bytearray()
+    has_begun = False
+    for chunk in chunks:
+        searched = max(len(pending) - _LONGEST_START, int(has_begun))
+        pending += chunk
+        cut = 0
+        for position in [found.start() for found in start.finditer(pending, searched)]:
+            if has_begun:
+                yield bytes(pending[cut:position])
+            cut, has_begun = position, True
+        del pending[:cut]
+        del pending[MAX_RECORD_BYTES + 1 : -2 * _LONGEST_START]
+    if has_begun:
+        yield bytes(pending)
+
+
+def parse_record(record: bytes) -> Patent:
+    """The patent in a record of any of the three formats."""
+    root = _ROOT.search(record) if record.startswith(b"<") else None
+    if root and root[1] in _NOT_GRANTS:
+        raise InputError(_NOT_GRANTS[root[1]])
+    if len(record) > MAX_RECORD_BYTES:
+        raise InputError(f"It is larger than {MAX_RECORD_BYTES // 10**6} MB, the limit for one patent.")
+    if record.startswith(b"PATN"):
+        return parse_aps(record)
+    if not root:
+        raise InputError("Its XML is damaged or cut short.")
+    return (parse_st32 if root[1] == b"PATDOC" else parse_ice)(record, root.start())
+
+
+def stated_number(record: bytes) -> str:
+    """The number near the top of a record that cannot be parsed, so that the user can look the patent up."""
+    found = _NUMBER.search(record[:_LONGEST_PROLOGUE])
+    return found[1].decode() if found else ""
+
+
+def _entries(written: Iterable[str]) -> list[str]:
+    # People bring quotes and a final star from search engines; both are implied here.
+    entries = (entry.strip().strip('"“”*') for text in written for entry in re.split(r"[,;\n]", text))
+    return [entry for entry in entries if entry]
 
 
 def _holds_grants(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:

@@ -9,8 +9,7 @@ from core.domain.jobs import Paused
 from core.readers.google_patents import client, fetching
 from core.readers.google_patents.cache import MISSING_DAYS, PageCache
 from core.readers.google_patents.client import Blocked
-from core.readers.google_patents.fetching import Site, count_requests, fetch_patents, forget_not_found
-from core.readers.google_patents.number_lists import pasted_numbers
+from core.readers.google_patents.fetching import Site, count_requests, fetch_patents, forget_not_found, pasted_numbers
 from core.storage.folders import cache_folder
 from tests.stand_ins.fake_site import BLOCK_PAGE, DROPPED, Reply, closed_url, patent_page
 

@@ -1,8 +1,8 @@
 import pytest
 
 from core.domain.errors import InputError
-from core.readers.google_patents import number_lists
-from core.readers.google_patents.number_lists import pasted_numbers, read_numbers
+from core.readers.google_patents import fetching
+from core.readers.google_patents.fetching import pasted_numbers, read_numbers
 from core.readers.source import Source
 
 
@@ -39,6 +39,6 @@ def test_a_sheet_keeps_its_categories_and_its_own_ids_stay_at_home():
 
 
 def test_an_overlong_list_is_refused(monkeypatch):
-    monkeypatch.setattr(number_lists, "MAX_NUMBERS", 2)
+    monkeypatch.setattr(fetching, "MAX_NUMBERS", 2)
     with pytest.raises(InputError, match="at most 2 numbers"):
         pasted_numbers("US7000001\nUS7000002\nUS7000003")

@@ -11,7 +11,7 @@ from core.domain.labels import WrittenLabel
 from core.domain.patents import Patent
 from core.readers import source as limits
 from core.readers.files import read_patents
-from core.readers.tables import delimited, sheets
+from core.readers.tables import sheets
 from tests.readers.tables.spreadsheets import read, source, workbook
 
 CLEAN = (
@@ -235,7 +235,7 @@ def test_a_workbook_past_a_limit_is_refused(monkeypatch, module, limit):
 
 
 def test_a_text_file_with_too_many_rows_is_refused(monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_ROWS", 1)
+    monkeypatch.setattr(sheets, "MAX_ROWS", 1)
     with pytest.raises(InputError, match="limit"):
         read(CLEAN)
 

@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 
 from core.domain.errors import InputError
 from core.readers.source import Source
-from core.readers.uspto import records, weekly
-from core.readers.uspto.grant_filter import GrantFilter
-from core.readers.uspto.weekly import GrantReader, is_weekly, read_weekly
+from core.readers.uspto import weekly
+from core.readers.uspto.weekly import GrantFilter, GrantReader, is_weekly, read_weekly
 from tests.readers.uspto.grants import APS, APS_HEADER, ST32, classification, ice, zipped
 
 WEEK = (
@@ -113,11 +112,11 @@ def test_a_file_past_the_size_limit_is_refused_unread(monkeypatch, content):
 
 
 def test_an_oversized_record_is_skipped_without_being_held(monkeypatch):
-    monkeypatch.setattr(records, "MAX_RECORD_BYTES", 2000)
+    monkeypatch.setattr(weekly, "MAX_RECORD_BYTES", 2000)
     monkeypatch.setattr(weekly, "_CHUNK_BYTES", 500)
     content = ice("09999990", claim="word " * 10_000).encode() + WEEK
     chunks = [content[start : start + 500] for start in range(0, len(content), 500)]
-    assert max(map(len, records.split_records(chunks, records.record_start(content)))) < 3000
+    assert max(map(len, weekly.split_records(chunks, weekly.record_start(content)))) < 3000
     reading = read(content)
     assert len(reading.patents) == 4
     assert "09999990: It is larger than" in reading.rejections[0].reason
@@ -142,7 +141,7 @@ def test_files_that_cannot_be_read_say_why(content, message):
 def test_records_do_not_depend_on_where_chunks_end(record, size):
     content = record.encode() * 3
     chunks = [content[start : start + size] for start in range(0, len(content), size)]
-    assert list(records.split_records(chunks, records.record_start(content))) == [record.encode()] * 3
+    assert list(weekly.split_records(chunks, weekly.record_start(content))) == [record.encode()] * 3
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
