@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from ui.label.doubtful import doubtful_tab
 from ui.label.excel import excel_tab
 from ui.label.header import label_header, require_session
-from ui.label.keys import ignore_key_repeats
-from ui.label.lists import bulk_tab, proposals_tab, search_tab
+from ui.label.lists import bulk_tab, doubtful_tab, proposals_tab, search_tab
 from ui.label.review import review_tab
+from ui.label.widgets import ignore_key_repeats
 from ui.navigation import require_project
 
 TABS = {

@@ -8,7 +8,7 @@ from ui.landscape.chart import chart_switches, chosen_node, tree_chart
 from ui.landscape.panel import node_panel, unsorted_note
 from ui.landscape.welcome import welcome
 from ui.navigation import ensure_routed, link_to
-from ui.patents.details import patent_list
+from ui.patents import patent_list
 from ui.state import current_project
 
 ensure_routed()

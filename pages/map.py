@@ -6,8 +6,7 @@ from ui.encoder_fallback import require_map_data
 from ui.explore.frame import explore, unsorted_header
 from ui.explore.views import choose_tab, view_row
 from ui.map.clusters import clusters_view
-from ui.map.dots import map_view
-from ui.map.similar import similar_view
+from ui.map.families import map_view, similar_view
 from ui.navigation import require_project
 
 SORTED_VIEWS = {"Map": map_view, "Similar patents": similar_view, "Clusters": clusters_view}

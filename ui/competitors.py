@@ -17,7 +17,7 @@ from core.services.explore import MIN_FAMILIES, NOT_FREEDOM_TO_OPERATE, Landscap
 from .explore.address import tied_option
 from .explore.marks import Selection, clickable_chart
 from .explore.views import CHART_HEIGHT, headline
-from .patents.details import clicked_row, patent_dialog
+from .patents import clicked_row, patent_dialog
 from .text import plain
 
 MOST_VERDICTS = 3

@@ -22,7 +22,7 @@ T = TypeVar("T")
 _WITHOUT = "without-encoder"  # set in a browser tab whose user chose to go on without embeddings
 
 
-def train_or_offer(key: str, clicked: bool, recipe: Recipe, work: Callable[[Recipe, Progress], T]) -> T | None:
+def run_or_offer(key: str, clicked: bool, recipe: Recipe, work: Callable[[Recipe, Progress], T]) -> T | None:
     """Do `work` with a progress bar once `clicked`. If the encoder fails, say so and let the user choose."""
     if st.session_state.get(f"{key}-without"):
         clicked, recipe = True, replace(recipe, changes={**recipe.changes, "encoder": NO_ENCODER})
@@ -54,7 +54,7 @@ def with_encoder(project: Project, work: Callable[[str, Progress], T]) -> T:
             st.session_state[_WITHOUT] = True
         return work(encoder_in_use(project), progress)
 
-    return train_or_offer("features", True, Recipe(), attempt) or st.stop()
+    return run_or_offer("features", True, Recipe(), attempt) or st.stop()
 
 
 def require_map_data(project: Project, view: LandscapeView | None) -> MapData:

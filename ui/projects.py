@@ -12,7 +12,7 @@ from core.services import projects, samples
 from core.services.projects import Project
 
 from .callbacks import guarded, showing_errors
-from .encoder_fallback import train_or_offer
+from .encoder_fallback import run_or_offer
 from .navigation import HOME, page
 from .state import close_project, current_project, switch_to
 from .text import plain
@@ -33,7 +33,7 @@ def fictional_sample_card() -> None:
     with st.card("See a finished landscape", icon=":material/donut_large:"):
         st.write("1,355 fictional graphene patents, sorted into 27 categories from ten examples each.")
         clicked = st.button("Open the sample", type="primary")
-        if project := train_or_offer("fictional-sample", clicked, Recipe(), samples.open_fictional_sample):
+        if project := run_or_offer("fictional-sample", clicked, Recipe(), samples.open_fictional_sample):
             _open(project)
 
 
@@ -45,7 +45,7 @@ def real_sample_card() -> None:
             "Open the real sample", help="The first time, this downloads 7 MB and trains for a few minutes."
         )
         try:
-            project = train_or_offer("real-sample", clicked, Recipe(), samples.open_real_sample)
+            project = run_or_offer("real-sample", clicked, Recipe(), samples.open_real_sample)
         except GroveError as error:
             st.warning(plain(error), icon=":material/cloud_off:")
             return

@@ -14,7 +14,7 @@ from core.services.try_a_category import CategoryTrial, try_category
 
 from .charts import show_chart
 from .landscape.colours import Colours, colouring_for
-from .patents.details import patent_list
+from .patents import patent_list
 from .text import plain
 
 CANDIDATES = 8

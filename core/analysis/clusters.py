@@ -23,8 +23,7 @@ from ..features.keywords import suggest_keywords
 from ..features.space import FeatureSpace
 from ..features.term_views import principal_axes, unit
 from ..features.terms import Counts, sections_of, stems_of
-from .map import lay_out
-from .similarity import EMBEDDINGS, Embedding, Index, why_unavailable
+from .similarity import EMBEDDINGS, Embedding, Index, lay_out, why_unavailable
 
 FEWEST_FAMILIES = 12
 FEWEST_CLUSTERS_FOR_BRANCHES = 8

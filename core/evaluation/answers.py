@@ -11,7 +11,7 @@ from ..domain.labels import UNSURE, Families, Label, label_of_each_family
 from ..domain.runs import Run, Setup
 from ..domain.tree import Tree
 from ..domain.wording import counted, listed
-from ..storage.audits import LEAST_CHECKS, Audit
+from ..storage.audits import LEAST_ANSWERS, Audit
 from ..storage.past_labels import labels_under, shape_of
 from ..storage.project import Project
 from ..storage.publishing import AuditSnapshot
@@ -90,7 +90,7 @@ def audit_answers(
         # An audit is a fair sample only as a whole.
         if any(not reader.exposed.isdisjoint(answers) for reader in readers):
             continue
-        if len((found := _shared(answers, readers, in_every_tree, audit)).patent_ids) >= LEAST_CHECKS:
+        if len((found := _shared(answers, readers, in_every_tree, audit)).patent_ids) >= LEAST_ANSWERS:
             usable.append((audit, replace(found, reach=reach)))
     return _best(project, usable, readers[-1].setup) if usable else None
 

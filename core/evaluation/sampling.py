@@ -9,7 +9,7 @@ import numpy as np
 from ..domain.arrays import Floats
 from ..domain.progress import duration_in_words
 from ..domain.wording import counted
-from ..storage.audits import LEAST_CHECKS
+from ..storage.audits import LEAST_ANSWERS
 from .metrics import Z_95, Codes, Estimate
 
 # A stratum's share of the sample grows with this power of its size. At 1 small categories would get no score, and at 0
@@ -67,7 +67,7 @@ class Precision:
     def variance(self) -> float:
         """The variance of one answer. A few answers estimate it badly, so it leans on the worst plausible accuracy."""
         nearest_half = min(max(0.5, self.accuracy.low), self.accuracy.high) if self.accuracy else 0.5
-        cautious, done = nearest_half * (1 - nearest_half), max(LEAST_CHECKS, self.done)
+        cautious, done = nearest_half * (1 - nearest_half), max(LEAST_ANSWERS, self.done)
         if not self.accuracy or done >= self.frame:
             return cautious
         seen = (max(0, self.margin - self.unsure_share / 2) / Z_95) ** 2 / (1 / done - 1 / self.frame)

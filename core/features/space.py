@@ -12,8 +12,8 @@ from scipy.sparse import csr_array, hstack
 from ..domain.arrays import Flags, Rows, Vectors, digest_of
 from ..domain.patents import Patent, is_foreign
 from ..domain.progress import Progress, Step, silent
-from ..storage.arrays import read_arrays, write_arrays
 from ..storage.folders import whole_or_absent
+from ..storage.model_files import read_arrays, write_arrays
 from .corpus import Corpus, SharedKey
 from .embedding import DEFAULT_ENCODER, NO_ENCODER, embed
 from .term_views import FIELDS, WORDS, TermView, unit

@@ -15,7 +15,7 @@ from ..domain.progress import Progress, Step, silent
 from ..domain.runs import Report
 from ..domain.wording import counted
 from ..features.corpus import Corpus
-from ..storage.arrays import read_arrays, write_arrays
+from ..storage.model_files import read_arrays, write_arrays
 from .contract import CannotTrain, Method, Task, in_every_preset, offered
 
 

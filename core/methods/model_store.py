@@ -9,9 +9,8 @@ from typing import Any
 
 from ..domain.arrays import Probabilities, digest_of
 from ..domain.progress import Progress, silent
-from ..storage.arrays import read_arrays, write_arrays
 from ..storage.folders import discard, whole_or_absent
-from ..storage.models import UNREADABLE
+from ..storage.model_files import UNREADABLE, read_arrays, write_arrays
 from .contract import Method, Model, Task
 
 PROBABILITIES_FILE = "corpus-probabilities.safetensors"

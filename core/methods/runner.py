@@ -22,7 +22,7 @@ from ..domain.wording import listed
 from ..features.corpus import Corpus, PreparedCorpus
 from ..features.keywords import written_out
 from ..storage.database import now
-from ..storage.models import UNREADABLE
+from ..storage.model_files import UNREADABLE
 from ..storage.predicted_codes import AlreadySeen, Exposure
 from .contract import CannotTrain, Category, Task
 from .model_store import Fitted, ModelStore

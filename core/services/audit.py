@@ -20,7 +20,7 @@ from ..evaluation.evidence import Evidence
 from ..evaluation.learning_curve import LEAST_EXAMPLES, forecast_in_words, measure_learning
 from ..evaluation.sampling import Precision, draw_order, draw_rates, reading_time, stratum_codes
 from ..evaluation.scores import MIN_SUPPORT
-from ..storage.audits import AUDITS, LEAST_CHECKS, Audit, Family, drawn_patent_ids
+from ..storage.audits import AUDITS, LEAST_ANSWERS, Audit, Family, drawn_patent_ids
 from ..storage.database import now
 from ..storage.decisions import place_in_words
 from ..storage.history import TREE, Change, History
@@ -31,7 +31,7 @@ from ..storage.runs import list_runs, load_run, shown_run
 from .train import needs_worker
 
 __all__ = [
-    "LEAST_CHECKS",
+    "LEAST_ANSWERS",
     "LEAST_IN_GROUP",
     "AuditProgress",
     "accuracy_by_origin",
@@ -135,9 +135,9 @@ def start_audit(project: Project, run_id: int, size: int, seed: int | None = Non
             raise InputError("The tree has changed since this run. Train again before you audit.")
         families = run.setup.families
         rows = unlabelled_rows([*change.labels().values(), *run.setup.labelled("example").values()], families)
-        if min(size, len(rows)) < LEAST_CHECKS:
+        if min(size, len(rows)) < LEAST_ANSWERS:
             raise InputError(
-                f"An audit takes at least {LEAST_CHECKS} families that have no label, "
+                f"An audit takes at least {LEAST_ANSWERS} families that have no label, "
                 f"and this one would have {min(size, len(rows))}."
             )
         if seen := run.setup.exposed_rows.intersection(rows):

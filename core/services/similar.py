@@ -9,7 +9,6 @@ import pandas as pd
 from ..analysis.encoder import project_encoder
 from ..analysis.labelling.search import rows_matching
 from ..analysis.landscape import Landscape
-from ..analysis.map import inside, lay_out
 from ..analysis.similarity import (
     EMBEDDINGS,
     WITH_LANGUAGE_MODEL,
@@ -18,6 +17,8 @@ from ..analysis.similarity import (
     Matches,
     check_text,
     families_table,
+    inside,
+    lay_out,
     more_like,
     subject_named,
     why_unavailable,

@@ -22,7 +22,7 @@ from ..methods.table import METHODS, needs_worker
 from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
 from ..storage.folders import discard
 from ..storage.library import open_project
-from ..storage.models import damaged_models
+from ..storage.model_files import damaged_models
 from ..storage.project import TAGGER_PREFIX, Project
 from ..storage.publishing import publish_run
 from ..storage.runs import list_runs, load_run, published_run, save_run, shown_run

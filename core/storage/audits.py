@@ -12,7 +12,7 @@ from .history import Document
 from .project import Project
 
 # With fewer definite answers than this, an audit scores nothing.
-LEAST_CHECKS = 30
+LEAST_ANSWERS = 30
 
 Family = tuple[str, ...]
 

@@ -1,20 +1,60 @@
-"""A model on disk: a JSON manifest, and a safetensors file of its arrays under dotted names."""
+"""A model on disk: a JSON manifest, and its arrays as safetensors under dotted names. Nothing is pickled."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
 from scipy.sparse import csr_array
 
-from ..domain.errors import InputError
-from .arrays import Arrays, read_arrays, write_arrays
-from .models import UNREADABLE
+from ..domain.errors import GroveError, InputError
+from .folders import DRAFT
+
+Arrays = dict[str, NDArray[Any]]
+
+_CHECKSUM = "crc32"
 
 T = TypeVar("T")
 _SPARSE_PARTS = "data", "indices", "indptr", "shape"
+
+# How reading a model fails if a file of it, or of a part that it shares, is missing or damaged.
+UNREADABLE = FileNotFoundError, SafetensorError, ValueError, KeyError, TypeError
+
+
+class DamagedArrays(GroveError, ValueError):
+    """A model's file does not hold what was written to it."""
+
+    def __init__(self) -> None:
+        super().__init__("A saved model's file is damaged. Train again, which replaces it.")
+
+
+def write_arrays(file: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    """Write them with a checksum, and in C order: safetensors would scramble any other."""
+    ordered = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    safetensors.numpy.save_file(ordered, file, {_CHECKSUM: _checksum(ordered)})
+
+
+def read_arrays(file: Path) -> Arrays:
+    """Read what `write_arrays` wrote."""
+    stated = _stated_checksum(file)
+    arrays = safetensors.numpy.load_file(file)
+    if stated and stated != _checksum(arrays):
+        raise DamagedArrays
+    return arrays
+
+
+def check_arrays(file: Path) -> None:
+    """Raise `DamagedArrays` unless a safetensors file, whoever wrote it, is whole and fits any checksum that it has."""
+    if _stated_checksum(file):
+        read_arrays(file)
 
 
 def save_files(folder: Path, manifest: object, parts: Mapping[str, Any], stem: str = "model") -> None:
@@ -62,3 +102,41 @@ def damage_reported(message: str) -> Iterator[None]:
         yield
     except (*UNREADABLE, OSError, IndexError) as error:
         raise InputError(message) from error
+
+
+def damaged_models(store: Path) -> list[Path]:
+    """The model folders that are empty or hold a file that cannot be read."""
+    folders = (folder for folder in sorted(store.glob("*")) if folder.is_dir() and not folder.name.startswith(DRAFT))
+    return [folder for folder in folders if not _is_sound(folder)]
+
+
+def _stated_checksum(file: Path) -> str:
+    try:
+        with safe_open(file, "numpy") as opened:
+            return str((opened.metadata() or {}).get(_CHECKSUM, ""))
+    except SafetensorError as error:
+        raise DamagedArrays from error
+
+
+def _checksum(arrays: Arrays) -> str:
+    checksum = 0
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].reshape(-1).view(np.uint8).data, zlib.crc32(name.encode(), checksum))
+    return f"{checksum:08x}"
+
+
+def _is_sound(folder: Path) -> bool:
+    try:
+        return bool([_check(file, file.stat().st_ctime_ns, file.stat().st_mtime_ns) for file in folder.iterdir()])
+    except UNREADABLE:
+        return False
+
+
+@lru_cache(maxsize=100_000)
+def _check(file: Path, *times: int) -> Path:
+    """The times are in the cache's key, so that a file is read again only once it has changed."""
+    if file.suffix == ".json":
+        msgspec.json.decode(file.read_bytes())
+    elif file.suffix == ".safetensors":
+        check_arrays(file)
+    return file

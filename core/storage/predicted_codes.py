@@ -13,7 +13,7 @@ from ..domain.errors import InputError
 from ..domain.families import family_marks
 from ..domain.patents import SCHEMES, Patent, Scheme
 from ..domain.wording import counted
-from .arrays import read_arrays, write_arrays
+from .model_files import read_arrays, write_arrays
 from .project import Project, put_meta, replace_patent
 
 FILE_NAME = "trained-on.safetensors"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.analysis import map as layout
+from core.analysis import similarity as layout
 from core.charts import map as map_charts
 from core.domain.patents import Patent
 

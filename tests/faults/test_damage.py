@@ -9,7 +9,7 @@ from core.domain.errors import GroveError
 from core.features.space import FeatureSpace
 from core.services.train import sort_new_patents, train_project
 from core.storage.archive import export_project, export_warning, import_project
-from core.storage.models import damaged_models
+from core.storage.model_files import damaged_models
 from core.storage.runs import list_runs, load_run
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 

@@ -22,7 +22,7 @@ from tests.orchard import orchard_project
 from tests.orchard.coded import ORDER, PATENTS, partly_coded_project, predicted
 from tests.pages.screen import chart, labelled, press, words_on
 from tests.stand_ins.tiny_bert import toy_patents
-from ui.patents.details import codes_of
+from ui.patents import codes_of
 
 
 @pytest.fixture

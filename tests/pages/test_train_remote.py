@@ -7,7 +7,7 @@ from core.jobs import queue
 from core.jobs.dask_connection import SCHEDULER_VARIABLE
 from tests.orchard import orchard_project
 from tests.pages.screen import labelled, press, words_on
-from ui.train import device, remote
+from ui.train import device, experiments
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_work_goes_to_a_cluster_only_while_the_switch_is_on(open_page, submitted
 
 
 def test_visitors_of_a_shared_dashboard_cannot_name_a_scheduler(open_page, submitted, monkeypatch, tmp_path):
-    monkeypatch.setattr(remote, "sign_in_file", lambda: tmp_path)
+    monkeypatch.setattr(experiments, "sign_in_file", lambda: tmp_path)
     project = orchard_project()
     assert "Use a cluster" not in [toggle.label for toggle in open_page("train", project).toggle]
 

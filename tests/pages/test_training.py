@@ -167,7 +167,7 @@ def test_a_training_outlives_the_page_that_started_it(open_page, project, monkey
     choose_recipe(project, WITHOUT_DOWNLOADS)
     monkeypatch.setattr("core.services.train.train_project", slow)
     # Streamlit ends a page that is left by raising from its next call, which is the progress bar's.
-    monkeypatch.setattr("ui.progress.describe", lambda *_: st.stop())
+    monkeypatch.setattr("ui.progress.Countdown.time_left", lambda *_: st.stop())
     for _ in range(2):
         press(open_page("train", project), "Train")
     (training,) = trainings_of(project)

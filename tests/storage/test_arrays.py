@@ -1,6 +1,6 @@
 import numpy as np
 
-from core.storage.arrays import read_arrays, write_arrays
+from core.storage.model_files import read_arrays, write_arrays
 
 
 def test_arrays_come_back_the_same_whatever_their_order_in_memory(tmp_path):

@@ -14,8 +14,8 @@ from core.services.projects import Project
 
 from .. import state
 from ..callbacks import guarded
-from ..label.keys import ignore_key_repeats
-from ..patents.details import patent_heading, patent_text
+from ..label.widgets import ignore_key_repeats
+from ..patents import patent_heading, patent_text
 from ..text import plain
 from ..undo import undo_button
 

@@ -52,8 +52,8 @@ def _status(project: Project, newest: audit.AuditProgress, landscape: Landscape)
     st.progress(newest.done / newest.drawn, str(newest))
     st.caption(f"Drawn on {newest.audit.created[:10]} from {len(newest.audit.frame):,} unlabelled families.")
     definite, unsure = audit.definite_and_unsure(project, newest, landscape.tree)
-    if definite < audit.LEAST_CHECKS:
-        st.markdown(f"Its scores appear after {audit.LEAST_CHECKS} definite answers.")
+    if definite < audit.LEAST_ANSWERS:
+        st.markdown(f"Its scores appear after {audit.LEAST_ANSWERS} definite answers.")
     elif landscape.evidence.audit not in (None, newest.audit):
         st.markdown("The scores above are an earlier audit's, which says more about this run so far.")
     elif (runs := audit.runs_scored(project, newest.audit)) == 1:
@@ -92,7 +92,7 @@ def _start(project: Project, run_id: int, landscape: Landscape, newest: audit.Au
             return
         st.markdown(f"Changed since this run: {changed}. Run {fitting} is up to date.")
         run_id, action = fitting, f"Audit Run {fitting}"
-    least, frame = audit.LEAST_CHECKS, len(audit.unlabelled_rows(project.labels().values(), families))
+    least, frame = audit.LEAST_ANSWERS, len(audit.unlabelled_rows(project.labels().values(), families))
     if frame < least:
         stand_in = " The reference labels stand in for it." * (landscape.evidence.source == "references")
         st.info(f"An audit takes {least} families with no label, and this project has {frame}.{stand_in}")

@@ -18,7 +18,7 @@ from core.services.projects import Project
 from .. import state
 from ..charts import show_chart
 from ..navigation import link_to
-from ..patents.details import clicked_row, patent_list
+from ..patents import clicked_row, patent_list
 from ..text import plain
 
 NODE = "node"

@@ -15,7 +15,7 @@ from core.services import fetch, importing
 from core.services.fetch import NumberList, Outcome, Site
 from core.services.projects import Project
 
-from ..jobs import latest_job_panel
+from ..progress import latest_job_panel
 from ..text import plain
 from .upload import country_box, uploader_key
 

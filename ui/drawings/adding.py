@@ -17,9 +17,8 @@ from core.services.projects import Project
 
 from ..callbacks import guarded, showing_errors
 from ..dialogs import close_dialog, open_dialog
-from ..jobs import latest_job_panel
 from ..navigation import link_to
-from ..progress import progress_bar
+from ..progress import latest_job_panel, progress_bar
 from ..state import switch_to
 
 _REPORT, _UPLOADS = "figures-report", "figures-uploads"

@@ -11,7 +11,7 @@ from core.domain.numbers import google_patents_url, spellings_of
 from core.services.drawings import FigureCollection
 
 from .. import state
-from ..patents.details import patent_text
+from ..patents import patent_text
 from ..progress import progress_bar
 from ..text import plain
 

@@ -11,7 +11,7 @@ from core.services import drawings, importing
 from core.services.drawings import AVERAGE, STEPS, VIEWS, FigureCollection, Settings
 
 from ..charts import show_chart
-from ..jobs import latest_job_panel
+from ..progress import latest_job_panel
 from ..text import plain
 from .labelling import AT_RANDOM
 

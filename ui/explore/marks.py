@@ -10,7 +10,7 @@ import streamlit as st
 from core.services.explore import Landscape
 
 from ..charts import show_chart
-from ..patents.details import patent_details, patent_table
+from ..patents import patent_details, patent_table
 from ..text import plain
 
 _READING = "marked-patent"

@@ -12,7 +12,7 @@ from core.domain.tree import OFF_TOPIC, ROOT
 from core.domain.wording import counted
 from core.services.label import Order, Question, Queue, Session, WorkingModel
 
-from ..patents.details import facts_of, patent_text
+from ..patents import facts_of, patent_text
 from ..text import plain
 from .widgets import category_box, save, second_category_box, similar_examples
 

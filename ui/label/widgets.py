@@ -13,6 +13,18 @@ from core.services.projects import Project
 
 from ..text import plain
 
+# Streamlit's shortcuts fire on every repeat of a held key, and so does Enter on a button or a list.
+_IGNORE_REPEATS = """<script>
+window.ignoreRepeats ??= (event) => {
+  const typing = event.target.matches("input:not([type=checkbox]), textarea");
+  if (event.repeat && (event.key === "Enter" || (/^\\w$/.test(event.key) && !typing))) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+};
+window.addEventListener("keydown", window.ignoreRepeats, true);
+</script>"""
+
 
 def save(project: Project, decisions: Sequence[Decision]) -> bool:
     """Store decisions and say whether that worked. A refusal is shown, and does not end the page."""
@@ -74,3 +86,8 @@ def correction_form(project: Project, labelling: LabellingState, row: int) -> No
         st.rerun()
     if label and label.role == "reference":
         st.caption("This label is a reference. It scores the model, so change it only if it is wrong.")
+
+
+def ignore_key_repeats() -> None:
+    """Make a key that is held down count once."""
+    st.html(_IGNORE_REPEATS, width="content", unsafe_allow_javascript=True)

@@ -15,7 +15,7 @@ from core.services.explore import MISSING, Landscape, LandscapeView, findings, m
 
 from ..explore.marks import Selection, clickable_chart, open_patents
 from ..explore.views import counts_switch
-from ..patents.details import patent_list
+from ..patents import patent_list
 from ..text import plain
 from .chart import PANEL, choose_node, selectable_nodes
 

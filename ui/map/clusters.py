@@ -1,6 +1,7 @@
-"""Clusters: found when asked for, shown on a map of their own, and offered as categories."""
+"""Clusters: found when asked for, shown on a map of their own, and accepted as categories."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -12,18 +13,28 @@ from core.charts.clusters import coherence_chart, elbow_chart
 from core.charts.map import clusters_map
 from core.domain.errors import InputError
 from core.domain.progress import Progress
-from core.domain.tree import OFF_TOPIC, ROOT
+from core.domain.tree import OFF_TOPIC, ROOT, Tree
 from core.domain.wording import counted
-from core.services.clusters import Cluster, Clustering, Scope, check_enough, compare_embeddings, scopes
+from core.services.clusters import (
+    Cluster,
+    Clustering,
+    Scope,
+    accept,
+    check_enough,
+    compare_embeddings,
+    scopes,
+    split_keywords,
+)
 from core.services.similar import EMBEDDINGS, MapData, why_unavailable
 
 from ..charts import show_chart
-from ..dialogs import show_open_dialog
-from ..patents.details import clicked_row
+from ..dialogs import close_dialog, open_dialog, show_open_dialog
+from ..navigation import link_to
+from ..patents import clicked_row
 from ..progress import progress_bar
 from ..text import plain
-from .new_categories import offer_categories
-from .widgets import choose_embedding, list_families
+from ..undo import undo_button
+from .families import choose_embedding, list_families
 
 T = TypeVar("T")
 
@@ -34,6 +45,16 @@ MOST_KEPT = 4
 TABS = ("Picture", "Patents", "How many?", "Compare embeddings")
 _TAB = "cluster-tab"
 _COLUMNS = {"Cluster": st.column_config.TextColumn(width=300), "Families": st.column_config.NumberColumn(width=70)}
+
+# In the session: the change that the last acceptance made, and the clusters that were on show.
+_ACCEPTED = "clusters-accepted"
+_FORM_COLUMNS = {
+    "Add": st.column_config.CheckboxColumn(width=45),
+    "Branch": st.column_config.TextColumn(width=190, help="Clusters with the same branch share a parent."),
+    "Name": st.column_config.TextColumn(width=230),
+    "Families": st.column_config.NumberColumn(width=70, disabled=True),
+    "Keywords": st.column_config.TextColumn(width=520),
+}
 
 
 def clusters_view(data: MapData, options: DeltaGenerator) -> None:
@@ -73,6 +94,28 @@ def clusters_view(data: MapData, options: DeltaGenerator) -> None:
     with details:
         _details(data, clustering, clusters, count, key)
     show_open_dialog()
+
+
+def offer_categories(data: MapData, clustering: Clustering, clusters: list[Cluster], leaf: str | None) -> None:
+    """The button that leads to the form. Just after that was answered, also what was done and what comes next."""
+    project, last = data.project, data.project.last_change()
+    first_tree = not project.tree().nodes
+    action = "Make a first tree" if first_tree else "Split the category" if leaf else "Add to the tree"
+    accepted, shown = st.session_state.get(_ACCEPTED, (None, None))
+    if last and (accepted, shown) == (last, clusters):
+        st.markdown(f":green[:material/check_circle:] Done: {plain(last[1])}.")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            undo_button(project, "tree", only=[accepted])
+            wanted = st.button("Add more…")
+            link_to("label", "Confirm the examples", section="Proposals")
+    else:
+        with st.container(horizontal=True, gap="xsmall"):
+            wanted = st.button(f"{action}…", type="primary", icon=":material/account_tree:")
+            if accepted and accepted == project.last_undone():
+                undo_button(project, "tree", only=[accepted])
+    if wanted:
+        proposed = clustering.in_branches(clusters) if first_tree else clusters
+        open_dialog(action, _categories_form, data, clusters, proposed, leaf, width="large")
 
 
 def _choose_scope(data: MapData) -> Scope:
@@ -153,3 +196,49 @@ def _comparison(data: MapData, clustering: Clustering, count: int, key: str) -> 
     )
     for reason in filter(None, (why_unavailable(embedding, data.space.encoder) for embedding in EMBEDDINGS)):
         st.caption(plain(reason))
+
+
+def _categories_form(data: MapData, shown: list[Cluster], clusters: list[Cluster], leaf: str | None) -> None:
+    project, tree = data.project, data.project.tree()
+    parent = _choose_parent(tree, leaf)
+    # A split or a first tree needs most of its parts; an addition is usually one of many.
+    ticked = bool(leaf or not tree.nodes)
+    lines = [(ticked, each.branch, each.name, len(each.rows), ", ".join(each.keywords)) for each in clusters]
+    table = pd.DataFrame(lines, columns=list(_FORM_COLUMNS))
+    edited = st.data_editor(
+        table,
+        key=f"new-categories-{id(clusters)}",
+        height=36 + 33 * min(10, len(table)),
+        hide_index=True,
+        column_config=_FORM_COLUMNS,
+        column_order=[name for name in _FORM_COLUMNS if name != "Branch" or not tree.nodes],
+        placeholder="",
+        alt="The proposed categories",
+    ).fillna("")
+    chosen = [
+        replace(cluster, name=line["Name"], branch=line["Branch"], keywords=split_keywords(line["Keywords"]))
+        for cluster, line in zip(clusters, edited.to_dict("records"), strict=True)
+        if line["Add"]
+    ]
+    st.caption(
+        "Tick those to add, and double-click a name or keywords to change them. No patent is labelled: "
+        "the most typical ones wait on the Label page for you to confirm."
+    )
+    if st.button("Add the ticked", type="primary", disabled=not chosen):
+        accept(project, data.prepared, parent, chosen)
+        st.session_state[_ACCEPTED] = project.last_change(), shown
+        close_dialog()
+        st.rerun()
+
+
+def _choose_parent(tree: Tree, leaf: str | None) -> str:
+    if leaf:
+        if (place := tree.place_of(leaf)) is None or place not in tree:
+            raise InputError(
+                "That category is no longer in the tree. Train again, to see the categories as they are now."
+            )
+        st.markdown(f"The parts go under **{plain(tree.path(place))}**, where its labels stay.")
+        return place
+    if not tree.nodes:
+        return ROOT
+    return st.selectbox("Under", tree.parents(), format_func=lambda node: tree.path(node) or "The top of the tree")

@@ -1,23 +1,29 @@
-"""Experiments: set one up, and read its table, trees and learning curves."""
+"""Setting up experiments and reading their results, and the Dask cluster that can run them or encode the patents.
+
+A cluster's address is kept in the browser tab, since a project's file could otherwise send texts to its author.
+"""
+
+import os
 
 import streamlit as st
 
 from core.charts.colourings import Measure, f1_colouring
 from core.charts.hierarchy import hierarchy_chart
 from core.charts.quality import learning_chart
-from core.domain.errors import InputError
+from core.domain.errors import GroveError, InputError
 from core.domain.progress import duration_in_words
 from core.domain.runs import Recipe, Setup
 from core.domain.wording import counted
 from core.services import experiment
 from core.services.methods import METHODS, Device, chosen_recipe
 from core.services.projects import Project
+from core.services.sharing import sign_in_file
 
 from ..charts import show_chart
 from ..navigation import link_to
+from ..progress import job_panel
 from ..text import plain
 from .device import device
-from .remote import chosen_scheduler
 from .start import training_jobs
 
 SIZES = (0, 5, 10, 20, None)
@@ -30,6 +36,9 @@ _PROTOCOL_HELP = (
     "Level by level, each model gets that many examples for each of its children, and is scored on the patents that "
     "truly belong under it. The leaves are scored from one flat model."
 )
+
+_USED, _ADDRESS = "use-cluster", "cluster-address"
+_READ_HELP = "Computes Instant's embeddings there, so that training here starts from them."
 
 
 def experiments_section(project: Project, setup: Setup, found: Device | None) -> None:
@@ -45,6 +54,28 @@ def experiments_section(project: Project, setup: Setup, found: Device | None) ->
         number = st.selectbox("Experiment", titles, format_func=lambda n: f"Experiment {n}: {titles[n]}",
                               key=f"experiment-{max(titles)}", label_visibility="collapsed")  # fmt: skip
         _results(experiment.load_experiment(project, number))
+
+
+def chosen_scheduler() -> str:
+    """The scheduler that this tab sends work to, or nothing."""
+    if not st.session_state.get(_USED):
+        return ""
+    # A scheduler can run code on this computer, so the visitors of a shared dashboard do not get to name one.
+    return _preset_scheduler() if sign_in_file() else str(st.session_state.get(_ADDRESS, "")).strip()
+
+
+def cluster_section(project: Project) -> None:
+    """The switch, the address, and any reading in progress."""
+    shared = sign_in_file() is not None
+    if (_preset_scheduler() or not shared) and st.toggle("Use a cluster", key=_USED, persist_state="session"):
+        with st.container(border=True):
+            _cluster_controls(project, shared)
+    for job in experiment.take_encoding_jobs(project):
+        if job.status != "done":
+            job_panel(job)
+            continue
+        read = f"The cluster read {counted(job.result, 'new text')}." if job.result else "No text was left to read."
+        st.success(f"{read} Training here will use the embeddings.", icon=":material/check_circle:")
 
 
 def _design_form(project: Project, setup: Setup, labelled: int, found: Device | None) -> None:
@@ -107,3 +138,37 @@ def _results(done: experiment.Experiment) -> None:
                 st.markdown(f"**{METHODS[trial.recipe.method].label}** ({trial.recipe.mode}), {taught}")
                 figure = hierarchy_chart(done.tree, done.test_counts, colouring, height=440)
                 show_chart(figure, "F1 for each category", f"trial-tree-{position}")
+
+
+def _cluster_controls(project: Project, shared: bool) -> None:
+    recipe = chosen_recipe(project)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(
+            "Dask scheduler",
+            _preset_scheduler(),
+            key=_ADDRESS,
+            placeholder="tcp://gpu-server:8786",
+            disabled=shared,
+            persist_state="session",
+        )
+        check = st.button("Check it")
+        read = st.button("Read the patents there", help=_READ_HELP, disabled=not experiment.encoders_of([recipe]))
+    st.caption(
+        "**The patents' texts go to the cluster**, and for an experiment their other fields, the tree and the labels "
+        "too. Use only one that you and the client trust. The Train button still trains on this computer."
+    )
+    if not (address := chosen_scheduler()):
+        if check or read:
+            st.error("Give the scheduler's address first.")
+    elif read:
+        experiment.submit_encoding(project, recipe, address)
+    elif check:
+        try:
+            with st.spinner("Asking the scheduler"):
+                st.success(f"The cluster is ready, with {counted(experiment.count_workers(address), 'worker')}.")
+        except GroveError as error:
+            st.error(plain(error), icon=":material/error:")
+
+
+def _preset_scheduler() -> str:
+    return os.environ.get(experiment.SCHEDULER_VARIABLE, "")

@@ -19,9 +19,8 @@ from core.services.projects import Project
 from .. import state
 from ..callbacks import guarded
 from ..charts import show_chart
-from ..jobs import train_and_wait
 from ..navigation import link_to
-from ..progress import progress_bar
+from ..progress import progress_bar, train_and_wait
 from ..publishing import offer_to_publish_again, waiting_note
 from ..text import plain
 from .device import device

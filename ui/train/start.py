@@ -14,9 +14,9 @@ from core.services.projects import Project
 
 from .. import state
 from ..charts import show_chart
-from ..encoder_fallback import train_or_offer
-from ..jobs import job_panel, train_and_wait, trainings_left
+from ..encoder_fallback import run_or_offer
 from ..navigation import link_to, stop_for
+from ..progress import job_panel, train_and_wait, trainings_left
 from ..text import plain
 from .device import device
 from .methods import MODES
@@ -76,7 +76,7 @@ def train_now(project: Project, recipe: Recipe, clicked: bool, key: str = "train
         training = partial(train.train_project, project, chosen, prepared=state.prepared_corpus(project))
         return train_and_wait(project, chosen, training, progress)
 
-    run_id = train_or_offer(key, clicked, recipe, work)
+    run_id = run_or_offer(key, clicked, recipe, work)
     trainings_left(project)
     return run_id
 

@@ -21,7 +21,7 @@ from ...features.keywords import keyword_hits
 from ...features.space import MEANING, FeatureSpace
 from ...features.term_views import FIELDS, WORDS
 from ...features.terms import sections_of, spelt_terms
-from ...storage.arrays import read_arrays, write_arrays
+from ...storage.model_files import read_arrays, write_arrays
 from ..contract import Category, Task
 from .learning import Weights, learn
 from .matrices import TrainingMatrices, matrices_of

@@ -15,8 +15,7 @@ from scipy.special import expit
 
 from ...domain.arrays import Floats, Rows, Vectors
 from ...domain.progress import Progress, Step
-from ...storage.arrays import Arrays
-from ...storage.model_files import restored
+from ...storage.model_files import Arrays, restored
 from .table import Loss
 
 _CODES_PER_RUN = 64

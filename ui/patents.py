@@ -19,9 +19,9 @@ from core.services.label import LabellingState, label_in_words, word_matcher
 from core.services.projects import PreparedCorpus, Project
 from core.services.similar import MapData, project_encoder
 
-from .. import state
-from ..label.widgets import correction_form, similar_examples
-from ..text import plain
+from . import state
+from .label.widgets import correction_form, similar_examples
+from .text import plain
 
 QUERY_HELP = "Among the 100 most similar, those that are also about this come first."
 SIMILAR_SHOWN = 8

@@ -1,1 +1,0 @@
-"""Lists of patents, and one patent in full."""
