@@ -6,8 +6,8 @@ from typing import Literal
 
 import streamlit as st
 
-from .callbacks import showing_errors
 from .state import current_project
+from .widgets import showing_errors
 
 _OPEN = "open-dialog"
 

@@ -11,7 +11,7 @@ from core.services.publish import is_presenting, published_run
 
 from .publishing import confirm_publishing
 from .sign_in import refusal, show_account, show_refusal
-from .state import LOST_PROJECT, current_project
+from .state import LOST_PROJECT, current_project, patents
 from .text import plain
 
 # Section, then each page's script name, icon and purpose.
@@ -98,6 +98,14 @@ def require_project() -> Project:
     return current_project() or stop_for("No project is open yet.", "projects", "Start a project")
 
 
+def require_patents_and_tree(project: Project, no_patents: str, no_tree: str) -> None:
+    """End the page if the project lacks either, with that message and a link to the step that adds it."""
+    if not patents(project):
+        stop_for(no_patents, "data", "Import patents")
+    if not project.tree().nodes:
+        stop_for(no_tree, "tree", "Add the tree")
+
+
 def stop_for(missing: str, name: str, action: str) -> NoReturn:
     """End a page that lacks its input, with a link to the page that makes it."""
     st.info(missing, icon=":material/info:")
@@ -108,9 +116,8 @@ def stop_for(missing: str, name: str, action: str) -> NoReturn:
 def link_to(name: str, label: str, **address: str) -> None:
     """A link to another page, if this dashboard has it. Keywords go in the address."""
     if any(name in pages for pages in _sections().values()):
-        st.page_link(
-            page(name), label=label, icon=":material/arrow_forward:", icon_position="right", query_params=address
-        )
+        arrow = ":material/arrow_forward:"
+        st.page_link(page(name), label=label, icon=arrow, icon_position="right", query_params=address)
 
 
 def _report_lost_project(current: Page) -> None:

@@ -12,8 +12,8 @@ from core.domain.progress import Countdown, Progress, Step, TimeLeft, duration_i
 from core.services import jobs
 from core.services.projects import Project
 
-from .callbacks import guarded
 from .text import plain
+from .widgets import guarded
 
 REDRAW_SECONDS = 0.2
 
@@ -108,12 +108,9 @@ def _watch(job_id: int, details: Callable[[Job], None] | None) -> None:
         if st.button("Cancel", key=f"cancel-job-{job_id}", icon=":material/stop_circle:"):
             jobs.cancel(job_id)
             st.rerun()
-    if job.status == "queued":
-        st.progress(0.0, "Waiting for its turn")
-    elif job.step is None:
-        st.progress(0.0, "Starting")
+    if job.status == "queued" or (step := job.step) is None:
+        st.progress(0.0, "Waiting for its turn" if job.status == "queued" else "Starting")
     else:
-        step = job.step
         if step.parts_total > 1:
             label = f"{step.parts_done + 1} of {step.parts_total}: {step.part}"
             st.progress(step.parts_done / step.parts_total, plain(label))
@@ -132,11 +129,7 @@ def _stopped(job: Job) -> None:
     else:
         st.markdown(f"**{plain(job.title)}** was cancelled. What it had completed is kept.")
     with st.container(horizontal=True):
-        st.button(
-            "Try again" if job.status == "failed" and job.message != STOPPED else "Resume",
-            f"resume-job-{job.id}",
-            on_click=guarded(jobs.resume),
-            args=[job.id],
-            icon=":material/play_arrow:",
-        )
+        again = "Try again" if job.status == "failed" and job.message != STOPPED else "Resume"
+        resume = guarded(jobs.resume)
+        st.button(again, f"resume-job-{job.id}", on_click=resume, args=[job.id], icon=":material/play_arrow:")
         st.button("Dismiss", f"dismiss-job-{job.id}", on_click=guarded(jobs.remove), args=[job.id], type="tertiary")

@@ -6,16 +6,15 @@ from io import BytesIO
 
 import streamlit as st
 
-from core.domain.errors import GroveError
 from core.domain.runs import Recipe
 from core.services import projects, samples
 from core.services.projects import Project
 
-from .callbacks import guarded, showing_errors
 from .encoder_fallback import run_or_offer
 from .navigation import HOME, page
 from .state import close_project, current_project, switch_to
 from .text import plain
+from .widgets import download_button, guarded, showing_errors
 
 
 def new_project_card() -> None:
@@ -41,15 +40,9 @@ def real_sample_card() -> None:
     """Offer the sample that has to be downloaded."""
     with st.card("Try it on real patents", icon=":material/cloud_download:"):
         st.write("5,803 US applications on nuclear technology, from PatentsView.")
-        clicked = st.button(
-            "Open the real sample", help="The first time, this downloads 7 MB and trains for a few minutes."
-        )
-        try:
-            project = run_or_offer("real-sample", clicked, Recipe(), samples.open_real_sample)
-        except GroveError as error:
-            st.warning(plain(error), icon=":material/cloud_off:")
-            return
-        if project:
+        hint = "The first time, this downloads 7 MB and trains for a few minutes."
+        clicked = st.button("Open the real sample", help=hint)
+        if project := run_or_offer("real-sample", clicked, Recipe(), samples.open_real_sample):
             _open(project)
 
 
@@ -73,14 +66,9 @@ def brief_form(project: Project) -> None:
         left.text_area("Competitors, one a line", "\n".join(brief.competitors), height=112, key=keys["competitors"])
         right.text_input("Database", brief.database, key=keys["database"], placeholder="Lens, Orbit, Espacenet…")
         right.text_input("Search query", brief.query, key=keys["query"])
-        right.date_input(
-            "Date of the data",
-            date.fromisoformat(brief.data_date) if brief.data_date else None,
-            min_value=date(1980, 1, 1),
-            key=keys["data_date"],
-            format="YYYY-MM-DD",
-            help="When the main export was made. Trends count complete years from it, unless many patents are newer.",
-        )
+        hint = "When the main export was made. Trends count complete years from it, unless many patents are newer."
+        day, earliest = date.fromisoformat(brief.data_date) if brief.data_date else None, date(1980, 1, 1)
+        right.date_input("Date of the data", day, earliest, key=keys["data_date"], format="YYYY-MM-DD", help=hint)
         st.form_submit_button("Save details", on_click=save)
 
 
@@ -92,15 +80,9 @@ def project_actions(project: Project) -> None:
         if st.button("Duplicate", icon=":material/content_copy:"):
             switch_to(projects.duplicate_project(project))
             st.rerun()
-        st.download_button(
-            "Export",
-            lambda: _exported(project),
-            projects.file_name(project.name, projects.SUFFIX),
-            "application/octet-stream",
-            help="One file with the patents, labels, history, runs and models, for a colleague or as a backup.",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        hint = "One file with the patents, labels, history, runs and models, for a colleague or as a backup."
+        name = projects.file_name(project.name, projects.SUFFIX)
+        download_button("Export", lambda: _exported(project), name, "application/octet-stream", help=hint)
         if st.button("Delete", icon=":material/delete:"):
             _delete(project)
     if warning := projects.export_warning(project):

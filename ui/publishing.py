@@ -7,7 +7,7 @@ from core.services.projects import Project
 from core.services.publish import publication, publish_run, published_run, unpublished_changes
 
 from . import state
-from .callbacks import guarded
+from .widgets import guarded
 
 
 def confirm_publishing(project: Project) -> None:

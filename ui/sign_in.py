@@ -1,7 +1,6 @@
 """The sign-in of a shared dashboard."""
 
 import logging
-from dataclasses import dataclass
 
 import streamlit as st
 
@@ -11,48 +10,38 @@ from core.services.sharing import is_exposed, read_sign_in, sign_in_file
 from .text import plain
 
 RECHECK_SECONDS = 120
+_NOT_SIGNED_IN = "This dashboard is for invited people only."
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Refusal:
-    """Why a visitor sees no page."""
-
-    reason: str
-    can_sign_in: bool = False
-
-
-def refusal() -> Refusal | None:
-    """Why this visitor is refused, or None. The file is read every time, so a change counts from the next click."""
+def refusal() -> str:
+    """Why this visitor is refused, or nothing. The file is read every time, so a change counts from the next click."""
     if (file := sign_in_file()) is None:
         if is_exposed(st.get_option("server.address"), st.context.headers):
-            return Refusal(
+            return (
                 "Other computers can reach this dashboard and it has no sign-in, so it shows nothing. "
                 "Whoever runs it can start it with the option --sign-in."
             )
-        return None
+        return ""
     try:
         sign_in = read_sign_in(file)
     except GroveError as error:
         _log.error("Nobody is let in. %s", error)
-        return Refusal("The sign-in is not set up properly, so nobody is let in. Tell the person who runs it.")
-    if st.user.get("is_logged_in") is not True:
-        return Refusal("This dashboard is for invited people only.", can_sign_in=True)
-    reason = sign_in.refusal(st.user.to_dict())
-    return Refusal(reason) if reason else None
+        return "The sign-in is not set up properly, so nobody is let in. Tell the person who runs it."
+    return sign_in.refusal(st.user.to_dict()) if st.user.get("is_logged_in") is True else _NOT_SIGNED_IN
 
 
-def show_refusal(refused: Refusal) -> None:
+def show_refusal(reason: str) -> None:
     """Draw the only page that a refused visitor sees."""
     with st.container(horizontal_alignment="center"), st.container(width=520):
         st.space("large")
         st.title("Patent Grove")
-        if refused.can_sign_in:
-            st.write(plain(refused.reason))
+        if reason == _NOT_SIGNED_IN:
+            st.write(plain(reason))
             st.button("Sign in", type="primary", icon=":material/login:", on_click=st.login)
         else:
-            st.warning(plain(refused.reason), icon=":material/lock:")
+            st.warning(plain(reason), icon=":material/lock:")
             if st.user.get("is_logged_in"):
                 st.button("Sign out", icon=":material/logout:", on_click=st.logout)
 

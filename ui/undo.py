@@ -1,13 +1,14 @@
 """The undo and redo buttons."""
 
 from collections.abc import Collection
+from functools import partial
 
 import streamlit as st
 
 from core.services.projects import Project, Subject
 
-from .callbacks import guarded
 from .text import plain
+from .widgets import guarded
 
 _PLACES: dict[Subject, str] = {
     "import": "on the Data page, under Labels",
@@ -38,16 +39,8 @@ def undo_button(
         if change and (about := project.subject_of(change[0])):
             allowed = about == subject and (only is None or change in only)
             hint = f"{name}: {change[1]}" if allowed else f"{hint} The next step is {_PLACES[about]}: {change[1]}"
-        st.button(
-            name,
-            key=name.lower(),
-            icon=f":material/{name.lower()}:",
-            help=plain(hint),
-            disabled=not allowed,
-            shortcut=key,
-            on_click=act,
-            args=[project, *(change or ())],
-        )
+        button = partial(st.button, name, name.lower(), icon=f":material/{name.lower()}:", shortcut=key)
+        button(help=plain(hint), disabled=not allowed, on_click=act, args=[project, *(change or ())])
 
 
 @guarded

@@ -65,6 +65,13 @@ class Split:
         return references + [label for examples in by_class.values() for label in examples[:per_class]]
 
 
+def folds_of(labels: Sequence[Label], groups: Families) -> list[set[str]]:
+    """The patents that each fold hides, dealt out in the labels' order. A group stays whole, so twins go together."""
+    group_of = {patent_id: group for group in groups for patent_id in group}
+    dealt = list(dict.fromkeys(group_of[label.patent_id] for label in labels))
+    return [set().union(*dealt[fold::FOLDS]) for fold in range(min(FOLDS, len(dealt)))]
+
+
 def with_cross_validation(run: Run, corpus: Corpus, progress: Progress = silent) -> Run:
     """Add held-out predictions of the typical examples, where references are lacking and the method is quick."""
     setup, recipe = run.setup, run.summary.recipe
@@ -75,12 +82,9 @@ def with_cross_validation(run: Run, corpus: Corpus, progress: Progress = silent)
 
     # Sorted by class, so that each fold hides a fifth of every class.
     rows = sorted(fair, key=lambda row: (fair[row].node, shuffle_key(fair[row].patent_id, recipe.seed)))
-    group_of = {patent_id: group for group in setup.groups for patent_id in group}
-    groups = list(dict.fromkeys(group_of[fair[row].patent_id] for row in rows))
     held_out: dict[str, Probabilities] = defaultdict(lambda: np.zeros(len(rows), np.float32))
-    for fold in range(min(FOLDS, len(groups))):
+    for fold, hidden_ids in enumerate(folds_of([fair[row] for row in rows], setup.groups)):
         progress(Step("Checking the examples against each other", fold, FOLDS))
-        hidden_ids = {patent_id for group in groups[fold::FOLDS] for patent_id in group}
         places = [place for place, row in enumerate(rows) if fair[row].patent_id in hidden_ids]
         hidden = [rows[place] for place in places]
         rest = replace(setup, labels=tuple(label for label in setup.labels if label.patent_id not in hidden_ids))

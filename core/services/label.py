@@ -9,11 +9,12 @@ import numpy as np
 from ..analysis.labelling.queue import Order, Question, Queue
 from ..analysis.labelling.search import nearest_examples, proposals, search_similar, search_words
 from ..analysis.labelling.state import LabellingState
-from ..analysis.labelling.suspects import FOLDS, Suspect, find_suspects, unresolved, uphold
+from ..analysis.labelling.suspects import Suspect, find_suspects, unresolved, uphold
 from ..analysis.labelling.working_model import Learner, WorkingModel
 from ..domain.progress import Progress
 from ..domain.runs import Recipe, Run
 from ..domain.tree import NOT_SORTED, ROOT
+from ..evaluation.splits import FOLDS
 from ..features.corpus import PreparedCorpus, SharedKey
 from ..features.keywords import has_wildcard, pattern_of, wildcard_advice
 from ..features.space import FeatureSpace
@@ -37,7 +38,6 @@ __all__ = [
     "Session",
     "Suspect",
     "WorkingModel",
-    "chosen_recipe",
     "find_suspects",
     "label_in_words",
     "least_confidence",
@@ -100,9 +100,8 @@ class Session:
         recipe, settings = chosen_recipe(self.project), self.learner.settings
         if recipe.method != "instant" and not needs_worker(recipe):
             return recipe
-        return Recipe(
-            mode=recipe.mode, changes={} if settings == InstantSettings() else asdict(settings), seed=recipe.seed
-        )
+        changes = {} if settings == InstantSettings() else asdict(settings)
+        return Recipe(mode=recipe.mode, changes=changes, seed=recipe.seed)
 
 
 def moves(project: Project, run_id: int) -> Counter[tuple[str, str]] | None:
@@ -110,10 +109,8 @@ def moves(project: Project, run_id: int) -> Counter[tuple[str, str]] | None:
     if (earlier := next((entry.id for entry in list_runs(project) if entry.id < run_id), None)) is None:
         return None
     before, after = load_run(project, earlier), load_run(project, run_id)
-    was, taught = (
-        dict(zip(before.setup.families, before.predictions.best(), strict=True)),
-        after.setup.labelled("example"),
-    )
+    was = dict(zip(before.setup.families, before.predictions.best(), strict=True))
+    taught = after.setup.labelled("example")
 
     def path(run: Run, node: str) -> str:
         return NOT_SORTED if node == ROOT else run.setup.tree.path(node)

@@ -24,8 +24,7 @@ from ..storage.folders import discard
 from ..storage.library import open_project
 from ..storage.model_files import damaged_models
 from ..storage.project import TAGGER_PREFIX, Project
-from ..storage.publishing import publish_run
-from ..storage.runs import list_runs, load_run, published_run, save_run, shown_run
+from ..storage.runs import list_runs, load_run, save_run
 
 __all__ = [
     "JOB_KIND",
@@ -40,9 +39,6 @@ __all__ = [
     "list_runs",
     "needs_worker",
     "present_setup",
-    "publish_run",
-    "published_run",
-    "shown_run",
     "sort_new_patents",
     "submit_training",
     "train_project",

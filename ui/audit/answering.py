@@ -13,11 +13,11 @@ from core.services import audit
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import guarded
 from ..label.widgets import ignore_key_repeats
 from ..patents import patent_heading, patent_text
 from ..text import plain
 from ..undo import undo_button
+from ..widgets import guarded
 
 Mode = Literal["answering", "correcting"]
 _ANSWER = "audit-answer"

@@ -18,9 +18,9 @@ from core.services import clean
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import guarded
 from ..text import plain
 from ..undo import undo_button
+from ..widgets import guarded
 from .scrape import offer_to_fetch
 
 T = TypeVar("T")

@@ -15,11 +15,11 @@ from core.services import drawings, fetch_drawings, importing
 from core.services.drawings import FigureCollection
 from core.services.projects import Project
 
-from ..callbacks import guarded, showing_errors
 from ..dialogs import close_dialog, open_dialog
 from ..navigation import link_to
 from ..progress import latest_job_panel, progress_bar
 from ..state import switch_to
+from ..widgets import guarded, showing_errors
 
 _REPORT, _UPLOADS = "figures-report", "figures-uploads"
 

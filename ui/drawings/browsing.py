@@ -9,8 +9,8 @@ from core.domain.wording import counted
 from core.services import drawings
 from core.services.drawings import FigureCollection
 
-from ..callbacks import guarded
 from ..text import plain
+from ..widgets import guarded
 from .grid import label_or_guess, one_page
 from .labelling import tickable_grid
 from .training import show_job

@@ -14,9 +14,9 @@ from core.domain.wording import counted
 from core.services import drawings
 from core.services.drawings import FigureCollection
 
-from ..callbacks import guarded
 from ..text import plain
 from ..undo import undo_button
+from ..widgets import guarded
 from .adding import offer_removal
 from .grid import PER_PAGE, figure_grid, label_or_guess, one_page
 

@@ -3,18 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from core.domain.errors import InputError
 from core.domain.wording import counted
 from core.services.importing import Source
 from core.services.label import Queue, Session
 from core.services.label_workbook import Returned, labels_workbook, take_back, take_theirs, unsettled
 
-from ..callbacks import guarded
 from ..text import plain
+from ..widgets import download_button, guarded, showing_errors
 
 MOST_TO_LABEL = 5000
 # A static table wraps its text, but draws every row at once.
 _MOST_WRAPPED = 200
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 def excel_tab(session: Session) -> None:
@@ -34,17 +34,11 @@ def _send(session: Session) -> None:
     count = st.number_input("Families to label, from the head of the queue", 0, MOST_TO_LABEL, 50, 10)
     so_far = counted(len(labelling.labels.keys() - labelling.audited), "label")
     labelled = st.checkbox(f"Add the {so_far} so far, to check", True)
-    st.download_button(
-        "Download the workbook",
-        lambda: labels_workbook(
-            labelling, model.predictions, Queue().rows(labelling, model)[:count], labelled=labelled
-        ),
-        "labels.xlsx",
-        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-        type="primary",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+
+    def workbook() -> bytes:
+        return labels_workbook(labelling, model.predictions, Queue().rows(labelling, model)[:count], labelled=labelled)
+
+    download_button("Download the workbook", workbook, "labels.xlsx", _XLSX, type="primary")
     if labelling.audited:
         st.caption("Families in an audit are left out.")
 
@@ -54,11 +48,8 @@ def _receive(session: Session) -> Returned | None:
     if upload is None:
         return None
     if st.button("Take these labels", type="primary"):
-        try:
+        with showing_errors():
             returned = take_back(session.project, session.labelling, Source(upload.name, upload.getvalue()))
-        except InputError as error:
-            st.error(plain(error))
-        else:
             st.session_state["returned"] = upload.file_id, returned
             st.rerun()
     file_id, taken = st.session_state.get("returned", (None, None))

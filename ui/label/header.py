@@ -7,27 +7,25 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.domain.wording import counted
-from core.services import explore, label
+from core.services import explore, label, methods
 from core.services.label import Session
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import guarded
 from ..encoder_fallback import encoder_in_use, with_encoder
-from ..navigation import link_to, stop_for
+from ..navigation import link_to, require_patents_and_tree
 from ..text import plain
 from ..train.start import train_now
 from ..undo import undo_button
+from ..widgets import guarded
 
 ENOUGH_EXAMPLES = 10
 
 
 def require_session(project: Project) -> Session:
     """The labels and the working model. Without patents or a tree, the page ends here with a link to that step."""
-    if not state.patents(project):
-        stop_for("There are no patents to label yet.", "data", "Import patents")
-    if not project.tree().nodes:
-        stop_for("There are no categories to label them with yet.", "tree", "Add the tree")
+    no_tree = "There are no categories to label them with yet."
+    require_patents_and_tree(project, "There are no patents to label yet.", no_tree)
     prepared = state.prepared_corpus(project)
     resumed = Session.resume(project, prepared, encoder_in_use(project))
     return resumed or with_encoder(project, partial(Session.start, project, prepared))
@@ -64,7 +62,7 @@ def _what_moved(project: Project, run_id: int) -> None:
     if moves:
         table = pd.DataFrame([(n, *paths) for paths, n in moves.most_common()], columns=["Families", "From", "To"])
         st.dataframe(table, hide_index=True, height=min(285, 38 + 35 * len(moves)), alt="What moved where")
-    if label.chosen_recipe(project).method != run.recipe.method:
+    if methods.chosen_recipe(project).method != run.recipe.method:
         st.caption("This run used Instant. The method that you chose takes longer, and starts from the Train page.")
     if explore.published_run(project):
         st.caption("Others still see the published run, until you publish this one.")
@@ -79,13 +77,8 @@ def _stopping_control(project: Project) -> None:
     st.markdown("Where the model is unsure between categories, it can count a family under their parent instead.")
     # Not a slider, whose steps follow each other so fast that an earlier one can be stored last.
     least = st.session_state["least-confidence"] = round(100 * label.least_confidence(project))
-    st.selectbox(
-        "Confidence needed for a leaf",
-        sorted({least, *range(0, 100, 5)}),
-        format_func=lambda percent: f"{percent}%" if percent else "None: always choose a leaf",
-        key="least-confidence",
-        on_change=store,
-    )
+    steps = {step: f"{step}%" if step else "None: always choose a leaf" for step in sorted({least, *range(0, 100, 5)})}
+    st.selectbox("Confidence needed for a leaf", steps, 0, steps.__getitem__, "least-confidence", on_change=store)
     if (run_id := explore.shown_run(project)) is None:
         st.caption("This takes effect once there is a landscape.")
         return

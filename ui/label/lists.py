@@ -13,10 +13,10 @@ from core.domain.wording import counted, listed
 from core.services import label
 from core.services.label import FOLDS, Session, Suspect
 
-from ..callbacks import guarded
 from ..patents import clicked_row, facts_of, patent_text
 from ..progress import progress_bar
 from ..text import plain
+from ..widgets import guarded
 from .widgets import category_box, correction_form, save
 
 PAGE = 6
@@ -47,15 +47,9 @@ def proposals_tab(session: Session) -> None:
         st.button("Next category", on_click=next_category, shortcut="N", help="The one with the fewest examples.")
         keywords = listed(tree.keywords(node), 6) or "none, so its name stands in"
         st.caption(plain(f"{counted(labelling.example_counts[node], 'example')} · Keywords: {keywords}"), wrap=False)
-    _tick_list(
-        session,
-        f"proposals-{node}",
-        label.proposals(labelling, session.model, node),
-        lambda row: node,
-        "search",
-        f"Confirm as “{tree.distinct_name(node)}”",
-        note=lambda row: "From its cluster" if row in labelling.candidates.get(node, ()) else "",
-    )
+    found, action = label.proposals(labelling, session.model, node), f"Confirm as “{tree.distinct_name(node)}”"
+    notes = dict.fromkeys(labelling.candidates.get(node, ()), "From its cluster")
+    _tick_list(session, f"proposals-{node}", found, lambda row: node, "search", action, note=notes.get)
 
 
 def search_tab(session: Session) -> None:
@@ -79,16 +73,9 @@ def search_tab(session: Session) -> None:
         return
     if way == "These words" and (advice := label.wildcard_advice(query.split())):
         st.caption(plain(advice))
-    _tick_list(
-        session,
-        key,
-        hits,
-        (lambda row: node) if node else None,
-        "search",
-        f"Label as “{session.labelling.tree.distinct_name(node)}”" if node else "Choose a category above",
-        counting=way == "These words",
-        staying=True,
-    )
+    action = f"Label as “{session.labelling.tree.distinct_name(node)}”" if node else "Choose a category above"
+    node_of = (lambda row: node) if node else None
+    _tick_list(session, key, hits, node_of, "search", action, counting=way == "These words", staying=True)
 
 
 def bulk_tab(session: Session) -> None:
@@ -108,15 +95,11 @@ def bulk_tab(session: Session) -> None:
         guess: tuple[str, float] = shown.setdefault(row, next(iter(predictions.ranked(row, 1)), (ROOT, 0.0)))
         return guess
 
-    _tick_list(
-        session,
-        f"bulk-{order}",
-        session.with_suggestions(surest_first=order == orders[1]),
-        lambda row: suggestion(row)[0],
-        "queue",
-        "Accept the suggestions",
-        note=lambda row: f"{labelling.tree.distinct_name(suggestion(row)[0])} · {suggestion(row)[1]:.0%}",
-    )
+    def note(row: int) -> str:
+        return f"{labelling.tree.distinct_name(suggestion(row)[0])} · {suggestion(row)[1]:.0%}"
+
+    found, action = session.with_suggestions(surest_first=order == orders[1]), "Accept the suggestions"
+    _tick_list(session, f"bulk-{order}", found, lambda row: suggestion(row)[0], "queue", action, note=note)
 
 
 def doubtful_tab(session: Session) -> None:
@@ -136,7 +119,7 @@ def _tick_list(
     chosen_by: Choice,
     action: str,
     *,
-    note: Callable[[int], str] = lambda row: "",
+    note: Callable[[int], str | None] = lambda row: None,
     counting: bool = False,
     staying: bool = False,
 ) -> None:
@@ -186,7 +169,7 @@ def _page(session: Session, key: str) -> list[int]:
     return [row for row in rows if row is not None]
 
 
-def _entry(session: Session, row: int, key: str, note: str) -> bool:
+def _entry(session: Session, row: int, key: str, note: str | None) -> bool:
     patent, given = session.labelling.patent(row), session.labelling.labels.get(row)
     note = f"Labelled {label.label_in_words(session.labelling.tree, given)}" if given else note
     with st.container(gap=None):

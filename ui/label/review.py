@@ -14,6 +14,7 @@ from core.services.label import Order, Question, Queue, Session, WorkingModel
 
 from ..patents import facts_of, patent_text
 from ..text import plain
+from ..widgets import KEPT
 from .widgets import category_box, save, second_category_box, similar_examples
 
 ORDERS: dict[Order, str] = {"instructive": "Most to learn", "random": "At random", "unsure": "Marked unsure"}
@@ -45,16 +46,8 @@ def review_tab(session: Session) -> None:
 
 def _chosen_queue(session: Session) -> Queue:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        order = st.segmented_control(
-            "Order",
-            ORDERS,
-            default="instructive",
-            required=True,
-            format_func=ORDERS.__getitem__,
-            key="queue-order",
-            label_visibility="collapsed",
-            persist_state="session",
-        )
+        control = partial(st.segmented_control, "Order", ORDERS, format_func=ORDERS.__getitem__, key="queue-order")
+        order = control(default="instructive", required=True, **KEPT) or "instructive"
         with _releasing_the_keys("queue-branch"):
             branch = category_box("In any category", session.labelling.tree, "queue-branch")
     return Queue(order, branch or ROOT)

@@ -34,6 +34,7 @@ from ..patents import clicked_row
 from ..progress import progress_bar
 from ..text import plain
 from ..undo import undo_button
+from ..widgets import KEPT
 from .families import choose_embedding, list_families
 
 T = TypeVar("T")
@@ -126,15 +127,9 @@ def _choose_scope(data: MapData) -> Scope:
     # Set on every run, or the box would keep the count that it showed before the filters changed.
     wanted = st.query_params.pop("split", None) or st.session_state.get("cluster-scope")
     st.session_state["cluster-scope"] = wanted if wanted in choices else ROOT
-    chosen = st.selectbox(
-        "Families to cluster",
-        list(choices),
-        format_func=lambda key: f"{names.get(key) or landscape.tree.distinct_name(key)} · {len(choices[key].rows):,}",
-        key="cluster-scope",
-        persist_state="session",
-        label_visibility="collapsed",
-        width=300,
-    )
+    name = landscape.tree.distinct_name
+    titles = {key: f"{names.get(key) or name(key)} · {len(scope.rows):,}" for key, scope in choices.items()}
+    chosen = st.selectbox("Families to cluster", titles, 0, titles.__getitem__, "cluster-scope", width=300, **KEPT)
     return choices[chosen]
 
 

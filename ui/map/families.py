@@ -1,6 +1,7 @@
 """The families on the map, and finding some of them: by search, with a lasso, or by their likeness to a text."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from ..patents import QUERY_HELP, category_name, clicked_row, patent_dialog, pat
 from ..progress import progress_bar
 from ..text import plain
 from ..undo import undo_button
+from ..widgets import KEPT, download_button
 
 _COLUMNS: Mapping[str, Any] = {
     "title": st.column_config.TextColumn("Title", width=290),
@@ -54,9 +56,8 @@ def map_view(data: MapData, options: DeltaGenerator) -> None:
             found = landscape.families.index.intersection(_search(data, query))
     with chart:
         figure = map_figure(data, None if found is None else found.tolist(), CHART_HEIGHT + 20)
-        selection = selectable_chart(
-            figure, "The families, with similar ones close together", f"map-{landscape.filters}-{query}"
-        )
+        alt = "The families, with similar ones close together"
+        selection = selectable_chart(figure, alt, f"map-{landscape.filters}-{query}")
         sample = f" {MOST_DRAWN:,} are drawn; search and lasso cover all." if len(families) > MOST_DRAWN else ""
         st.caption(f"Each dot is a family. Similar ones lie close; the axes mean nothing.{sample}")
 
@@ -110,15 +111,9 @@ def list_families(data: MapData, rows: list[int], key: str, height: int, similar
 
 def choose_embedding() -> Embedding:
     """How to compare patents. The choice holds across the views."""
-    return st.selectbox(
-        "Compare patents by",
-        list(EMBEDDINGS),
-        format_func=lambda name: f"By {EMBEDDINGS[name][0].lower()}{EMBEDDINGS[name][1:]}",
-        key="embedding",
-        persist_state="session",
-        label_visibility="collapsed",
-        width=245,
-    )
+    names = {embedding: f"By {name[0].lower()}{name[1:]}" for embedding, name in EMBEDDINGS.items()}
+    chosen: Embedding = st.selectbox("Compare patents by", names, 0, names.__getitem__, "embedding", width=245, **KEPT)
+    return chosen
 
 
 def _search(data: MapData, query: str) -> list[int]:
@@ -145,9 +140,8 @@ def _label_form(data: MapData, chosen: pd.DataFrame) -> None:
         with st.popover("Label these", icon=":material/label:"), st.form("map-label", border=False):
             node = category_box("Category", project.tree(), "map-category")
             st.caption("Families that a person has placed, or that are in an audit, stay as they are.")
-            wanted = st.form_submit_button(
-                f"Label {counted(len(families), 'family', 'families')}", disabled=not families
-            )
+            count = counted(len(families), "family", "families")
+            wanted = st.form_submit_button(f"Label {count}", disabled=not families)
             if wanted and node and save(project, [Decision(family, node, "search") for family in families]):
                 st.session_state.setdefault("map-changes", []).append(project.last_change())
                 st.rerun()
@@ -156,22 +150,11 @@ def _label_form(data: MapData, chosen: pd.DataFrame) -> None:
 
 def _ask(data: MapData, embedding: Embedding) -> Matches | None:
     with st.form("similar", border=False), st.container(gap="xsmall"):
-        text = st.text_area(
-            "Text to compare with",
-            height=68,
-            key="similar-text",
-            placeholder="Describe an idea, paste an abstract, or give a patent's number",
-            label_visibility="collapsed",
-            persist_state="session",
-        )
+        hint = "Describe an idea, paste an abstract, or give a patent's number"
+        text = st.text_area("Text to compare with", height=68, key="similar-text", placeholder=hint, **KEPT)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            query = st.text_input(
-                "Favour those about",
-                key="similar-query",
-                placeholder="Favour those about… (optional)",
-                label_visibility="collapsed",
-                persist_state="session",
-            )
+            hint = "Favour those about… (optional)"
+            query = st.text_input("Favour those about", key="similar-query", placeholder=hint, **KEPT)
             asked = st.form_submit_button("Find similar", type="primary", icon=":material/search:")
     if not (asked or text):
         st.caption(f"Lists the families that are most like your text. You may add a topic to favour. {QUERY_HELP}")
@@ -196,12 +179,5 @@ def _list_matches(data: MapData, matches: Matches) -> None:
         in_order = matches.similarity == sorted(matches.similarity, reverse=True)
         order = "The best match is first" if in_order else "Your topic ranks them too"
         st.caption(f"{order}. Click one to read it.", width="stretch")
-        st.download_button(
-            "This list",
-            lambda: table_csv(data.table(matches.rows, matches.similarity), for_excel=True),
-            "similar-patents.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-            type="tertiary",
-        )
+        csv = partial(table_csv, data.table(matches.rows, matches.similarity), for_excel=True)
+        download_button("This list", csv, "similar-patents.csv", "text/csv", type="tertiary")

@@ -10,8 +10,8 @@ from core.services import tag
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import guarded, showing_errors
 from ..navigation import link_to
+from ..widgets import guarded, showing_errors
 from .results import ChosenTagger
 from .training import lane_for
 

@@ -14,9 +14,9 @@ from core.services import tag, tag_text
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import showing_errors
 from ..charts import show_chart
 from ..text import plain
+from ..widgets import showing_errors
 from .training import title_list_upload
 
 _ANSWER = "tagger-answer"

@@ -11,8 +11,8 @@ from core.services import importing, tag
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import showing_errors
 from ..train.device import device
+from ..widgets import showing_errors
 
 _SOURCES = ("This project", "Exports or USPTO weekly files")
 _LEVEL_HELP = (

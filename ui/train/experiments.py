@@ -4,13 +4,14 @@ A cluster's address is kept in the browser tab, since a project's file could oth
 """
 
 import os
+from functools import partial
 
 import streamlit as st
 
 from core.charts.colourings import Measure, f1_colouring
 from core.charts.hierarchy import hierarchy_chart
 from core.charts.quality import learning_chart
-from core.domain.errors import GroveError, InputError
+from core.domain.errors import InputError
 from core.domain.progress import duration_in_words
 from core.domain.runs import Recipe, Setup
 from core.domain.wording import counted
@@ -23,6 +24,7 @@ from ..charts import show_chart
 from ..navigation import link_to
 from ..progress import job_panel
 from ..text import plain
+from ..widgets import showing_errors
 from .device import device
 from .start import training_jobs
 
@@ -143,14 +145,8 @@ def _results(done: experiment.Experiment) -> None:
 def _cluster_controls(project: Project, shared: bool) -> None:
     recipe = chosen_recipe(project)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input(
-            "Dask scheduler",
-            _preset_scheduler(),
-            key=_ADDRESS,
-            placeholder="tcp://gpu-server:8786",
-            disabled=shared,
-            persist_state="session",
-        )
+        address_box = partial(st.text_input, "Dask scheduler", placeholder="tcp://gpu-server:8786", key=_ADDRESS)
+        address_box(_preset_scheduler(), disabled=shared, persist_state="session")
         check = st.button("Check it")
         read = st.button("Read the patents there", help=_READ_HELP, disabled=not experiment.encoders_of([recipe]))
     st.caption(
@@ -163,11 +159,8 @@ def _cluster_controls(project: Project, shared: bool) -> None:
     elif read:
         experiment.submit_encoding(project, recipe, address)
     elif check:
-        try:
-            with st.spinner("Asking the scheduler"):
-                st.success(f"The cluster is ready, with {counted(experiment.count_workers(address), 'worker')}.")
-        except GroveError as error:
-            st.error(plain(error), icon=":material/error:")
+        with showing_errors(), st.spinner("Asking the scheduler"):
+            st.success(f"The cluster is ready, with {counted(experiment.count_workers(address), 'worker')}.")
 
 
 def _preset_scheduler() -> str:

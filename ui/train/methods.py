@@ -3,20 +3,20 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
 from msgspec import inspect
 
-from core.domain.errors import InputError
 from core.domain.progress import duration_in_words
 from core.domain.runs import Preset, Recipe, Setup
 from core.services import methods
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import guarded
 from ..text import plain
+from ..widgets import guarded, showing_errors
 
 MODES = {"flat": "All categories at once", "tree": "Level by level"}
 _MODE_HELP = "Flat mode trains one model over the leaves. Tree mode trains one for each parent."
@@ -34,16 +34,8 @@ def mode_and_preset(project: Project, recipe: Recipe) -> None:
         value = getattr(recipe, name)
         key = f"{name}-{value}"
         choose = guarded(lambda: methods.adjust_recipe(project, **{name: st.session_state[key]}))
-        st.segmented_control(
-            label,
-            options,
-            default=value,
-            required=True,
-            format_func=options.__getitem__,
-            key=key,
-            help=help_text,
-            on_change=choose,
-        )
+        segments = partial(st.segmented_control, label, options, required=True, format_func=options.__getitem__)
+        segments(default=value, key=key, help=help_text, on_change=choose)
 
     with st.container(horizontal=True, gap="medium"):
         control("Effort", "preset", {preset: preset.capitalize() for preset in get_args(Preset)}, _PRESET_HELP)
@@ -67,11 +59,8 @@ def settings_form(project: Project, recipe: Recipe, device: methods.Device | Non
             save = st.form_submit_button("Save settings", type="primary")
             reset = st.form_submit_button("Back to the preset", disabled=not recipe.changes)
     if save or reset:
-        try:
+        with showing_errors():
             methods.save_settings(project, replace(recipe, seed=seed), {} if reset else values)
-        except InputError as error:
-            st.error(plain(error))
-        else:
             st.rerun()
 
 
@@ -89,16 +78,12 @@ def method_cards(project: Project, setup: Setup, chosen: Recipe, device: methods
             own = [needs[need] for need in method.needs]
             st.caption("  \n".join(f"{':green[✓]' if n.met else ':orange[✗]'} {n.need}: {n.found}" for n in own))
             st.space("stretch")
-            st.button(
-                "Chosen" if is_chosen else "Choose",
-                key=f"choose-{method.name}",
-                type="primary" if is_chosen else "secondary",
-                icon=":material/check:" if is_chosen else None,
-                on_click=guarded(methods.adjust_recipe),
-                args=[project],
-                kwargs={"method": method.name},
-                width="stretch",
-            )
+            choose = guarded(partial(methods.adjust_recipe, project, method=method.name))
+            button = partial(st.button, key=f"choose-{method.name}", on_click=choose, width="stretch")
+            if is_chosen:
+                button("Chosen", type="primary", icon=":material/check:")
+            else:
+                button("Choose")
 
 
 def _field(recipe: Recipe, name: str, described: inspect.Metadata, value: Any, device: methods.Device | None) -> Any:
@@ -110,8 +95,7 @@ def _field(recipe: Recipe, name: str, described: inspect.Metadata, value: Any, d
     if name == "encoder":
         options = list(dict.fromkeys([value, *methods.encoder_choices(recipe, device)]))
         common |= {"format_func": methods.encoder_in_words, "placeholder": "Each member's own"}
-        chosen = st.selectbox(options=options, accept_new_options=True, **common)
-        return _model_name(chosen or "")
+        return _model_name(st.selectbox(options=options, accept_new_options=True, **common) or "")
     if isinstance(kind, inspect.BoolType):
         return st.toggle(value=value, **common)
     if isinstance(kind, inspect.LiteralType):

@@ -12,17 +12,17 @@ from core.domain.progress import duration_in_words
 from core.domain.runs import NodeOutcome, Run, RunEntry
 from core.domain.tree import OFF_TOPIC, Tree
 from core.domain.wording import counted
-from core.services import train
+from core.services import explore, publish, train
 from core.services.methods import METHODS
 from core.services.projects import Project
 
 from .. import state
-from ..callbacks import guarded
 from ..charts import show_chart
 from ..navigation import link_to
 from ..progress import progress_bar, train_and_wait
 from ..publishing import offer_to_publish_again, waiting_note
 from ..text import plain
+from ..widgets import guarded
 from .device import device
 from .start import recipe_in_words
 
@@ -67,14 +67,13 @@ def run_results(project: Project, entries: list[RunEntry]) -> None:
 
 
 def _publishing(project: Project, run_id: int) -> None:
-    if train.published_run(project) == run_id:
-        st.button(
-            "Unpublish", on_click=guarded(train.publish_run), args=[project, None], help="Show the newest run again."
-        )
+    hint = "Everyone then sees this run with today's labels, audit and owners, whatever changes afterwards."
+    button = partial(st.button, on_click=guarded(publish.publish_run))
+    if publish.published_run(project) == run_id:
+        button("Unpublish", args=[project, None], help="Show the newest run again.")
     else:
-        help_text = "Everyone then sees this run with today's labels, audit and owners, whatever changes afterwards."
-        st.button("Publish", on_click=guarded(train.publish_run), args=[project, run_id], help=help_text)
-    if train.shown_run(project) == run_id:
+        button("Publish", args=[project, run_id], help=hint)
+    if explore.shown_run(project) == run_id:
         link_to("landscape", "See the landscape")
 
 
@@ -185,9 +184,8 @@ def _macro_f1(choice: train.ChoiceScore, support: int = train.MIN_SUPPORT) -> st
 
 
 def _with_interval(estimate: train.Estimate, support: int = train.MIN_SUPPORT) -> str:
-    return (
-        f"{estimate.value:.2f} ({estimate.low:.2f}–{estimate.high:.2f})" if support >= train.MIN_SUPPORT else "too few"
-    )
+    text = f"{estimate.value:.2f} ({estimate.low:.2f}–{estimate.high:.2f})"
+    return text if support >= train.MIN_SUPPORT else "too few"
 
 
 def _two_places(value: float | None) -> str:

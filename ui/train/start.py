@@ -15,7 +15,7 @@ from core.services.projects import Project
 from .. import state
 from ..charts import show_chart
 from ..encoder_fallback import run_or_offer
-from ..navigation import link_to, stop_for
+from ..navigation import link_to, require_patents_and_tree
 from ..progress import job_panel, train_and_wait, trainings_left
 from ..text import plain
 from .device import device
@@ -24,10 +24,7 @@ from .methods import MODES
 
 def require_setup(project: Project) -> Setup:
     """What a run would be given now. Without patents or a tree, the page ends with a link to that step."""
-    if not state.patents(project):
-        stop_for("There are no patents to sort yet.", "data", "Import patents")
-    if not project.tree().nodes:
-        stop_for("There is no tree to sort them into yet.", "tree", "Add the tree")
+    require_patents_and_tree(project, "There are no patents to sort yet.", "There is no tree to sort them into yet.")
     return train.present_setup(project, state.prepared_corpus(project))
 
 
@@ -40,15 +37,13 @@ def start_card(project: Project, setup: Setup, found: methods.Device | None) -> 
     """What will be trained, and the button."""
     recipe = methods.chosen_recipe(project)
     corpus = state.prepared_corpus(project).corpus
-    needs = methods.requirements(corpus, setup, recipe)
+    needs, tagger = methods.requirements(corpus, setup, recipe), methods.tagger_behind(recipe.changes.get("encoder"))
     with st.card(recipe_in_words(recipe), icon=":material/play_circle:"):
         facts = [
             f"{counted(len(setup.families), 'family', 'families')} into {len(setup.tree.leaves())} categories",
             counted(len(setup.labelled("example")), "example"),
             counted(len(setup.labelled("reference")), "reference"),
-            "starts from a code tagger's language model"
-            if methods.tagger_behind(recipe.changes.get("encoder"))
-            else "",
+            "starts from a code tagger's language model" if tagger else "",
             f"about {duration_in_words(methods.seconds_for(recipe, setup, found))} the first time" if found else "",
         ]
         st.caption(" · ".join(filter(None, facts)))
@@ -65,8 +60,7 @@ def start_card(project: Project, setup: Setup, found: methods.Device | None) -> 
         if train.needs_worker(recipe) and clicked:
             train.submit_training(project, recipe, device().kind)
             st.rerun()
-        else:
-            train_now(project, recipe, clicked)
+        train_now(project, recipe, clicked)
 
 
 def train_now(project: Project, recipe: Recipe, clicked: bool, key: str = "train") -> int | None:

@@ -12,9 +12,9 @@ from core.services import importing
 from core.services import tree as trees
 from core.services.projects import Project
 
-from ..callbacks import guarded
 from ..dialogs import close_dialog, open_dialog
 from ..text import plain
+from ..widgets import guarded
 from .overview import outline_table
 
 EXAMPLE = """Energy storage

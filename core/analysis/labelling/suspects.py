@@ -6,13 +6,13 @@ from ...domain.labels import Label, shuffle_key
 from ...domain.predictions import Predictions
 from ...domain.progress import Progress, Step, silent
 from ...domain.tree import ROOT
+from ...evaluation.splits import FOLDS, folds_of
 from ...methods.instant.method import InstantSettings
 from ...storage.history import Document
 from ...storage.project import Project
 from .state import LabellingState
 from .working_model import WorkingModel
 
-FOLDS = 5
 # An example is flagged when another category is at least this likely, and its own at most that.
 LEAST_FOR_ANOTHER = 0.5
 MOST_FOR_ITS_OWN = 0.05
@@ -36,13 +36,9 @@ def find_suspects(labelling: LabellingState, settings: InstantSettings, progress
     """Hide a fifth of each category's examples at a time, and flag those that the rest contradict; the worst first."""
     setup, examples = labelling.setup, labelling.setup.labelled("example")
     rows = sorted(examples, key=lambda row: (examples[row].node, shuffle_key(labelling.patent(row).id, 0)))
-    # Twins are hidden together, or each would confirm the other's label.
-    group_of = {patent_id: group for group in setup.groups for patent_id in group}
-    groups = list(dict.fromkeys(group_of[examples[row].patent_id] for row in rows))
     suspects = []
-    for fold in range(min(FOLDS, len(groups))):
+    for fold, hidden_ids in enumerate(folds_of([examples[row] for row in rows], setup.groups)):
         progress(Step("Comparing the examples with each other", fold, FOLDS))
-        hidden_ids = set().union(*groups[fold::FOLDS])
         rest = tuple(examples[row] for row in rows if examples[row].patent_id not in hidden_ids)
         predictions = WorkingModel.fit(labelling.prepared, replace(setup, labels=rest), settings).predictions
         hidden = (row for row in rows if examples[row].patent_id in hidden_ids)
@@ -53,13 +49,8 @@ def find_suspects(labelling: LabellingState, settings: InstantSettings, progress
 def unresolved(project: Project, labelling: LabellingState, suspects: list[Suspect]) -> list[Suspect]:
     """The suspects whose label has been neither changed nor upheld since."""
     upheld = set(project.read(UPHELD))
-    return [
-        suspect
-        for suspect in suspects
-        if labelling.labels.get(suspect.row) == suspect.label
-        and suspect.row not in labelling.audited
-        and (suspect.label.patent_id, suspect.label.node) not in upheld
-    ]
+    unchanged = (s for s in suspects if labelling.labels.get(s.row) == s.label and s.row not in labelling.audited)
+    return [suspect for suspect in unchanged if (suspect.label.patent_id, suspect.label.node) not in upheld]
 
 
 def uphold(project: Project, label: Label) -> None:

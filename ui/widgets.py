@@ -1,9 +1,9 @@
-"""Showing a `GroveError` where the page goes on after it: in a widget callback, a form or a dialog."""
+"""What widgets on every page share: settings, a download button, and showing an error without ending the page."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import streamlit as st
 
@@ -12,6 +12,14 @@ from core.domain.errors import GroveError
 from .text import plain
 
 P = ParamSpec("P")
+
+# Settings for a widget that shows no label, and keeps its value while the user is on another page or tab.
+KEPT: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
+
+
+def download_button(label: str, make: Callable[[], Any], file_name: str, mime: str, **options: Any) -> None:
+    """Offer a file that is made only at the click. The page does not rerun."""
+    st.download_button(label, make, file_name, mime, on_click="ignore", icon=":material/download:", **options)
 
 
 @contextmanager
