@@ -70,9 +70,10 @@ def corpus_of(project: Project, landscape: Landscape) -> PreparedCorpus:
     return projects.corpus_of_landscape(landscape, _prepared(project.folder, projects.corpus_key(project)))
 
 
+@st.cache_resource(max_entries=6, show_spinner=False)
 def run(project: Project, run_id: int) -> Run:
     """A stored run."""
-    return _run(project.folder, run_id)
+    return projects.load_run(project, run_id)
 
 
 def landscape(project: Project, run_id: int) -> Landscape:
@@ -93,11 +94,6 @@ def _patents(folder: Path, revision: str) -> dict[str, Patent]:
 @st.cache_resource(max_entries=2, show_spinner="Grouping families")
 def _prepared(folder: Path, key: str) -> PreparedCorpus:
     return PreparedCorpus.of_project(Project(folder))
-
-
-@st.cache_resource(max_entries=6, show_spinner=False)
-def _run(folder: Path, run_id: int) -> Run:
-    return projects.load_run(Project(folder), run_id)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

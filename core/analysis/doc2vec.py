@@ -47,9 +47,8 @@ class ParagraphVectors:
         rates = np.linspace(*self._rates, passes + 1)
         for done in range(passes):
             progress(Step(STAGE, done, passes))
-            model.train(
-                documents, total_examples=len(texts), epochs=1, start_alpha=rates[done], end_alpha=rates[done + 1]
-            )
+            first, last = rates[done : done + 2]
+            model.train(documents, total_examples=len(texts), epochs=1, start_alpha=first, end_alpha=last)
 
         read = np.array([any(word in model.wv for word in words) for words in texts])
         self._centre = model.dv.vectors[read].mean(axis=0)

@@ -1,4 +1,7 @@
-"""Every family as a unit vector: those most like a patent or a text, and a map on which similar ones lie close."""
+"""Every family as a unit vector: those most like a patent or a text, and a map on which similar ones lie close.
+
+A project uses one encoder for these, for labelling and for clusters.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,11 +16,15 @@ from ..domain.arrays import Flags, Rows, Vectors
 from ..domain.errors import InputError
 from ..domain.numbers import patent_numbered
 from ..domain.progress import Progress, Step, silent
+from ..domain.runs import Recipe, Run
 from ..features.corpus import Corpus, PreparedCorpus, SharedKey
-from ..features.embedding import NO_ENCODER
+from ..features.embedding import DEFAULT_ENCODER, NO_ENCODER, needs_torch
 from ..features.space import MEANING, FeatureSpace
 from ..features.term_views import WORDS, unit
 from ..features.terms import Counts, stems_of
+from ..methods.instant.method import INSTANT
+from ..storage.project import Project
+from ..storage.runs import chosen_recipe, list_runs
 from . import doc2vec
 
 Embedding = Literal["combined", "transformer", "tfidf", "doc2vec"]
@@ -200,6 +207,26 @@ def inside(points: Vectors, xs: Sequence[float], ys: Sequence[float]) -> Flags:
         if y1 != y2:
             within ^= ((y1 > y) != (y2 > y)) & (x < x1 + (y - y1) * (x2 - x1) / (y2 - y1))
     return within
+
+
+def encoder_of(recipe: Recipe) -> str | None:
+    """The encoder whose features a training with this recipe stores. Only Instant stores any."""
+    return INSTANT.settings(recipe.preset, recipe.changes).encoder if recipe.method == INSTANT.name else None
+
+
+def project_encoder(project: Project, ready_in: Run | None = None) -> str:
+    """The newest run's encoder, else the chosen recipe's, else the default; never one that loads torch.
+
+    A caller that must not start encoding passes the run on show. Unless that run has read the present patents with the
+    project's encoder, the answer is then `NO_ENCODER`.
+    """
+    recipes = [*(entry.summary.recipe for entry in list_runs(project)[:1]), chosen_recipe(project)]
+    named = filter(None, map(encoder_of, recipes))
+    encoder = next((name for name in named if name == NO_ENCODER or not needs_torch(name)), DEFAULT_ENCODER)
+    if ready_in is None:
+        return encoder
+    has_read = encoder_of(ready_in.summary.recipe), ready_in.setup.patents_revision
+    return encoder if has_read == (encoder, project.patents_revision) else NO_ENCODER
 
 
 def _placed(index: Index, text: str, what: str, cautions: list[str]) -> Vectors:

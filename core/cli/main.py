@@ -42,7 +42,7 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         """Import one command."""
-        return _command(cmd_name) if cmd_name in _COMMANDS else None
+        return pkgutil.resolve_name(f"{__package__}.{_COMMANDS[cmd_name]}") if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run the command."""
@@ -50,11 +50,6 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except (GroveError, OSError) as error:
             raise BadInput(str(error)) from error
-
-
-def _command(name: str) -> click.Command:
-    command: click.Command = pkgutil.resolve_name(f"{__package__}.{_COMMANDS[name]}")
-    return command
 
 
 @click.group(cls=Commands, invoke_without_command=True)
@@ -65,4 +60,4 @@ def main(context: click.Context) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot take every name
     if context.invoked_subcommand is None:
-        context.invoke(_command("dashboard"))
+        context.invoke(pkgutil.resolve_name(f"{__package__}.dashboard:dashboard"))

@@ -11,18 +11,15 @@ from ..services import similar as service
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, print_some, refuse_overwriting
 from .options import read_options
 
+_EMBEDDING = click.Choice(list(service.EMBEDDINGS), case_sensitive=False)
+
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=EXISTING_FILE)
 @click.option("--text", required=True, help="A few words, an abstract, or the number of a patent in the files.")
 @click.option("--top", type=click.IntRange(min=1), default=10, show_default=True, help="How many families to list.")
 @click.option("--query", default="", help="Among the nearest, put first those that are about this.")
-@click.option(
-    "--embedding",
-    type=click.Choice(list(service.EMBEDDINGS), case_sensitive=False),
-    default="combined",
-    show_default=True,
-)
+@click.option("--embedding", type=_EMBEDDING, default="combined", show_default=True)
 @click.option("--encoder", default=service.DEFAULT_ENCODER, help="A Hugging Face name, a folder, or “none”.")
 @read_options
 @click.option("--out", type=OutputTable(), help="A CSV file to write, in place of printing the list.")

@@ -18,18 +18,9 @@ from ..domain.progress import Progress
 from ..domain.runs import Recipe, Setup
 from ..domain.tree import Tree
 from ..domain.wording import listed
+from ..evaluation import experiments
 from ..evaluation.benchmarks import Benchmark, read_benchmarks
-from ..evaluation.experiments import (
-    Design,
-    PerClass,
-    Trial,
-    problems_of,
-    run_experiment,
-    side_by_side,
-    size_in_words,
-    summary_table,
-    trial_table,
-)
+from ..evaluation.experiments import Design, PerClass, Trial, problems_of, side_by_side, size_in_words, summary_table
 from ..evaluation.splits import Split
 from ..features.corpus import PreparedCorpus
 from ..features.devices import Device
@@ -150,7 +141,7 @@ def load_experiment(project: Project, number: int) -> Experiment:
 
 def trials_csv(trials: Sequence[Trial]) -> bytes:
     """Every trial's figures, for a spreadsheet."""
-    return table_csv(trial_table(trials), for_excel=True)
+    return table_csv(experiments.trial_table(trials), for_excel=True)
 
 
 def run_benchmarks(
@@ -172,7 +163,8 @@ def run_benchmarks(
 
 def save_trials(file: Path, results: Sequence[tuple[str, list[Trial]]]) -> None:
     """Write the trials of several benchmarks, each with its benchmark's name, as one CSV file."""
-    write_whole(file, table_csv(pd.concat(trial_table(trials).assign(benchmark=name) for name, trials in results)))
+    table = pd.concat(experiments.trial_table(trials).assign(benchmark=name) for name, trials in results)
+    write_whole(file, table_csv(table))
 
 
 def take_encoding_jobs(project: Project) -> list[Job]:
@@ -185,5 +177,5 @@ def take_encoding_jobs(project: Project) -> list[Job]:
 
 
 def _run(case: Benchmark, design: Design, models: Path | None, scheduler: str, progress: Progress) -> list[Trial]:
-    run = partial(run_experiment_on, scheduler) if scheduler else run_experiment
+    run = partial(run_experiment_on, scheduler) if scheduler else experiments.run_experiment
     return run(case, design, ModelStore(models), progress)

@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from ..analysis.labelling.queue import Order, Question, Queue
-from ..analysis.labelling.search import nearest_examples, proposals, search_similar, search_words
+from ..analysis.labelling.queue import Order, Question, Queue, nearest_examples, proposals, search_similar, search_words
 from ..analysis.labelling.state import LabellingState
 from ..analysis.labelling.suspects import Suspect, find_suspects, unresolved, uphold
 from ..analysis.labelling.working_model import Learner, WorkingModel

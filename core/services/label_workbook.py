@@ -126,12 +126,8 @@ class _SentCategories:
     """Finds the node that a cell names: by the workbook's own list of categories, or else by the present tree."""
 
     def __init__(self, tree: Tree, tables: Iterable[Table]) -> None:
-        listed = {
-            unguard(table.cell(row, "category")): key
-            for table in tables
-            for row in table.rows
-            if (key := _hidden_or_none(table, row, NODE_KEY))
-        }
+        keys = ((table, row, _hidden(table, row, NODE_KEY)) for table in tables for row in table.rows)
+        listed = {unguard(table.cell(row, "category")): key for table, row, key in keys if key}
         self._tree, self._sent_tree = tree, Tree.from_paths(map(split_path, listed))
         self._sent = {fold(path): node for path, key in listed.items() if (node := tree.place_of(key))}
         in_words = partial(place_in_words, tree)
@@ -218,10 +214,8 @@ def take_back(project: Project, labelling: LabellingState, source: Source) -> Re
 
 def unsettled(labelling: LabellingState, disagreements: Iterable[Disagreement]) -> list[Disagreement]:
     """The disagreements whose label here is still the one that was kept."""
-    rows = ((labelling.row_of(disagreement.patent), disagreement) for disagreement in disagreements)
-    return [
-        disagreement for row, disagreement in rows if row is not None and labelling.labels.get(row) == disagreement.kept
-    ]
+    rows = ((labelling.row_of(each.patent), each) for each in disagreements)
+    return [each for row, each in rows if row is not None and labelling.labels.get(row) == each.kept]
 
 
 def take_theirs(project: Project, disagreements: Sequence[Disagreement]) -> None:
@@ -240,11 +234,8 @@ class _Reader:
 
     def edit(self, table: Table, row: Row) -> Decision | Disagreement | None:
         cells = table.cell(row, "category"), table.cell(row, "second_category")
-        edits = {
-            position: cell
-            for position, (cell, heading) in enumerate(zip(cells, (SENT, SENT_SECOND), strict=True))
-            if fold(cell) != fold(_hidden(table, row, heading))
-        }
+        as_sent = _hidden(table, row, SENT), _hidden(table, row, SENT_SECOND)
+        edits = {position: cell for position, cell in enumerate(cells) if fold(cell) != fold(as_sent[position])}
         if not edits:
             return None
         family = self._family(table, row)
@@ -292,10 +283,8 @@ class _Reader:
         present = _place(self._labelling.labels.get(family))
         if (left := whole_number(_hidden(table, row, SENT_AFTER))) is None:
             return present != sent
-        given = self._given_after(left)
-        since = {
-            _place(label) for member in self._labelling.prepared.families[family] for label in given.get(member, ())
-        }
+        given, members = self._given_after(left), self._labelling.prepared.families[family]
+        since = {_place(label) for member in members for label in given.get(member, ())}
         if sent is None:
             return bool(since)
         # An answer that was taken once and then corrected back looks as if nothing had happened.

@@ -80,10 +80,8 @@ def unfound_keywords(corpus: Corpus, setup: Setup, recipe: Recipe) -> list[str]:
     """The keywords that no patent contains, of the categories that a recipe would learn from keywords alone."""
     if not any("keywords" in need for need in METHODS[recipe.method].needs):
         return []
-    taught = (
-        {label.node for label in setup.labelled("example").values()} if METHODS[recipe.method].reads_examples else set()
-    )
-    tree = setup.tree
+    tree, examples = setup.tree, setup.labelled("example") if METHODS[recipe.method].reads_examples else {}
+    taught = {label.node for label in examples.values()}
     untaught = [node for node in tree.nodes if not taught.issuperset(tree.leaves(node.id))]
     hits = keyword_hits(corpus, (word for node in untaught for word in node.keywords))
     return [word for word, count in hits.items() if not count]

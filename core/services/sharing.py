@@ -136,9 +136,8 @@ def check_set_up(file: Path) -> str:
     if file.suffix != ".toml":
         raise InputError(f"Streamlit reads the sign-in file only if its name ends in .toml. Rename {file.name}.")
     if not importlib.util.find_spec("authlib"):
-        raise GroveError(
-            'A sign-in needs the extra “sign-in”. In a clone of Patent Grove, run: pip install ".[sign-in]"'
-        )
+        remedy = 'In a clone of Patent Grove, run: pip install ".[sign-in]"'
+        raise GroveError(f"A sign-in needs the extra “sign-in”. {remedy}")
     if git := shutil.which("git"):
         real = file.resolve()
         # Git answers 0 for an ignored file, 1 for any other in a repository, and 128 outside one.
@@ -167,9 +166,8 @@ def _is_private(url: str) -> bool:
         parts = urlsplit(url)
     except ValueError:
         return False
-    return bool(parts.hostname) and (
-        parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
-    )
+    host = parts.hostname
+    return bool(host) and (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(host)))
 
 
 def _comparable(address: str) -> bytes:

@@ -6,23 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..analysis.encoder import project_encoder
-from ..analysis.labelling.search import rows_matching
+from ..analysis import similarity
+from ..analysis.labelling.queue import rows_matching
 from ..analysis.landscape import Landscape
-from ..analysis.similarity import (
-    EMBEDDINGS,
-    WITH_LANGUAGE_MODEL,
-    Embedding,
-    Index,
-    Matches,
-    check_text,
-    families_table,
-    inside,
-    lay_out,
-    more_like,
-    subject_named,
-    why_unavailable,
-)
+from ..analysis.similarity import EMBEDDINGS, Embedding, Index, Matches, check_text, project_encoder, why_unavailable
 from ..analysis.view import LandscapeView
 from ..domain.arrays import Rows, Vectors
 from ..domain.errors import InputError
@@ -89,28 +76,27 @@ class MapData:
 
     def points(self, progress: Progress = silent) -> Vectors:
         """Where each family lies on the map."""
-        return self.prepared.corpus.shared(
-            _POINTS.of(self.space.name), lambda: lay_out(self.space.fitted.own, progress)
-        )
+        key = _POINTS.of(self.space.name)
+        return self.prepared.corpus.shared(key, lambda: similarity.lay_out(self.space.fitted.own, progress))
 
     def index(self, embedding: Embedding, progress: Progress = silent) -> Index:
         """The families as vectors in an embedding."""
         return Index.of(self.prepared.corpus, self.space, embedding, progress)
 
-    def table(self, rows: Sequence[int], similarity: Sequence[float] | None = None) -> pd.DataFrame:
+    def table(self, rows: Sequence[int], cosines: Sequence[float] | None = None) -> pd.DataFrame:
         """Some families' numbers, titles, owners and years."""
-        return families_table(self.prepared.corpus, rows, similarity)
+        return similarity.families_table(self.prepared.corpus, rows, cosines)
 
     def like_family(self, row: int, query: str, most: int) -> Matches:
         """The families that are most like one of them."""
-        return more_like(self.index("combined"), row, query, most)
+        return similarity.more_like(self.index("combined"), row, query, most)
 
     def like_text(
         self, text: str, query: str, embedding: Embedding, present: PreparedCorpus, progress: Progress
     ) -> Matches:
         """The families in view that are most like a text, or like the patent of `present` with that number."""
-        subject = subject_named(self.prepared, text, present)
-        return more_like(self.index(embedding, progress), subject, query, LISTED, self.rows)
+        subject = similarity.subject_named(self.prepared, text, present)
+        return similarity.more_like(self.index(embedding, progress), subject, query, LISTED, self.rows)
 
     def search(self, query: str, patent_ids: Collection[str]) -> tuple[list[int], bool]:
         """The families with some words or numbers, and whether a number is of a patent that came after the run."""
@@ -122,7 +108,7 @@ class MapData:
     def within(self, families: pd.DataFrame, outlines: Sequence[Mapping[str, Sequence[float]]]) -> pd.DataFrame:
         """The families that lie inside any of some outlines on the map."""
         points = self.points()[families.index]
-        return families[np.any([inside(points, outline["x"], outline["y"]) for outline in outlines], axis=0)]
+        return families[np.any([similarity.inside(points, line["x"], line["y"]) for line in outlines], axis=0)]
 
     def unplaced(self, rows: Iterable[int]) -> list[tuple[str, ...]]:
         """Those of some families that are neither labelled nor in an audit now, whatever a published run shows."""
@@ -138,7 +124,7 @@ def in_patents(
     if not patents:
         raise InputError("The files hold no patent to search.")
     prepared = PreparedCorpus.of(patents)
-    corpus, subject = prepared.corpus, subject_named(prepared, text)
-    space = FeatureSpace.of(corpus, encoder if embedding in WITH_LANGUAGE_MODEL else NO_ENCODER, progress)
-    matches = more_like(Index.of(corpus, space, embedding, progress), subject, query, most)
-    return families_table(corpus, matches.rows, matches.similarity), matches.cautions
+    corpus, subject = prepared.corpus, similarity.subject_named(prepared, text)
+    space = FeatureSpace.of(corpus, encoder if embedding in similarity.WITH_LANGUAGE_MODEL else NO_ENCODER, progress)
+    matches = similarity.more_like(Index.of(corpus, space, embedding, progress), subject, query, most)
+    return similarity.families_table(corpus, matches.rows, matches.similarity), matches.cautions

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ..analysis.labelling.search import like_its_words
+from ..analysis.labelling.queue import like_its_words
 from ..analysis.labelling.working_model import WorkingModel
 from ..domain.errors import InputError
 from ..domain.labels import Label

@@ -50,10 +50,8 @@ _MODEL_FILE = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 
-_DOCUMENT_TYPES: dict[str, object] = {
-    document.kind: document.type
-    for document in (TREE, AUDITS, RECIPE, FAMILY_RULE, OWNER_MERGES, WAITING_LABELS, TO_REFINE, CANDIDATES)
-}
+_DOCUMENTS = TREE, AUDITS, RECIPE, FAMILY_RULE, OWNER_MERGES, WAITING_LABELS, TO_REFINE, CANDIDATES
+_DOCUMENT_TYPES: dict[str, object] = {document.kind: document.type for document in _DOCUMENTS}
 _META_TYPES: dict[str, object] = {
     "name": str,
     "brief": Brief,
@@ -82,11 +80,8 @@ def export_project(project: Project, out: IO[bytes]) -> None:
         files = {FILE_NAME: snapshot(project.file, copy)}
         # Listed after the snapshot, because a model is saved before the run that names it is stored.
         models = {file.relative_to(project.folder).as_posix(): file for file in project.models_folder.glob("*/*")}
-        files |= {
-            name: file
-            for name, file in sorted(models.items())
-            if _MODEL_FILE.fullmatch(name) and file.parent not in damaged
-        }
+        whole = {name: file for name, file in sorted(models.items()) if file.parent not in damaged}
+        files |= {name: file for name, file in whole.items() if _MODEL_FILE.fullmatch(name)}
         size = sum(file.stat().st_size for file in files.values())
         _check_limits(len(files) + 1, size)
         _pack(files, out, ZIP_DEFLATED)

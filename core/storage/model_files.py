@@ -51,12 +51,6 @@ def read_arrays(file: Path) -> Arrays:
     return arrays
 
 
-def check_arrays(file: Path) -> None:
-    """Raise `DamagedArrays` unless a safetensors file, whoever wrote it, is whole and fits any checksum that it has."""
-    if _stated_checksum(file):
-        read_arrays(file)
-
-
 def save_files(folder: Path, manifest: object, parts: Mapping[str, Any], stem: str = "model") -> None:
     """Write both files. A part is an array, a sparse matrix, a dataclass of those, or None."""
     (folder / f"{stem}.json").write_bytes(msgspec.json.encode(manifest))
@@ -137,6 +131,6 @@ def _check(file: Path, *times: int) -> Path:
     """The times are in the cache's key, so that a file is read again only once it has changed."""
     if file.suffix == ".json":
         msgspec.json.decode(file.read_bytes())
-    elif file.suffix == ".safetensors":
-        check_arrays(file)
+    elif file.suffix == ".safetensors" and _stated_checksum(file):  # a library's own files have none
+        read_arrays(file)
     return file

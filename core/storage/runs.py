@@ -39,10 +39,8 @@ def save_run(project: Project, run: Run) -> int:
         record = replace(record, cross_validated_rows=rows, cross_validated_columns=predictions.columns)
     with project.writing() as connection:
         values = as_json(run.summary), as_json(record), safetensors.numpy.save(arrays)
-        inserted = connection.execute(
-            "INSERT INTO runs (summary, record, arrays) VALUES (?, ?, ?) RETURNING id", values
-        )
-        return int(inserted.fetchall()[0]["id"])
+        insert = "INSERT INTO runs (summary, record, arrays) VALUES (?, ?, ?) RETURNING id"
+        return int(connection.execute(insert, values).fetchall()[0]["id"])
 
 
 def load_run(project: Project, run_id: int) -> Run:

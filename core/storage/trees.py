@@ -144,14 +144,8 @@ def place_waiting_labels(project: Project, places: Mapping[CategoryPath, str]) -
             for former, path in zip(label.former_nodes, label.paths, strict=False)
             if path in paths and former not in tree
         }
-        moved = [
-            replace(
-                label,
-                category=paths.get(label.category, label.category),
-                second_category=paths.get(label.second_category, label.second_category),
-            )
-            for label in waiting
-        ]
+        moved = [replace(w, category=paths.get(w.category, w.category)) for w in waiting]
+        moved = [replace(w, second_category=paths.get(w.second_category, w.second_category)) for w in moved]
         _place(change, replace(tree, heirs=tree.heirs | heirs), change.labels(), moved)
 
 

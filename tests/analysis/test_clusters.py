@@ -19,7 +19,7 @@ from core.analysis.clusters import (
     keywords_of,
     ngram_counts,
 )
-from core.analysis.labelling.search import proposals
+from core.analysis.labelling.queue import proposals
 from core.analysis.labelling.state import LabellingState
 from core.analysis.labelling.working_model import WorkingModel
 from core.analysis.landscape import Landscape

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.analysis.encoder import project_encoder
+from core.analysis.similarity import project_encoder
 from core.domain.patents import Patent
 from core.domain.runs import Recipe
 from core.features.embedding import DEFAULT_ENCODER, NO_ENCODER

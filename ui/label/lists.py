@@ -195,12 +195,9 @@ def _suspects(session: Session) -> None:
         with progress_bar("Comparing the examples with each other") as progress:
             st.session_state["suspects"] = basis, label.find_suspects(labelling, session.learner.settings, progress)
     suspects = label.unresolved(session.project, labelling, st.session_state["suspects"][1])
-    shown = f". The {_MOST_SUSPECTS} most doubtful are shown."
-    st.markdown(
-        f"**{counted(len(suspects), 'example looks', 'examples look')} mislabelled**"
-        + (shown if len(suspects) > _MOST_SUSPECTS else ""),
-        help="A model that was not taught the example is fairly sure of another category. It may be the one in error.",
-    )
+    cut = f". The {_MOST_SUSPECTS} most doubtful are shown." if len(suspects) > _MOST_SUSPECTS else ""
+    hint = "A model that was not taught the example is fairly sure of another category. It may be the one in error."
+    st.markdown(f"**{counted(len(suspects), 'example looks', 'examples look')} mislabelled**{cut}", help=hint)
     with st.container(height=_LABELS_HEIGHT, border=False):
         for suspect in suspects[:_MOST_SUSPECTS]:
             _suspect(session, suspect)

@@ -200,16 +200,10 @@ def _categories_form(data: MapData, shown: list[Cluster], clusters: list[Cluster
     ticked = bool(leaf or not tree.nodes)
     lines = [(ticked, each.branch, each.name, len(each.rows), ", ".join(each.keywords)) for each in clusters]
     table = pd.DataFrame(lines, columns=list(_FORM_COLUMNS))
-    edited = st.data_editor(
-        table,
-        key=f"new-categories-{id(clusters)}",
-        height=36 + 33 * min(10, len(table)),
-        hide_index=True,
-        column_config=_FORM_COLUMNS,
-        column_order=[name for name in _FORM_COLUMNS if name != "Branch" or not tree.nodes],
-        placeholder="",
-        alt="The proposed categories",
-    ).fillna("")
+    columns = [name for name in _FORM_COLUMNS if name != "Branch" or not tree.nodes]
+    editor = partial(st.data_editor, column_config=_FORM_COLUMNS, column_order=columns, hide_index=True, placeholder="")
+    key = f"new-categories-{id(clusters)}"
+    edited = editor(table, key=key, height=36 + 33 * min(10, len(table)), alt="The proposed categories").fillna("")
     chosen = [
         replace(cluster, name=line["Name"], branch=line["Branch"], keywords=split_keywords(line["Keywords"]))
         for cluster, line in zip(clusters, edited.to_dict("records"), strict=True)
@@ -229,9 +223,8 @@ def _categories_form(data: MapData, shown: list[Cluster], clusters: list[Cluster
 def _choose_parent(tree: Tree, leaf: str | None) -> str:
     if leaf:
         if (place := tree.place_of(leaf)) is None or place not in tree:
-            raise InputError(
-                "That category is no longer in the tree. Train again, to see the categories as they are now."
-            )
+            remedy = "Train again, to see the categories as they are now."
+            raise InputError(f"That category is no longer in the tree. {remedy}")
         st.markdown(f"The parts go under **{plain(tree.path(place))}**, where its labels stay.")
         return place
     if not tree.nodes:

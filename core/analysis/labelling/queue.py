@@ -1,19 +1,37 @@
-"""Which family to show next, and which answers to suggest for it."""
+"""Which families to offer for labelling, from a queue, as proposals or by search, and which answers to suggest."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
+from itertools import zip_longest
+from statistics import median
 from typing import Literal
 
 import numpy as np
 
+from ...domain.arrays import Rows
+from ...domain.errors import InputError
 from ...domain.labels import Choice, shuffle_key
+from ...domain.numbers import patent_numbered, patents_numbered
 from ...domain.predictions import Predictions, review_order
-from ...domain.tree import OFF_TOPIC, ROOT
+from ...domain.tree import OFF_TOPIC, ROOT, Tree
+from ...features.corpus import Corpus, SharedKey
+from ...features.keywords import has_wildcard, pattern_of, rows_with, written_out
+from ...features.space import FeatureSpace
+from ...storage.decisions import IN_AN_AUDIT
+from ..similarity import Index
 from .state import LabellingState
 from .working_model import WorkingModel
 
 Order = Literal["instructive", "random", "unsure"]
 SUGGESTIONS = 3
 MOST_KEYS = 9
+
+_PHRASE_OR_WORD = re.compile(r'["“”]([^"“”]+)["“”]|([^\s"“”]*\w[^\s"“”]*)')
+_EXCLUDED = re.compile(rf"\bNOT\s+(?:{_PHRASE_OR_WORD.pattern})")
+
+_OWNERS = SharedKey[list[str]]("owners' names")
 
 
 @dataclass(frozen=True)
@@ -77,3 +95,84 @@ class Question:
         in_tree = [node for node, _ in ranked if node != OFF_TOPIC]
         parent = tree[in_tree[0]].parent if in_tree else ROOT
         return cls(row, list(ranked), None if parent == ROOT else parent)
+
+
+def proposals(labelling: LabellingState, model: WorkingModel, node: str) -> list[int]:
+    """The open families, the likeliest to be in a category first. Before there are examples, the keywords decide.
+
+    A category that was made from a cluster starts with its candidates.
+    """
+    chances, tree = model.predictions.under([node])[labelling.open_rows, 0], labelling.tree
+    likely = labelling.open_rows[np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)]].tolist()
+    usual_examples = median(labelling.example_counts[leaf] for leaf in tree.leaves())
+    if node in tree and usual_examples and not labelling.example_counts[node]:
+        # A leaf without examples attracts whatever fits no other, so every second proposal comes from its words.
+        alike = like_its_words(labelling.prepared.corpus, model.space, tree, node, labelling.open_rows)
+        likely = [row for pair in zip_longest(alike, likely) for row in pair if row is not None]
+    candidates = (row for row in labelling.candidates.get(node, ()) if row not in labelling.closed)
+    return list(dict.fromkeys([*candidates, *likely]))
+
+
+def like_its_words(corpus: Corpus, space: FeatureSpace, tree: Tree, node: str, rows: Rows) -> list[int]:
+    """Those of some families that resemble a category's name and keywords, the closest first."""
+    words = space.phrases([tree.name(node), *written_out(corpus, tree.keywords(node))]).own.mean(axis=0)
+    return Index.of(corpus, space).nearest(words, rows).index.tolist()
+
+
+def rows_matching(corpus: Corpus, query: str) -> Rows:
+    """The families with every word and quoted phrase in their text or owner.
+
+    Of two joined by OR, either will do. A family must lack what follows NOT.
+    """
+    hits: list[Rows] = []
+    operator = ""
+    for phrase, word in _PHRASE_OR_WORD.findall(query):
+        if word in ("AND", "OR", "NOT"):
+            operator += word
+            continue
+        rows = _rows_naming(corpus, phrase or word)
+        rows = np.setdiff1d(corpus.rows, rows) if "NOT" in operator else rows
+        hits.append(np.union1d(hits.pop(), rows) if "OR" in operator and hits else rows)
+        operator = ""
+    return reduce(np.intersect1d, hits) if hits else np.zeros(0, np.intp)
+
+
+def search_words(labelling: LabellingState, space: FeatureSpace, query: str) -> list[int]:
+    """The unaudited families with these patent numbers, or else with these words, the closest in meaning first."""
+    corpus, row_of = labelling.prepared.corpus, labelling.prepared.rows_by_id
+    if numbered := dict.fromkeys(row_of[id_] for id_ in patents_numbered(query, row_of)):
+        if labelling.audited.issuperset(numbered):
+            raise InputError(f"{query.strip()} {IN_AN_AUDIT}")
+        return _unaudited(labelling, numbered)
+    index = Index.of(corpus, space)
+    closeness = index.similarities(index.place(_EXCLUDED.sub("", query) or query), rows_matching(corpus, query))
+    return _unaudited(labelling, closeness.sort_values(ascending=False, kind="stable").index)
+
+
+def search_similar(labelling: LabellingState, space: FeatureSpace, query: str) -> list[int]:
+    """The families that resemble a text, or the patent with that number; the closest first."""
+    index, patent_id = Index.of(labelling.prepared.corpus, space), patent_numbered(query, labelling.prepared.rows_by_id)
+    numbered = None if patent_id is None else labelling.prepared.rows_by_id[patent_id]
+    nearest = index.nearest(index.place(query) if numbered is None else index.vector_of(numbered))
+    return _unaudited(labelling, (row for row in nearest.index if row != numbered))
+
+
+def nearest_examples(labelling: LabellingState, space: FeatureSpace, row: int, most: int = 3) -> list[int]:
+    """The examples that resemble a family most, itself aside."""
+    index, others = Index.of(labelling.prepared.corpus, space), labelling.examples.keys() - {row}
+    return index.nearest(index.vector_of(row), np.fromiter(others, np.intp), most).index.tolist()
+
+
+def _rows_naming(corpus: Corpus, phrase: str) -> Rows:
+    owners = corpus.shared(_OWNERS, lambda: [_spaced(" ".join(patent.assignee)) for patent in corpus.patents])
+    name = pattern_of(phrase) if has_wildcard(phrase) else re.compile(re.escape(_spaced(phrase)))
+    owned = [bool(names.strip() and name.search(names)) for names in owners]
+    return np.union1d(rows_with(corpus, phrase), np.flatnonzero(owned))
+
+
+def _spaced(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])
+
+
+def _unaudited(labelling: LabellingState, rows: Iterable[int]) -> list[int]:
+    return [int(row) for row in rows if row not in labelling.audited]

@@ -21,7 +21,7 @@ from ...domain.runs import Run, Setup
 from ...features.corpus import Corpus
 from ...features.embedding import NO_ENCODER
 from ...features.space import FeatureSpace
-from ..encoder import encoder_of
+from ..similarity import encoder_of
 
 # Past this many, a person will have retrained.
 PLANNED = 200

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from core.analysis.labelling.queue import Question, Queue
-from core.analysis.labelling.search import (
+from core.analysis.labelling.queue import (
+    Question,
+    Queue,
     nearest_examples,
     proposals,
     rows_matching,
