@@ -4,9 +4,8 @@ import streamlit as st
 
 from core.services import methods
 from ui.navigation import link_to, require_project
-from ui.train.device import device_if_known
 from ui.train.methods import method_cards, mode_and_preset, settings_form
-from ui.train.start import require_setup
+from ui.train.start import device_if_known, require_setup
 from ui.undo import undo_button
 
 project = require_project()

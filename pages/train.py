@@ -4,10 +4,9 @@ import streamlit as st
 
 from core.services import train
 from ui.navigation import require_project
-from ui.train.device import device_card, device_if_known
 from ui.train.experiments import cluster_section, experiments_section
 from ui.train.results import run_results
-from ui.train.start import require_setup, start_card, training_jobs
+from ui.train.start import device_card, device_if_known, require_setup, start_card, training_jobs
 
 project = require_project()
 st.title("Train")

@@ -135,10 +135,8 @@ def _rename(project: Project) -> None:
 @guarded
 def _delete(project: Project) -> None:
     current_project()  # leaves the page if another tab has deleted it
-    st.write(
-        f"**{plain(project.name)}** will be deleted with its patents, labels, runs and fetched pages. "
-        "This cannot be undone."
-    )
+    contents = "its patents, labels, runs and fetched pages"
+    st.write(f"**{plain(project.name)}** will be deleted with {contents}. This cannot be undone.")
     with st.container(horizontal=True):
         if st.button("Delete for good", type="primary"):
             with showing_errors():

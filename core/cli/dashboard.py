@@ -41,9 +41,8 @@ class Server:
         if self.sign_in_file:
             return self._run_shared(self.sign_in_file.absolute(), environment)
         if not is_loopback(self.host):
-            raise InputError(
-                f"--host “{self.host}” would let other computers in, which takes a sign-in. Give --sign-in FILE."
-            )
+            remedy = "Give --sign-in FILE."
+            raise InputError(f"--host “{self.host}” would let other computers in, which takes a sign-in. {remedy}")
         with _started(self.options(None), environment) as process:
             return process.wait()
 

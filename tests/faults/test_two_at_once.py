@@ -150,7 +150,7 @@ def test_a_stale_tree_page_overwrites_neither_keywords_nor_a_note(open_page):
 
 
 def test_method_and_mode_chosen_in_different_tabs_both_hold(open_page, monkeypatch):
-    monkeypatch.setattr("ui.train.device.device_if_known", lambda: None)
+    monkeypatch.setattr("ui.train.start.device_if_known", lambda: None)
     project = orchard_project()
     first, second = open_page("methods", project), open_page("methods", project)
     first.button("choose-labellr").click().run()

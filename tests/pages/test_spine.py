@@ -158,7 +158,7 @@ def test_a_method_that_cannot_train_says_so(open_page):
 
 def test_an_unused_graphics_card_comes_with_its_install_command(open_page, trained, monkeypatch):
     found = Device("cpu", "Some CPU", 2**34, None, "This computer has a card.", "python -m pip install torch")
-    monkeypatch.setattr("ui.train.device.device_if_known", lambda: found)
+    monkeypatch.setattr("ui.train.start.device_if_known", lambda: found)
     app = open_page("train", trained)
     assert (app.code[0].value, "16 GB" in words_on(app)) == (found.install_command, True)
 

@@ -7,7 +7,7 @@ from core.jobs import queue
 from core.jobs.dask_connection import SCHEDULER_VARIABLE
 from tests.orchard import orchard_project
 from tests.pages.screen import labelled, press, words_on
-from ui.train import device, experiments
+from ui.train import experiments, start
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def submitted(monkeypatch):
     """The kind, scheduler and lane of each job. None is started."""
     jobs, probe = [], Future()
     probe.set_result(Device("cpu", "Any", 2**33))
-    monkeypatch.setattr(device, "_probe", lambda: probe)
+    monkeypatch.setattr(start, "_probe", lambda: probe)
     monkeypatch.setattr(
         queue, "submit", lambda _, kind, title, handler, payload, lane: jobs.append((kind, payload["scheduler"], lane))
     )

@@ -26,14 +26,14 @@ from core.storage.history import TREE
 from core.storage.runs import choose_recipe, chosen_recipe, list_runs, load_run, save_run
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import labelled, press, words_on
-from ui.train import device
+from ui.train import start
 
 
 @pytest.fixture(autouse=True)
 def idle_workers(monkeypatch):
     probe = Future()
     probe.set_result(Device("cpu", "Any", 2**33))
-    monkeypatch.setattr(device, "_probe", lambda: probe)
+    monkeypatch.setattr(start, "_probe", lambda: probe)
     this_process = SimpleNamespace(pid=os.getpid())
     monkeypatch.setattr(queue, "subprocess", SimpleNamespace(Popen=lambda *_, **__: this_process, DEVNULL=None))
 

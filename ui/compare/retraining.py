@@ -11,8 +11,7 @@ from core.services.train import is_training, needs_worker, submit_training
 from .. import state
 from ..navigation import link_to, page
 from ..text import plain
-from ..train.device import device
-from ..train.start import recipe_in_words, train_now
+from ..train.start import device, recipe_in_words, train_now
 
 
 def train_and_compare(project: Project, toolbar: DeltaGenerator) -> None:

@@ -39,7 +39,6 @@ from .families import choose_embedding, list_families
 
 T = TypeVar("T")
 
-
 HEIGHT = 385
 MOST_LISTED = 1_000
 MOST_KEPT = 4

@@ -11,7 +11,7 @@ from core.services import importing, tag
 from core.services.projects import Project
 
 from .. import state
-from ..train.device import device
+from ..train.start import device
 from ..widgets import showing_errors
 
 _SOURCES = ("This project", "Exports or USPTO weekly files")

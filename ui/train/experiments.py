@@ -25,8 +25,7 @@ from ..navigation import link_to
 from ..progress import job_panel
 from ..text import plain
 from ..widgets import showing_errors
-from .device import device
-from .start import training_jobs
+from .start import device, training_jobs
 
 SIZES = (0, 5, 10, 20, None)
 LABELS_A_LEAF = 8

@@ -23,8 +23,7 @@ from ..progress import progress_bar, train_and_wait
 from ..publishing import offer_to_publish_again, waiting_note
 from ..text import plain
 from ..widgets import guarded
-from .device import device
-from .start import recipe_in_words
+from .start import device, recipe_in_words
 
 LONGEST_CELL = 60  # characters
 

@@ -1,5 +1,6 @@
-"""Starting a training, and watching it."""
+"""Starting a training on this computer's device, and watching it."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 import streamlit as st
@@ -10,6 +11,7 @@ from core.domain.progress import Progress, duration_in_words
 from core.domain.runs import Recipe, Setup
 from core.domain.wording import counted, listed
 from core.services import methods, train
+from core.services.methods import Device, probe_device
 from core.services.projects import Project
 
 from .. import state
@@ -18,8 +20,9 @@ from ..encoder_fallback import run_or_offer
 from ..navigation import link_to, require_patents_and_tree
 from ..progress import job_panel, train_and_wait, trainings_left
 from ..text import plain
-from .device import device
 from .methods import MODES
+
+_KINDS = {"cuda": "NVIDIA graphics card", "mps": "Apple graphics", "cpu": "Processor"}
 
 
 def require_setup(project: Project) -> Setup:
@@ -81,8 +84,50 @@ def training_jobs(project: Project, kind: str = train.JOB_KIND) -> None:
         job_panel(job, _live_details)
 
 
+def device() -> Device:
+    """The device, waiting for the answer if need be."""
+    with st.spinner("Looking at this computer"):
+        return _probe().result()
+
+
+def device_if_known() -> Device | None:
+    """The device, or None while torch is still starting in another process. The page reruns when it answers."""
+    place = st.empty()  # held either way, or the answer would shift the page and fold its open settings
+    if _probe().done():
+        return _probe().result()
+    with place:
+        _rerun_once_known()
+    return None
+
+
+def device_card(found: Device | None) -> None:
+    """The device's name and memory, and how to get a card that goes unused into use."""
+    with st.card("This computer", icon=":material/memory:"):
+        if found is None:
+            st.caption("Looking for a graphics card…")
+            return
+        st.write(plain(f"{_KINDS[found.kind]}: {found.name}"))
+        precision = f"mixed precision ({found.mixed_precision})" if found.mixed_precision else "full precision"
+        st.caption(f"{found.memory_bytes / 2**30:.0f} GB of memory · trains in {precision}")
+        if found.advice:
+            st.warning(plain(found.advice))
+        if found.install_command:
+            st.code(found.install_command, language=None, wrap_lines=True)
+
+
 def _live_details(job: Job) -> None:
     if job.kind == train.JOB_KIND and (finished := job.parts[:-1]):
         st.caption(plain(f"Finished: {listed([part.rpartition(' > ')[2] for part in finished], 12)}."))
     if points := train.job_losses(job.id):
         show_chart(loss_chart(points), "Training loss by step", f"losses-{job.id}")
+
+
+@st.cache_resource(show_spinner=False)
+def _probe() -> "Future[Device]":
+    return ThreadPoolExecutor(1).submit(probe_device)
+
+
+@st.fragment(run_every=1)
+def _rerun_once_known() -> None:
+    if _probe().done():
+        st.rerun()

@@ -118,9 +118,8 @@ def _boundaries(predictions: Predictions, vectors: Vectors, examples: Mapping[in
         rows = _largest(doubt * at_stake, MOST_CANDIDATES, above=0)
         taught_doubt = np.maximum(doubt[taught_rows], LEAST_DOUBT_OF_OWN_CLASS * (taught_nodes == node))
         informative = _largest(taught_doubt, MOST_EXAMPLES, above=LEAST_DOUBT_OF_EXAMPLE)
-        covariance = posterior(
-            vectors[rows], vectors[taught_rows[informative]], 1 / (PRECISION * taught_doubt[informative])
-        )
+        noise = 1 / (PRECISION * taught_doubt[informative])
+        covariance = posterior(vectors[rows], vectors[taught_rows[informative]], noise)
         # A score matters where it could change the answer. Dividing by the class's size makes all classes count alike.
         could_change = (chance[rows] >= second[rows]) * second[rows] / first[rows]
         stakes = doubt[rows] * could_change / max(1, float(chance.sum()))

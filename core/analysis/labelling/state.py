@@ -41,11 +41,8 @@ class LabellingState:
 
         audited = frozenset(rows(setup.reserved))
         audited |= {row for row, label in labels.items() if label.role == "audit"}
-        to_refine = (
-            row
-            for row in dict.fromkeys(rows(awaiting_refinement(project)))
-            if row not in audited and row in labels and setup.tree.children(labels[row].node)
-        )
+        awaiting = (row for row in dict.fromkeys(rows(awaiting_refinement(project))) if row not in audited)
+        to_refine = (row for row in awaiting if row in labels and setup.tree.children(labels[row].node))
         candidates = {node: rows(patent_ids) for node, patent_ids in candidates_of(project).items()}
         return cls(prepared, setup, audited, tuple(to_refine), candidates, last_change)
 
