@@ -12,15 +12,13 @@ import requests
 from playwright.sync_api import Error, sync_playwright
 
 from core.storage.folders import SOURCE_ROOT
-from tests.browser.visitor import Visitor
+from tests.browser.visitor import WAIT, Visitor
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).parent in item.path.parents:
             item.add_marker("browser")
-            # On a busy machine a click can land while Streamlit redraws its target. The summary lists any second try.
-            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +54,7 @@ def start_server(private_folders):
         servers.append(psutil.Popen(arguments, cwd=folder, env={**os.environ, **options}, stdout=subprocess.DEVNULL))
         for _ in range(600):
             try:
-                requests.get(f"http://127.0.0.1:{port}/_stcore/health", timeout=5)
+                requests.get(f"http://127.0.0.1:{port}/_stcore/health", timeout=WAIT / 1000)
                 return f"http://127.0.0.1:{port}"
             except requests.ConnectionError:
                 time.sleep(0.1)

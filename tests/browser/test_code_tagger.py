@@ -8,16 +8,15 @@ def test_from_a_new_tagger_through_a_text_and_filled_codes_to_a_labellr_run(star
     project, page = partly_coded_project(), visitor.page
     train_for_project(project, ORDER)
     visitor.open(f"{start_server()}/code_tagger?project={project.id}&section=Train+another")
-    visitor.press("Model", role="combobox")
-    visitor.press("Logistic regression", role="option")
+    visitor.choose("Model", "Logistic regression")
     visitor.press("Train the tagger")
     visitor.sees("The new tagger is ready")
 
-    page.get_by_role("textbox", name="Text").fill("A chiller for a crate on a pallet")
+    visitor.fill("Text", "A chiller for a crate on a pallet")
     visitor.press("Find codes")
     visitor.sees("Most likely: F25D")
     (titles := tmp_path / "titles.txt").write_text("F25\t\tREFRIGERATION\nF25D\t\tCOLD ROOMS\n")
-    page.get_by_text("Add the codes' titles").click()
+    visitor.unfold("Add the codes' titles")
     visitor.upload(titles)
     visitor.sees("Cold rooms")
 
@@ -26,7 +25,7 @@ def test_from_a_new_tagger_through_a_text_and_filled_codes_to_a_labellr_run(star
     visitor.press("Use in the landscape", role="tab")
     visitor.press("Fill in codes")
     visitor.press("Use them for LabelLR")
-    page.get_by_test_id("stMain").get_by_role("link", name="Train").click()
+    visitor.click(page.get_by_test_id("stMain").get_by_role("link", name="Train"))
     visitor.sees("LabelLR, Quick")
     visitor.press("Train")
     visitor.sees("cross-validation on 20 examples")

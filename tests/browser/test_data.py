@@ -17,11 +17,9 @@ def test_chosen_files_outlast_a_visit_to_other_tabs(start_server, visitor, tmp_p
         (tmp_path / name).write_text(text, encoding="utf-8")
         visitor.press(tab, "tab")
         if tab == "Google Patents":
-            page.get_by_text("Upload a list").click()
-            visitor.settle()
-        page.get_by_role("tabpanel").locator("input[type=file]").set_input_files(tmp_path / name)
+            visitor.unfold("Upload a list")
+        visitor.upload(tmp_path / name, page.get_by_role("tabpanel"))
         visitor.sees(name)
-        visitor.settle()
     for tab in ("Families", "Owners", "Google Patents"):
         visitor.press(tab, "tab")
         expect(page.get_by_test_id("stException")).to_have_count(0)

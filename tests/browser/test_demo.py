@@ -69,14 +69,14 @@ def competitors(visitor):
 def an_opening(visitor):
     page, dialog = visitor.page, visitor.page.get_by_role("dialog")
     row, column = (page.locator(tick).bounding_box() for tick in (".ytick >> text=/^Energy/", ".xtick >> nth=0"))
-    page.mouse.click(column["x"] + column["width"] / 2, row["y"] + row["height"] / 2, delay=50)
+    cell = {"x": column["x"] + column["width"] / 2, "y": row["y"] + row["height"] / 2}
+    visitor.click_mark(page.get_by_test_id("stApp"), position=cell)
     expect(dialog.get_by_text("Norvalle Carbon AB: Energy storage")).to_be_visible()
     expect(dialog.get_by_text("not a freedom-to-operate opinion")).to_be_visible()
-    dialog.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 50}, delay=50)
+    visitor.click_first_row(dialog.get_by_test_id("stDataFrame"))
     expect(dialog.locator(".stMarkdownColoredBackground").first).to_be_visible()
-    visitor.settle()
     expect(dialog.get_by_text("Correct this label")).to_have_count(0)
-    page.keyboard.press("Escape")
+    visitor.close_dialog()
 
 
 def trust(visitor):
@@ -92,12 +92,13 @@ def trust(visitor):
 def a_missed_category(visitor):
     page = visitor.page
     visitor.go_to("Try a category")
-    page.get_by_label("Name a category we missed").fill("Desalination")
-    page.get_by_label("Keywords").fill("desalination, water, salt")
+    visitor.fill("Name a category we missed", "Desalination")
+    visitor.fill("Keywords", "desalination, water, salt")
     visitor.press("Try it")
     visitor.sees("Distillation of hypersaline water")
     for position in range(5):
-        page.get_by_test_id("stCheckbox").nth(position).locator("label").first.click(position={"x": 6, "y": 10})
+        box = page.get_by_test_id("stCheckbox").nth(position).locator("label").first
+        visitor.click(box, position={"x": 6, "y": 10})
     expect(page.get_by_role("checkbox", checked=True)).to_have_count(5)
     visitor.sees("families, from Membranes")
     visitor.sees("Outlined: Desalination")

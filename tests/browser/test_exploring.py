@@ -20,29 +20,25 @@ def test_a_filter_holds_across_pages_and_a_refresh_and_a_cell_opens_its_patents(
         expect(whole).to_be_in_viewport(ratio=1)
 
     visitor.press("Owner")
-    page.get_by_role("combobox", name="Owned by").click()
-    page.get_by_role("option", name="Pomona").click()
+    visitor.choose("Owned by", "Pomona")
     expect(visitor.metric("Families")).to_have_text("25")
-    page.mouse.click(900, 10)  # closes the filter
+    visitor.close_popover()
     visitor.go_to("Competitors")
     visitor.press("Gap matrix", role="radio")
     page.wait_for_url("**/competitors?*owner=Pomona*")
-    page.reload()
+    visitor.reload()
     visitor.sees("25 of 50 families")
 
-    page.locator(".barlayer .point").first.click(force=True)
+    visitor.click_mark(page.locator(".barlayer .point"))
     dialog = page.get_by_role("dialog")
     expect(dialog.get_by_text("4 families")).to_be_visible()
-    dialog.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 50}, delay=50)
+    visitor.click_first_row(dialog.get_by_test_id("stDataFrame"))
     expect(dialog.get_by_text("best guesses")).to_be_visible()
-    visitor.settle()
-    page.keyboard.press("Escape")
-    expect(dialog).to_have_count(0)
-    visitor.settle()
+    visitor.close_dialog()
 
     visitor.press("Pomona")
     page.get_by_role("combobox", name="Owned by").wait_for()
-    page.mouse.click(900, 10)
+    visitor.close_popover()
     visitor.press("Reset")
     visitor.press("Top owners", role="radio")  # a closed filter must not bring its old value back
     visitor.go_to("Landscape")
@@ -51,11 +47,6 @@ def test_a_filter_holds_across_pages_and_a_refresh_and_a_cell_opens_its_patents(
 
 
 def test_a_refresh_a_link_and_back_restore_the_whole_view(start_server, visitor):
-    def choose(box, option):
-        page.get_by_role("combobox", name=box).click()
-        page.get_by_role("option", name=option).click()
-        visitor.settle()
-
     def back():
         page.go_back()
         visitor.settle()
@@ -64,17 +55,18 @@ def test_a_refresh_a_link_and_back_restore_the_whole_view(start_server, visitor)
     visitor.open(f"{start_server()}/competitors?project={project_by_hand().id}")
     visitor.press("Client against peers", role="radio")
     visitor.press("Client and peers")
-    choose("Client", "Pomona")
-    page.mouse.click(900, 10)
-    choose("Level of the tree", "Level 1")
+    visitor.choose("Client", "Pomona")
+    visitor.close_popover()
+    visitor.choose("Level of the tree", "Level 1")
     visitor.press("Branch")
-    choose("Branch", "Growing > Irrigation")
-    page.mouse.click(900, 10)
+    visitor.choose("Branch", "Growing > Irrigation")
+    visitor.close_popover()
     visitor.sees("24 of 50 families")
     back()
     visitor.sees("Pomona leads its peers in Harvest")
     expect(page.get_by_text("of 50 families")).to_have_count(0)
     page.go_forward()
+    visitor.settle()
     visitor.sees("24 of 50 families")
     visitor.press("Reset")
     back()
@@ -82,7 +74,7 @@ def test_a_refresh_a_link_and_back_restore_the_whole_view(start_server, visitor)
     back()
 
     visitor.go_to("Report")
-    page.reload()
+    visitor.reload()
     visitor.sees("Patent landscape for Pomona")
     visitor.sees("level 1 of the tree")
     link = page.url
@@ -105,9 +97,8 @@ def test_a_click_on_a_lists_heading_sorts_it_and_opens_no_patent(start_server, v
     page = visitor.page
     visitor.open(f"{start_server()}/?project={project_by_hand().id}&node=pick")
     for _ in range(2):  # ascending, then descending
-        page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 16})  # as quick as a tap on a touchpad
-        visitor.settle()
-        expect(page.get_by_role("dialog")).to_have_count(0, timeout=1000)
+        visitor.click(page.get_by_test_id("stDataFrame"), position={"x": 60, "y": 16})  # a tap, with no hover before it
+        assert page.get_by_role("dialog").count() == 0
     visitor.click_first_row()
     expect(page.get_by_role("dialog").get_by_role("heading", name="Tool 48")).to_be_visible()
 

@@ -14,10 +14,8 @@ def test_the_keys_label_and_undo_and_a_patent_is_labelled_from_the_landscape(sta
     visitor.open(f"{address}/label?project={project.id}")
     title, titles = page.get_by_role("heading", level=4), []
     for key in "1oupz":
-        expect(page.get_by_role("button", name="Off-topic").last).to_be_enabled()  # its keys are bound with it
-        visitor.settle()
         titles.append(title.inner_text())
-        page.keyboard.press(key)
+        visitor.key(key)
         expect(title).not_to_have_text(titles[-1])
     expect(title).to_have_text(titles[3])
     first, *others = (label.node for label in project.labels().values())
@@ -28,8 +26,7 @@ def test_the_keys_label_and_undo_and_a_patent_is_labelled_from_the_landscape(sta
     visitor.open(f"{address}/?project={project.id}&node={first}")
     visitor.click_first_row()
     visitor.sees("Similar examples")
-    page.get_by_text("Correct this label").click()
-    visitor.settle()
+    visitor.unfold("Correct this label")
     visitor.press("Remove the label")
     expect(page.get_by_role("dialog")).to_be_hidden()
     assert [label.node for label in project.labels().values()] == [OFF_TOPIC, UNSURE]
@@ -41,14 +38,12 @@ def test_the_keys_still_work_after_a_choice_from_a_list(start_server, visitor):
     visitor.open(f"{start_server()}/label?project={project.id}")
     title = page.get_by_role("heading", level=4)
     for name, option in (("In any category", "growing"), ("Second category", "store")):
-        page.get_by_role("combobox", name=name).click()
-        page.get_by_role("option", name=project.tree().path(option), exact=True).click()
+        visitor.press(name, "combobox")
+        visitor.click(page.get_by_role("option", name=project.tree().path(option), exact=True))
         expect(page.get_by_role("combobox", name=name)).not_to_be_focused()
-        visitor.settle()
         shown = title.inner_text()
-        page.keyboard.press("1")
+        visitor.key("1")
         expect(title).not_to_have_text(shown)
-        visitor.settle()
     assert [label.second_node for label in project.labels().values()] == [None, "store"]
 
 
@@ -57,7 +52,6 @@ def test_a_key_that_is_held_down_stores_one_label(start_server, visitor):
     choose_recipe(project, WITHOUT_DOWNLOADS)
     visitor.open(f"{start_server()}/label?project={project.id}")
     for key, labels in (("o", 1), ("1", 2), ("z", 1)):
-        expect(page.get_by_role("button", name="Off-topic").last).to_be_enabled()
         for _ in range(4):
             visitor.settle()
             page.keyboard.down(key)  # every call after the first is a repeat
@@ -71,11 +65,10 @@ def test_a_click_on_a_heading_sorts_the_labels_and_opens_none(start_server, visi
     choose_recipe(project, WITHOUT_DOWNLOADS)
     give(project, Label(IDS[0], "store"), Label(IDS[1], "water"))
     visitor.open(f"{start_server()}/label?project={project.id}&section=Check")
-    page.get_by_test_id("stDataFrame").click(position={"x": 260, "y": 16})
-    visitor.settle()
-    expect(page.get_by_role("dialog")).to_have_count(0, timeout=1000)
+    visitor.click(page.get_by_test_id("stDataFrame"), position={"x": 260, "y": 16})
+    assert page.get_by_role("dialog").count() == 0
     visitor.click_first_row()  # “Cold storage”, though it is the older label
     expect(page.get_by_role("dialog")).to_contain_text(IDS[0])
-    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    visitor.close_dialog()
     visitor.press("Excel", role="tab")
     visitor.sees("Send to a colleague")

@@ -20,14 +20,14 @@ def test_from_an_empty_tree_through_a_cluster_s_patents_to_a_first_tree(start_se
     dialog = page.get_by_role("dialog")
     heading = dialog.get_by_test_id("stHeading")
     opened = heading.inner_text()
-    dialog.get_by_text("More like this").click()
+    visitor.click(dialog.get_by_text("More like this"))
     similar = dialog.get_by_test_id("stExpanderDetails").get_by_test_id("stButton").get_by_role("button").first
     title = similar.inner_text()
-    similar.click()
+    visitor.click(similar)
     expect(heading).to_have_text(title)
     visitor.press("Back to the last patent")
     expect(heading).to_have_text(opened)
-    dialog.get_by_role("button", name="Close").click()
+    visitor.click(dialog.get_by_role("button", name="Close"))
 
     visitor.press("Make a first tree")
     visitor.press("Add the ticked")

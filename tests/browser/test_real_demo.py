@@ -35,10 +35,9 @@ def competitors(visitor):
     visitor.sees("A column of times cited would add citations")
     visitor.press("Client and peers")
     page.get_by_role("combobox", name="Client").fill("AREVA NP")
-    page.get_by_role("option", name="AREVA NP", exact=True).click()
-    visitor.settle()
+    visitor.click(page.get_by_role("option", name="AREVA NP", exact=True))
     expect(page.get_by_test_id("stMultiSelect").filter(has_text="Peers")).to_contain_text("GE-Hitachi")
-    page.mouse.click(900, 10)  # closes the chooser
+    visitor.close_popover()
     visitor.press("Gap matrix", role="radio")
     expect(page.locator(".xtick")).to_have_count(6)
     visitor.sees("AREVA NP has")
@@ -57,8 +56,8 @@ def trust(visitor):
 
 def a_missed_category(visitor):
     visitor.go_to("Try a category")
-    visitor.page.get_by_label("Name a category we missed").fill("EUV lithography")
-    visitor.page.get_by_label("Keywords").fill("EUV, extreme ultraviolet, lithography")
+    visitor.fill("Name a category we missed", "EUV lithography")
+    visitor.fill("Keywords", "EUV, extreme ultraviolet, lithography")
     visitor.press("Try it")
     visitor.sees("families, from Mirrors and gratings")
 

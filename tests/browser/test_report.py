@@ -24,43 +24,38 @@ def open_offline(browser, tmp_path):
 
     def show(title, landscape):
         file.write_bytes(written(gather(title, landscape), ".html").read())
-        page = Visitor(context.new_page()).page
+        page = (visitor := Visitor(context.new_page())).page
         page.on("request", lambda request: events.append(request.url))
         page.on("console", lambda message: events.append(message.text))
         page.on("pageerror", lambda error: events.append(str(error)))
         page.goto(file.as_uri())
         page.locator("#scores .bars").wait_for()
-        return page
+        visitor.settle()
+        return visitor
 
     yield show
     context.close()
     assert events == [file.as_uri()]
 
 
-def click(page, locator):
-    """Plotly takes clicks on a layer above its marks."""
-    locator.first.hover(force=True)
-    page.wait_for_timeout(300)
-    locator.first.click(force=True)
-
-
 def test_the_sunburst_the_search_and_the_charts_narrow_the_list(open_offline):
-    page = open_offline("Tools", small_landscape())
+    visitor = open_offline("Tools", small_landscape())
+    page = visitor.page
     count = page.get_by_role("status")
     expect(count).to_have_text("120 families")
     page.get_by_role("button", name="Show more").click()
     expect(page.locator("details")).to_have_count(100)
 
     for wedge, families in (("Harvest", 36), ("Picking", 24), ("Harvest", 120), ("Growing", 84)):
-        click(page, page.locator(f'text.slicetext[data-unformatted="{wedge}"]'))
+        visitor.click_wedge(wedge)
         expect(count).to_have_text(f"{families} families")
     page.get_by_role("searchbox").fill("LADDER naive")
     expect(count).to_have_text("9 families")
-    page.get_by_text("F1", exact=True).click()
+    visitor.click(page.get_by_text("F1", exact=True))
     expect(page.locator("#sunburst")).to_contain_text("Scores from 63 reference labels")
 
     for chart, families in (("trends", 4), ("matrix", 16), ("origins", 80)):
-        click(page, page.locator(f"#{chart} .bars .point path"))
+        visitor.click_mark(page.locator(f"#{chart} .bars .point path"))
         expect(count).to_have_text(f"{families} families")
     expect(page.locator("#mark")).to_have_text("Owner from Sweden")
     page.get_by_role("button", name="Reset").click()
@@ -68,7 +63,7 @@ def test_the_sunburst_the_search_and_the_charts_narrow_the_list(open_offline):
 
 
 def test_users_text_stays_text(open_offline):
-    page = open_offline("</title><img src=x>", hostile_landscape())
+    page = open_offline("</title><img src=x>", hostile_landscape()).page
     expect(page.locator("h1")).to_have_text("</title><img src=x>")
     expect(page.locator("summary").first).to_contain_text(" ".join(HOSTILE))
     expect(page.locator("#owners")).to_contain_text(HOSTILE_OWNERS[2])
@@ -83,7 +78,7 @@ def test_slides_download_and_a_project_file_goes_out_and_comes_back(start_server
 
     def download(button):
         with page.expect_download() as waiting:
-            page.get_by_role("button", name=button).click()
+            visitor.press(button)
         waiting.value.save_as(file := tmp_path / waiting.value.suggested_filename)
         return file
 
@@ -91,7 +86,7 @@ def test_slides_download_and_a_project_file_goes_out_and_comes_back(start_server
     assert "Harvest holds 32 patent families" in words_of(Presentation(download("Download the slides")).slides[1])
     visitor.go_to("Projects")
     file = download("Export")
-    page.get_by_text("Open a project file").click()
+    visitor.unfold("Open a project file")
     visitor.upload(file)
     visitor.press("Open this project")
     visitor.sees("Orchard 2")

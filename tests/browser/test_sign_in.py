@@ -25,8 +25,10 @@ def test_only_listed_people_get_in_and_a_removed_one_is_put_out(provider, start_
     ]:
         page.get_by_role("button", name="Sign in").click()
         visitor.sees(reason)
+        visitor.settle()
         page.get_by_role("button", name="Sign out").click()
         visitor.sees("for invited people only")
+        visitor.settle()
     assert received
     assert not any(b"Orchard" in frame for frame in received)
 

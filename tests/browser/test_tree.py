@@ -7,11 +7,8 @@ def test_a_click_on_a_heading_chooses_no_category(start_server, visitor):
     project, page = orchard_project(), visitor.page
     tree, name = project.tree(), page.get_by_label("Name", exact=True)
     visitor.open(f"{start_server()}/tree?project={project.id}&node=pick")
-    box = page.get_by_test_id("stDataFrame").first.bounding_box()
-
     for _ in range(2):
-        page.mouse.click(box["x"] + 60, box["y"] + 18)
-        visitor.settle()
+        visitor.click(page.get_by_test_id("stDataFrame").first, position={"x": 60, "y": 18})
         assert name.input_value() == "Picking"
 
     visitor.click_first_row()

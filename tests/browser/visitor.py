@@ -1,42 +1,114 @@
-"""The things that a user does in the dashboard."""
+"""The things that a user does in the dashboard. Each ends when Streamlit is idle again."""
+
+import time
+from pathlib import Path
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 WAIT = 90_000
 ENCODING_WAIT = 400_000  # long enough to encode a landscape on one busy core
-IDLE_FOR_A_WHILE = """() => {
-    const idle = document.querySelector("[data-test-script-state=notRunning]");
-    if (!idle || !window.busyAt) window.busyAt = performance.now();
-    return performance.now() - window.busyAt > 400;
-}"""
 expect.set_options(timeout=WAIT)
+
+
+class Traffic:
+    """What a page is waiting for. Streamlit shows "not running" until a run begins, so this reads the socket."""
+
+    def __init__(self, page):
+        self.requests, self.run, self.events = set(), None, 0
+        page.on("request", lambda request: self.requests.add(request))
+        page.on("requestfinished", self._ended)
+        page.on("requestfailed", self._ended)
+        page.on("websocket", self._connected)
+
+    def _ended(self, request):
+        self.requests.discard(request)
+        self.events += 1
+
+    def _connected(self, socket):
+        self.requests.clear()  # those of the document before never end
+        self.run = "asked"
+        socket.on("framesent", self._sent)
+        socket.on("framereceived", self._received)
+
+    def _sent(self, frame):
+        message = BackMsg.FromString(frame)
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            self.run = "asked"
+
+    def _received(self, frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session") and self.run:
+            self.run = "started"
+        ended = message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+        if ended and self.run == "started":
+            self.run = None
+            self.events += 1
 
 
 class Visitor:
     def __init__(self, page):
-        self.page = page
+        self.page, self.traffic = page, Traffic(page)
         page.set_default_timeout(WAIT)
+        page.add_init_script(path=Path(__file__).with_name("activity.js"))
+
+    def settle(self):
+        """Wait until no run or request is under way, and the browser has drawn what the last one brought."""
+        traffic, deadline = self.traffic, time.monotonic() + ENCODING_WAIT / 1000
+        while time.monotonic() < deadline:
+            events = traffic.events
+            self.page.wait_for_function("isQuiet()", timeout=ENCODING_WAIT)
+            if not traffic.run and not traffic.requests and traffic.events == events:
+                return
+        raise TimeoutError(f"The page is still waiting. Run: {traffic.run}. Requests: {traffic.requests}.")
 
     def open(self, address):
         self.page.goto(address)
-        self.page.get_by_test_id("stMain").get_by_role("heading").first.wait_for()
+        self._loaded()
+
+    def reload(self):
+        self.page.reload()
+        self._loaded()
+
+    def click(self, locator, **options):
+        locator.click(**options)
         self.settle()
 
-    def settle(self):
-        """One run often sets off another, whose request would overrule a click in the gap between them."""
-        self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(IDLE_FOR_A_WHILE, timeout=ENCODING_WAIT, polling=25)
+    def key(self, key):
+        self.page.keyboard.press(key)
+        self.settle()
+
+    def fill(self, label, text):
+        """Type in a box and leave it, which is when Streamlit takes the text."""
+        box = self.page.get_by_role("textbox", name=label, exact=True)
+        box.fill(text)
+        box.blur()
+        self.settle()
 
     def go_to(self, name):
-        self.page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
-        self.settle()
+        self.click(self.page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True))
 
     def press(self, name, role="button"):
-        self.page.get_by_role(role, name=name).first.click()
+        self.click(self.page.get_by_role(role, name=name).first)
+
+    def unfold(self, text):
+        self.click(self.page.get_by_text(text).first)
+
+    def choose(self, box, option):
+        self.press(box, "combobox")
+        self.press(option, "option")
+
+    def close_popover(self):
+        self.page.mouse.click(900, 10)
         self.settle()
 
-    def upload(self, file):
-        self.page.locator("input[type=file]").first.set_input_files(file)
+    def close_dialog(self):
+        self.key("Escape")
+        expect(self.page.get_by_role("dialog")).to_have_count(0)
+
+    def upload(self, file, within=None):
+        (within or self.page).locator("input[type=file]").first.set_input_files(file)
         self.settle()
 
     def sees(self, text):
@@ -46,19 +118,18 @@ class Visitor:
         metric = self.page.get_by_test_id("stMetric").filter(has_text=label).first
         return metric.get_by_test_id("stMetricValue")
 
+    def click_mark(self, locator, **options):
+        """Click in a chart or a table. Both act on what they last saw under the pointer, and look only now and then."""
+        locator.first.hover(force=True, **options)
+        self.settle()
+        self.click(locator.first, force=True, **options)
+
     def click_wedge(self, name):
-        # The wedge lies over its label, and takes the click.
-        self._click_centre(self.page.locator(f'text.slicetext[data-unformatted="{name}"]'))
-        self.page.wait_for_timeout(900)  # the zoom
-        self.settle()
+        self.click_mark(self.page.locator(f'text.slicetext[data-unformatted="{name}"]'))
 
-    def click_first_row(self):
-        box = self.page.get_by_test_id("stDataFrame").first.bounding_box()
-        self.page.mouse.click(box["x"] + 60, box["y"] + 50, delay=50)
-        self.settle()
+    def click_first_row(self, table=None):
+        self.click_mark(table or self.page.get_by_test_id("stDataFrame"), position={"x": 60, "y": 50})
 
-    def _click_centre(self, locator):
-        box = locator.first.bounding_box()
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        self.page.mouse.move(x, y)
-        self.page.mouse.click(x, y)
+    def _loaded(self):
+        self.page.get_by_test_id("stMain").get_by_role("heading").first.wait_for()
+        self.settle()

@@ -1,0 +1,37 @@
+// Runs before a page's own scripts, and gives it `isQuiet()`: whether the browser has nothing left to do.
+(() => {
+  // Widgets send a change after a short timer. Longer timers hide toasts and retry connections.
+  const LONGEST_TIMER = 500;
+  const UNFINISHED = `[data-test-script-state]:not([data-test-script-state=notRunning]),
+    [data-testid=stSkeleton], [data-testid=stAppSkeleton]`;
+  const { setTimeout, clearTimeout } = window;
+  const timers = new Set();
+
+  window.setTimeout = (callback, delay = 0, ...rest) => {
+    const id = setTimeout(() => {
+      timers.delete(id);
+      callback(...rest);
+    }, delay);
+    if (delay <= LONGEST_TIMER) timers.add(id);
+    return id;
+  };
+  window.clearTimeout = (id) => {
+    timers.delete(id);
+    clearTimeout(id);
+  };
+
+  const busy = () =>
+    timers.size > 0 ||
+    document.querySelector(UNFINISHED) ||
+    [...document.querySelectorAll(".js-plotly-plot")].some((chart) => chart._transitioning) ||
+    document.getAnimations().some((a) => a.playState === "running" && a.effect.getTiming().iterations < Infinity);
+
+  // Called once a frame. A layout takes one frame, and the effects that it sets off take the next.
+  let quietFrames = 0;
+  window.isQuiet = () => {
+    quietFrames = busy() ? 0 : quietFrames + 1;
+    if (quietFrames < 3) return false;
+    quietFrames = 0;
+    return true;
+  };
+})();
