@@ -16,7 +16,7 @@ class Traffic:
     """What a page is waiting for. Streamlit shows "not running" until a run begins, so this reads the socket."""
 
     def __init__(self, page):
-        self.requests, self.run, self.events = set(), None, 0
+        self.requests, self.socket, self.run, self.events = set(), None, None, 0
         page.on("request", lambda request: self.requests.add(request))
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._ended)
@@ -28,7 +28,7 @@ class Traffic:
 
     def _connected(self, socket):
         self.requests.clear()  # those of the document before never end
-        self.run = "asked"
+        self.socket, self.run = socket, "asked"
         socket.on("framesent", self._sent)
         socket.on("framereceived", self._received)
 
@@ -57,6 +57,8 @@ class Visitor:
         """Wait until no run or request is under way, and the browser has drawn what the last one brought."""
         traffic, deadline = self.traffic, time.monotonic() + ENCODING_WAIT / 1000
         while time.monotonic() < deadline:
+            if traffic.run:
+                traffic.socket.wait_for_event("framereceived", lambda _: not traffic.run, timeout=ENCODING_WAIT)
             events = traffic.events
             self.page.wait_for_function("isQuiet()", timeout=ENCODING_WAIT)
             if not traffic.run and not traffic.requests and traffic.events == events:
