@@ -26,12 +26,12 @@
     [...document.querySelectorAll(".js-plotly-plot")].some((chart) => chart._transitioning) ||
     document.getAnimations().some((a) => a.playState === "running" && a.effect.getTiming().iterations < Infinity);
 
-  // Called once a frame. A layout takes one frame, and the effects that it sets off take the next.
-  let quietFrames = 0;
-  window.isQuiet = () => {
-    quietFrames = busy() ? 0 : quietFrames + 1;
-    if (quietFrames < 3) return false;
-    quietFrames = 0;
+  // A layout takes one frame, and the effects that it sets off take the next.
+  window.isQuiet = async () => {
+    for (let frame = 0; frame < 3; frame++) {
+      await new Promise(requestAnimationFrame);
+      if (busy()) return false;
+    }
     return true;
   };
 })();

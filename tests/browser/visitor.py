@@ -60,10 +60,14 @@ class Visitor:
             if traffic.run:
                 traffic.socket.wait_for_event("framereceived", lambda _: not traffic.run, timeout=ENCODING_WAIT)
             events = traffic.events
-            self.page.wait_for_function("isQuiet()", timeout=ENCODING_WAIT)
-            if not traffic.run and not traffic.requests and traffic.events == events:
+            if (
+                self.page.evaluate("isQuiet()")
+                and not traffic.run
+                and not traffic.requests
+                and traffic.events == events
+            ):
                 return
-        raise TimeoutError(f"The page is still waiting. Run: {traffic.run}. Requests: {traffic.requests}.")
+        raise TimeoutError(f"The page is still busy. Run: {traffic.run}. Requests: {traffic.requests}.")
 
     def open(self, address):
         self.page.goto(address)
