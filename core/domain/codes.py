@@ -8,20 +8,17 @@ from typing import Literal, get_args
 import numpy as np
 from scipy.sparse import csr_array
 
-from .patents import Patent, Scheme
+from .patents import Patent, Scheme, distinct
 
 _UPPER_LEVELS = re.compile(r"[A-HY](?:\d\d[A-Z]?)?")
 _SUBCLASS = re.compile(r"([A-HY]) ?(\d\d) ?([A-Z])(.+)")
 # Offices, editions and version dates that databases append: `(EP,US)`, `[2006.01]`, `20130101`.
 _REMARK = re.compile(r"\s*[(\[].*|\s+(?:19|20)\d\d\.?\d\d(?:\d\d)?\b.*|[*.]+$")
-_GROUP_SPELLINGS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"[ -]*(\d{1,4}) ?[/:] ?(\d{1,6}(?:/\d{1,4})*)",  # `H01L 27/3262`, and Orbit's `G06F-003/01/3`
-        r"(\d{4})(\d\d\d*?)0*",  # Derwent's `G06K001907327`, and WIPO's `G06K0019073000`
-        r"( \d\d|  \d|\d{3})(\d{2,5})",  # the USPTO's old fixed columns: `G06F 1516`, `B60R  900`
-        r"[ -]*(\d{1,4})()",
-    )
+_GROUP_SPELLINGS = (
+    r"[ -]*(\d{1,4}) ?[/:] ?(\d{1,6}(?:/\d{1,4})*)",  # `H01L 27/3262`, and Orbit's `G06F-003/01/3`
+    r"(\d{4})(\d\d\d*?)0*",  # Derwent's `G06K001907327`, and WIPO's `G06K0019073000`
+    r"( \d\d|  \d|\d{3})(\d{2,5})",  # the USPTO's old fixed columns: `G06F 1516`, `B60R  900`
+    r"[ -]*(\d{1,4})()",
 )
 
 Level = Literal["section", "class", "subclass", "group"]
@@ -39,7 +36,7 @@ def normalise_code(text: str) -> str | None:
         return None
     *subclass, rest = code.groups()
     for spelling in _GROUP_SPELLINGS:
-        if (group := spelling.fullmatch(rest)) and int(group[1]):
+        if (group := re.fullmatch(spelling, rest)) and int(group[1]):
             subgroup = "/" + group[2].replace("/", "").ljust(2, "0") if group[2] else ""
             return f"{''.join(subclass)}{int(group[1])}{subgroup}"
     return None
@@ -59,9 +56,7 @@ def lineage(code: str) -> tuple[str, ...]:
 def codes_at(patent: Patent, scheme: Scheme, level: Level) -> tuple[str, ...]:
     """The codes that a patent office gave, cut to a level. Predicted codes are never among them."""
     depth = LEVELS.index(level)
-    return tuple(
-        dict.fromkeys(step for code in patent.given_codes(scheme) for step in lineage(code)[depth : depth + 1])
-    )
+    return distinct(step for code in patent.given_codes(scheme) for step in lineage(code)[depth : depth + 1])
 
 
 def with_ancestors(codes: Iterable[str]) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Names of countries and of regional and international filing routes, and a family's countries."""
 
 from collections.abc import Iterable
-from functools import cache
 
 from babel import Locale
 
@@ -19,11 +18,13 @@ ROUTES = {
     "IB": "International Bureau (IB)",
 }
 _FORMER = {"SU": "Soviet Union", "DD": "East Germany", "CS": "Czechoslovakia", "YU": "Yugoslavia"}
+_NAMES = {code: name for code, name in Locale("en").territories.items() if code.isalpha()} | _FORMER | ROUTES
+_CODE_BY_NAME = {name.casefold(): code for code, name in _NAMES.items()} | {"uk": "GB", "usa": "US"}
 
 
 def country_name(code: str) -> str:
     """The English name for a code. Anything else is left as it was written."""
-    return _names().get(code, code)
+    return _NAMES.get(code, code)
 
 
 def origins_of(record: Patent) -> tuple[str, ...]:
@@ -37,16 +38,5 @@ def offices_of(record: Patent) -> tuple[str, ...]:
 
 
 def _codes(written: Iterable[str]) -> tuple[str, ...]:
-    codes = (_code_by_name().get(text.casefold(), text) for text in written)
+    codes = (_CODE_BY_NAME.get(text.casefold(), text) for text in written)
     return distinct(code for code in codes if code != FICTIONAL_OFFICE)
-
-
-@cache
-def _names() -> dict[str, str]:
-    countries = {code: name for code, name in Locale("en").territories.items() if code.isalpha()}
-    return countries | _FORMER | ROUTES
-
-
-@cache
-def _code_by_name() -> dict[str, str]:
-    return {name.casefold(): code for code, name in _names().items()} | {"uk": "GB", "usa": "US"}

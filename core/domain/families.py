@@ -1,7 +1,7 @@
 """Families: the publications of one invention, which are labelled, split and counted as one."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -10,7 +10,7 @@ from typing import Any
 from scipy.cluster.hierarchy import DisjointSet
 
 from .numbers import office, without_kind
-from .patents import Patent, distinct, is_foreign, is_placeholder, without_needless_predictions
+from .patents import Patent, distinct, is_foreign, is_placeholder, pooled_lists, without_needless_predictions
 
 # Two inventions can share a shorter text by chance.
 MIN_IDENTICAL_LENGTH = 100
@@ -57,7 +57,8 @@ def group_families(patents: Sequence[Patent], rule: FamilyRule = EVERY_LINK) -> 
         for group in _sharing_text(apart):
             parts = [apart[index] for index in group]
             families += parts if _kept_apart(parts, rule) else [[member for part in parts for member in part]]
-    return [tuple(patent.id for patent in _best_text_first(members)) for members in families]
+    ranked = (sorted(members, key=_text_quality, reverse=True) if len(members) > 1 else members for members in families)
+    return [tuple(patent.id for patent in members) for members in ranked]
 
 
 def find_twins(families: Sequence[Sequence[Patent]]) -> tuple[tuple[str, ...], ...]:
@@ -83,13 +84,10 @@ def family_record(members: Sequence[Patent]) -> Patent:
     if len(members) == 1:
         return members[0]
     members = without_needless_predictions(members)
-    lists: dict[str, Any] = {
-        name: distinct(item for it in members for item in getattr(it, name)) for name in _POOLED_LISTS
-    }
     dates: dict[str, Any] = {name: _earliest([getattr(member, name) for member in members]) for name in _DATES}
     return replace(
         reduce(_fill_gaps, members),
-        **lists,
+        **pooled_lists(members, _POOLED_LISTS),
         **dates,
         family_members=distinct(id for member in members for id in (member.id, *member.family_members)),
         family_countries=distinct(code for it in members for code in (*it.family_countries, office(it.id))),
@@ -151,10 +149,8 @@ def _kept_apart(families: Sequence[Sequence[Patent]], rule: FamilyRule) -> bool:
     """Whether one source of family data lists two of these families as separate."""
     if len(families) == 1:
         return False
-    known = Counter(
-        source for members in families for source in {name for m in members for name in _family_sources(m, rule)}
-    )
-    return any(count > 1 for count in known.values())
+    sources = [{name for member in members for name in _family_sources(member, rule)} for members in families]
+    return sum(map(len, sources)) > len(set().union(*sources))
 
 
 def _family_sources(patent: Patent, rule: FamilyRule) -> list[str]:
@@ -198,10 +194,6 @@ def _number_of_all_stages(id: str) -> str:
     if stage in {"U", "Y"} and office(id) != "CN":  # utility models, which China alone numbers in a range of their own
         return number + "U"
     return number + stage if stage != "A" and _NUMBERED_BY_KIND.fullmatch(number) else number
-
-
-def _best_text_first(members: list[Patent]) -> list[Patent]:
-    return members if len(members) == 1 else sorted(members, key=_text_quality, reverse=True)
 
 
 def _text_quality(patent: Patent) -> tuple[int, ...]:

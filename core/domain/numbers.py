@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 
 from .errors import InputError
 from .wording import listed
@@ -68,11 +67,8 @@ def publication_id(text: str, country: str = "", kind: str = "") -> str:
 def patent_id(text: str) -> str:
     """The publication id where the text is clearly a number; otherwise the text, which is the user's own id."""
     text = text.strip()
-    with suppress(InputError):
-        number = _ID.fullmatch(publication_id(text))
-        if number and number["office"] != FICTIONAL_OFFICE and _is_unmistakable(number):
-            return number[0]
-    return text
+    number = _ID.fullmatch(_id_or_empty(text))
+    return number[0] if number and number["office"] != FICTIONAL_OFFICE and _is_unmistakable(number) else text
 
 
 def without_kind(id: str) -> str:
@@ -154,6 +150,13 @@ def patent_numbered(text: str, ids: Collection[str]) -> str | None:
     return found[0] if found else None
 
 
+def _id_or_empty(text: str, country: str = "") -> str:
+    try:
+        return publication_id(text, country)
+    except InputError:
+        return ""
+
+
 def _by_kind(known: Collection[str], unknown: Collection[str]) -> dict[str, str]:
     longer = full_ids(known)
     shorter = {id: short for short, id in full_ids(unknown).items() if short in known}
@@ -168,10 +171,7 @@ def _by_country(numbered: Collection[str], ids: Collection[str]) -> dict[str, st
         by_office[office(id)].add(id)
     meanings = defaultdict(list)
     for country in OFFICES.intersection(by_office):
-        completed = {}
-        for id in bare:
-            with suppress(InputError):
-                completed[id] = publication_id(id, country)
+        completed = {id: number for id in bare if (number := _id_or_empty(id, country))}
         held = by_office[country]
         spelt = {number: number for number in held} | _by_kind(held, set(completed.values()) - held)
         for id in (id for id, number in completed.items() if number in spelt):
@@ -276,9 +276,9 @@ def _is_number(number: str) -> bool:
 
 def _matching(number: str, ids: Collection[str]) -> list[str]:
     """The closest of: the same characters, the same publication, the same number under any kind code."""
-    readings = set(_readings(number, [""]))
+    readings = {_id_or_empty(number)} - {""}
     if not readings and _is_number(number):
-        readings = set(_readings(number, {id_[:2] for id_ in ids}))
+        readings = {_id_or_empty(country + number) for country in {id_[:2] for id_ in ids}} - {""}
     stems = {without_kind(reading) for reading in readings}
     stems |= {stem[2:] for stem in stems}  # the collection's own numbers may lack their country
     starts, squeezed = tuple(stems), _squeezed(number)
@@ -286,14 +286,6 @@ def _matching(number: str, ids: Collection[str]) -> list[str]:
     exact = {without_kind(id_) for id_ in alike if id_ in readings}
     closest = [id_ for id_ in alike if id_ in readings or without_kind(id_) not in exact]
     return sorted(closest or (id_ for id_ in ids if _squeezed(id_) == squeezed))
-
-
-def _readings(number: str, countries: Collection[str]) -> list[str]:
-    readings = []
-    for country in countries:
-        with suppress(InputError):
-            readings.append(publication_id(country + number))
-    return readings
 
 
 def _squeezed(text: str) -> str:

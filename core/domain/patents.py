@@ -6,13 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 Origin = Literal["user", "scraped", "predicted"]
 Scheme = Literal["cpc", "ipc"]
 SCHEMES: tuple[Scheme, ...] = ("cpc", "ipc")
+# Stands in a text where a formula or a chemical structure was printed as a picture.
+IMAGE_MARK = "[image]"
+_UNKNOWN = ("", (), None)
 _TRUST: dict[Origin, int] = {"predicted": 0, "scraped": 1, "user": 2}
 
 # What databases write where they have no abstract, and the one claim that every US design has.
@@ -85,10 +88,10 @@ class Patent:
         # A predicted value stays marked as predicted, whatever `origin` is.
         offered: dict[str, Origin] = {name: was for name, was in other.origins.items() if was == "predicted"}
         taken = {
-            name: getattr(other, name)
+            name: value
             for name in DATA_FIELDS
-            if _known(getattr(other, name))
-            and (not _known(getattr(self, name)) or _TRUST[offered.get(name, origin)] > _TRUST[self.origin_of(name)])
+            if (value := getattr(other, name)) not in _UNKNOWN
+            and (getattr(self, name) in _UNKNOWN or _TRUST[offered.get(name, origin)] > _TRUST[self.origin_of(name)])
         }
         origins = {**self.origins, **{name: offered.get(name, origin) for name in taken}}
         taken["database_families"] = distinct((*self.database_families, *other.database_families))
@@ -109,6 +112,11 @@ def without_needless_predictions(records: Sequence[Patent]) -> Sequence[Patent]:
 def distinct(values: Iterable[str | None]) -> tuple[str, ...]:
     """Values as a patent's lists hold them: none empty, and each once."""
     return tuple(dict.fromkeys(value for value in values if value))
+
+
+def pooled_lists(records: Sequence[Patent], names: Iterable[str]) -> dict[str, Any]:
+    """For each of these fields, the values of all the records."""
+    return {name: distinct(item for record in records for item in getattr(record, name)) for name in names}
 
 
 def is_placeholder(text: str) -> bool:
@@ -137,10 +145,6 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
-
-
-def _known(value: object) -> bool:
-    return value not in ("", (), None)
 
 
 @lru_cache(maxsize=2**17)  # pages ask about every patent each time they are drawn

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .arrays import Probabilities, Rows
 from .tree import OFF_TOPIC, ROOT, Tree
@@ -22,12 +21,12 @@ class Predictions:
 
     tree: Tree
     columns: tuple[str, ...]
-    probabilities: NDArray[np.float32]
+    probabilities: Probabilities
 
     def __len__(self) -> int:
         return len(self.probabilities)
 
-    def take(self, rows: Sequence[int] | NDArray[np.intp]) -> "Predictions":
+    def take(self, rows: Sequence[int] | Rows) -> "Predictions":
         """Some of the rows."""
         return Predictions(self.tree, self.columns, self.probabilities[np.asarray(rows, np.intp)])
 
@@ -35,11 +34,11 @@ class Predictions:
         """Each row's most probable node."""
         return [self.columns[column] for column in self.probabilities.argmax(axis=1)]
 
-    def confidence(self) -> NDArray[np.float32]:
+    def confidence(self) -> Probabilities:
         """The probability of each row's most probable node."""
         return np.asarray(self.probabilities.max(axis=1))
 
-    def settled(self, least_confidence: float) -> tuple[list[str], NDArray[np.float32]]:
+    def settled(self, least_confidence: float) -> tuple[list[str], Probabilities]:
         """Each row's best node and its probability, moved up towards the top branch until it is that sure."""
         nodes, confidence = self.best(), self.confidence().copy()
         parents = self.tree.parents()
@@ -57,7 +56,7 @@ class Predictions:
         ranked = [(self.columns[column], float(self.probabilities[row, column])) for column in order]
         return [(node, probability) for node, probability in ranked if probability > 0 and node != ROOT]
 
-    def under(self, nodes: Sequence[str]) -> NDArray[np.float32]:
+    def under(self, nodes: Sequence[str]) -> Probabilities:
         """The probability of lying at or under each of these nodes."""
         lineages = [{ROOT, *self.tree.lineage(column)} for column in self.columns]
         membership = np.array([[node in lineage for node in nodes] for lineage in lineages], np.float32)
@@ -99,15 +98,9 @@ class PathProbabilities:
 
 def review_order(predictions: Predictions, plan: Sequence[int], closed: Collection[int]) -> list[int]:
     """The rows that are not `closed`: those of the plan, and then the rest by how close their two best classes are."""
-    return [row for row in dict.fromkeys([*plan, *_by_doubt(predictions)]) if row not in closed]
-
-
-def _by_doubt(predictions: Predictions) -> list[int]:
-    if len(predictions.columns) < 2:
-        return list(range(len(predictions)))
-    chances = predictions.probabilities
-    second, first = np.partition(chances, -2, axis=1)[:, -2:].T
-    # Where every class is equally likely, the patent says nothing, and its label would teach nothing.
-    doubt = (1 - first + second) * (first > chances.min(axis=1))
-    order: list[int] = np.argsort(-doubt, kind="stable").tolist()
-    return order
+    chances, doubt = predictions.probabilities, np.zeros(len(predictions))
+    if len(predictions.columns) > 1:
+        second, first = np.partition(chances, -2, axis=1)[:, -2:].T
+        # Where every class is equally likely, the patent says nothing, and its label would teach nothing.
+        doubt = (1 - first + second) * (first > chances.min(axis=1))
+    return [row for row in dict.fromkeys([*plan, *np.argsort(-doubt, kind="stable").tolist()]) if row not in closed]

@@ -108,7 +108,7 @@ class Tree:
 
     def distinct_name(self, node_id: str) -> str:
         """A node's name, preceded by as many parents' names as make it unique."""
-        names = [self.name(step) for step in self.lineage(node_id)] or [self.name(node_id)]
+        names = self.names(node_id) or (self.name(node_id),)
         endings = (names[-length:] for length in range(1, len(names)))
         unique = (end for end in endings if len(self._by_path_ending[tuple(map(fold, end))]) == 1)
         return SEPARATOR.join(next(unique, names))
@@ -121,9 +121,7 @@ class Tree:
         """The ids from the top of the tree down to a node, itself included."""
         if node_id == ROOT:
             return ()
-        if node_id == OFF_TOPIC:
-            return (OFF_TOPIC,)
-        return (*self.lineage(self[node_id].parent), node_id)
+        return (OFF_TOPIC,) if node_id == OFF_TOPIC else (*self.lineage(self[node_id].parent), node_id)
 
     def branch_towards(self, parent: str, node_id: str) -> str | None:
         """The child of `parent` that a node lies at or under, if any."""
@@ -199,7 +197,7 @@ class Tree:
     def _by_path_ending(self) -> dict[CategoryPath, list[str]]:
         endings = defaultdict(list)
         for node in self.nodes:
-            names = tuple(fold(self.name(step)) for step in self.lineage(node.id))
+            names = tuple(map(fold, self.names(node.id)))
             for start in range(len(names)):
                 endings[names[start:]].append(node.id)
         return dict(endings)

@@ -41,9 +41,15 @@ def needs_refining(old: Label, before: Tree, new: Label, after: Tree) -> bool:
     return bool(after.children(new.node)) and old.node != UNSURE and not before.children(old.node)
 
 
+def require_node(tree: Tree, node: str, or_else: str | None = None) -> None:
+    """Refuse a category that the tree does not have, unless it is `or_else`."""
+    if node not in tree and node != or_else:
+        raise InputError("That category is no longer in the tree.")
+
+
 def add_node(tree: Tree, parent: str, name: str, keywords: Iterable[str] = ()) -> Edit:
     """Add a category under `parent`, which may be `ROOT`."""
-    _require(tree, parent, ROOT)
+    require_node(tree, parent, ROOT)
     name = _free_name(tree, parent, name)
     node = Node(tree.unused_id(parent, name), name, parent, _tidy(keywords))
     return Edit(tree, _with_nodes(tree, [*tree.nodes, node]), f"Add “{name}”", node.id)
@@ -53,7 +59,7 @@ def describe_node(
     tree: Tree, node: str, *, name: str | None = None, keywords: Iterable[str] | None = None, note: str | None = None
 ) -> Edit:
     """Change a category's name, keywords or scope note. Off-topic has only keywords."""
-    _require(tree, node, OFF_TOPIC)
+    require_node(tree, node, OFF_TOPIC)
     if node == OFF_TOPIC:
         words = tree.off_topic_keywords if keywords is None else _tidy(keywords)
         return Edit(tree, replace(tree, off_topic_keywords=words), "Change the keywords of Off-topic", node)
@@ -71,8 +77,8 @@ def describe_node(
 
 def move_node(tree: Tree, node: str, parent: str, before: str | None = None) -> Edit:
     """Put a category, with all that lies under it, under `parent`: ahead of the sibling `before`, or else last."""
-    _require(tree, node)
-    _require(tree, parent, ROOT)
+    require_node(tree, node)
+    require_node(tree, parent, ROOT)
     if node in tree.lineage(parent):
         raise InputError(f"“{tree.name(node)}” cannot go under itself.")
     name = _free_name(tree, parent, tree.name(node), own=[node])
@@ -84,7 +90,7 @@ def move_node(tree: Tree, node: str, parent: str, before: str | None = None) -> 
 
 def split_node(tree: Tree, node: str, parts: Sequence[tuple[str, Iterable[str]]]) -> Edit:
     """Give a leaf two or more children, each a name and its keywords. Its labels stay where they are."""
-    _require(tree, node)
+    require_node(tree, node)
     if tree.children(node):
         raise InputError(f"“{tree.name(node)}” is already split. Add a category under it instead.")
     if len(parts) < 2:
@@ -105,13 +111,12 @@ def merge_nodes(tree: Tree, nodes: Sequence[str], name: str) -> Edit:
     if len(nodes) < 2:
         raise InputError("Choose at least two categories to merge.")
     for node in nodes:
-        _require(tree, node)
+        require_node(tree, node)
     first = next(step for step in tree.lineage(nodes[0]) if step in nodes)
     name = _free_name(tree, tree[first].parent, name, own=nodes)
     merged, heir = _merge(tree, list(dict.fromkeys([first, *nodes])), name)
     moves = {node.id: merged.heirs[node.id] for node in tree.nodes if node.id not in merged}
-    summary = f"Merge {tree.quoted(nodes, 3)}"
-    return Edit(tree, _with_nodes(merged, merged.nodes), summary, heir, moves)
+    return Edit(tree, _with_nodes(merged, merged.nodes), f"Merge {tree.quoted(nodes, 3)}", heir, moves)
 
 
 def heirs_on_deletion(tree: Tree, node: str) -> list[str]:
@@ -121,7 +126,7 @@ def heirs_on_deletion(tree: Tree, node: str) -> list[str]:
 
 def delete_node(tree: Tree, node: str, heir: str | None = None) -> Edit:
     """Remove a category and all that lies under it. The labels go to one of `heirs_on_deletion`."""
-    _require(tree, node)
+    require_node(tree, node)
     heir = heir or heirs_on_deletion(tree, node)[0]
     if heir not in heirs_on_deletion(tree, node):
         raise InputError("A deleted category's labels go to its parent, to Unsure or to Off-topic. Merge it instead.")
@@ -165,11 +170,6 @@ def _with_nodes(tree: Tree, nodes: Iterable[Node]) -> Tree:
         if (depth := len(tree.lineage(leaf))) > MAX_DEPTH:
             raise InputError(f"“{tree.name(leaf)}” would be {depth} levels deep; the limit is {MAX_DEPTH}.")
     return tree
-
-
-def _require(tree: Tree, node: str, or_else: str | None = None) -> None:
-    if node not in tree and node != or_else:
-        raise InputError("That category is no longer in the tree.")
 
 
 def _free_name(tree: Tree, parent: str, name: str, own: Sequence[str] = ()) -> str:

@@ -41,7 +41,8 @@ def read_title_list(source: Source) -> dict[str, str]:
         # The official list has the depth of a group between its code and its title.
         cells = [cell for cell in row if any(map(str.isalpha, cell))][:2]
         for code, title in zip(cells, reversed(cells), strict=True) if len(cells) == 2 else ():
-            if (known := normalise_code(code)) and not _is_bare_code(title):
+            is_bare_code = len(title) < 20 and normalise_code(title)
+            if (known := normalise_code(code)) and not is_bare_code:
                 pairs.append((known, title))
                 break
     if not (titles := _tidy(pairs)):
@@ -77,10 +78,6 @@ def short_title(title: str) -> str:
     if sum(map(str.isupper, text)) <= 2 * sum(map(str.islower, text)):
         return text
     return _ACRONYM.sub(lambda found: found[0].upper(), text.capitalize())
-
-
-def _is_bare_code(text: str) -> bool:
-    return len(text) < 20 and normalise_code(text) is not None
 
 
 def _tidy(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -65,7 +65,8 @@ def parse_outline(text: str) -> Tree:
     ranked = [_depth_and_text(line, numbered) for line in lines]
     is_nested = len({depth for depth, _ in ranked}) > 1
     for depth, rest in ranked:
-        name, keywords, note, *_ = *_name_and_details(rest), "", ""
+        name, *details = _KEYWORD_MARK.split(rest, maxsplit=1)
+        keywords, _, note = "".join(details).partition("\t")
         if not (names := split_path(name := name.replace("**", ""))):
             continue
         while above and above[-1][0] >= depth:
@@ -106,8 +107,3 @@ def _depth_and_text(line: str, numbered: bool) -> tuple[tuple[int, ...], str]:
         case _:
             rank = len(re.findall(r"\d+", marker[0]))
     return (MAX_DEPTH + 1, indent, rank), rest
-
-
-def _name_and_details(text: str) -> list[str]:
-    name, *details = _KEYWORD_MARK.split(text, maxsplit=1)
-    return [name, *(details[0].split("\t", 1) if details else ())]

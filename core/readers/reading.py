@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import count
-from typing import Any
 
 from rapidfuzz import fuzz
 
 from ..domain.labels import WrittenLabel
 from ..domain.numbers import full_ids, is_own_id
-from ..domain.patents import Patent, distinct, is_placeholder, without_needless_predictions
+from ..domain.patents import Patent, is_placeholder, pooled_lists, without_needless_predictions
 from ..domain.tree import CategoryPath, fold
 from ..domain.wording import counted
 
@@ -107,37 +107,24 @@ def one_spelling(labels: Iterable[WrittenLabel]) -> list[WrittenLabel]:
     """Distinct labels, in which “Fuel”, “FUEL” and “Fuel.” have become the commonest of the three."""
     labels = list(labels)
     counts = Counter(path for label in labels for path in (label.category, label.second_category))
+    keys = {path: tuple(fold(name).rstrip(".") for name in path) for path in counts}
     commonest: dict[CategoryPath, CategoryPath] = {}
     for path in sorted(counts, key=lambda path: (-counts[path], len("".join(path)), "".join(path).isupper())):
-        commonest.setdefault(_spelling_key(path), path)
-    spelt = {path: commonest[_spelling_key(path)] for path in counts}
-    return list(
-        dict.fromkeys(
-            replace(label, category=spelt[label.category], second_category=spelt[label.second_category])
-            for label in labels
-        )
-    )
+        commonest.setdefault(keys[path], path)
+    spelt = {path: commonest[keys[path]] for path in counts}
+    respelt = (replace(it, category=spelt[it.category], second_category=spelt[it.second_category]) for it in labels)
+    return list(dict.fromkeys(respelt))
 
 
 def _differ(one: Patent, other: Patent) -> bool:
     """Whether both have a title or both an abstract, and neither of these agrees."""
-    pairs = [
-        pair
-        for pair in ((one.title, other.title), (one.abstract, other.abstract))
-        if not any(map(is_placeholder, pair))
-    ]
+    texts = (one.title, other.title), (one.abstract, other.abstract)
+    pairs = [pair for pair in texts if not any(map(is_placeholder, pair))]
     return bool(pairs) and all(fuzz.ratio(*pair, processor=fold) < _SAME_TEXT_RATIO for pair in pairs)
-
-
-def _spelling_key(path: CategoryPath) -> CategoryPath:
-    return tuple(fold(name).rstrip(".") for name in path)
 
 
 def _join(patents: Sequence[Patent], lists: Sequence[str]) -> Patent:
     if len(patents) == 1:
         return patents[0]
-    joined, *others = patents = without_needless_predictions(patents)
-    for other in others:
-        joined = joined.filled_from(other)
-    pooled: dict[str, Any] = {name: distinct(item for it in patents for item in getattr(it, name)) for name in lists}
-    return replace(joined, **pooled)
+    patents = without_needless_predictions(patents)
+    return replace(reduce(Patent.filled_from, patents), **pooled_lists(patents, lists))

@@ -1,4 +1,4 @@
-"""A file to read, the user's choices about how to read it, and the limits on its size."""
+"""A file to read, the user's choices about how to read it, and the limit on its size."""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -12,9 +12,6 @@ from ..domain.errors import Cancelled, GroveError, InputError
 
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 500 * MEGABYTE
-MAX_UNZIPPED_BYTES = 1_000 * MEGABYTE
-MAX_ROWS = 500_000
-MAX_CELLS = 50_000_000
 ZIP_SIGNATURE = b"PK\x03\x04"
 
 CategorySource = Literal["columns", "sheets", "ticks"]

@@ -29,9 +29,8 @@ def labels_section(project: Project) -> None:
     roles = clean.families_by_role(project, grouped)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.metric("Examples", f"{roles['example']:,}", help="Labelled families that the methods learn from.")
-        st.metric(
-            "References", f"{roles['reference']:,}", help="Labelled families that are held back to score the result."
-        )
+        held_back = "Labelled families that are held back to score the result."
+        st.metric("References", f"{roles['reference']:,}", help=held_back)
         st.metric("Unlabelled", f"{len(grouped) - roles.total():,}", help="Families with no label.")
         if st.session_state["section"] == "Labels":  # it is drawn behind other tabs too, which have their own Undo
             undo_button(project, "import")
@@ -84,9 +83,8 @@ def _import_labels(project: Project) -> list[Unmatched]:
     outcome = f"labels-added-{upload.file_id}"
     if st.button("Add these labels", type="primary"):
         try:
-            st.session_state[outcome] = importing.add_labels(
-                project, importing.read_labels(importing.Source(upload.name, upload.getvalue()))
-            )
+            written = importing.read_labels(importing.Source(upload.name, upload.getvalue()))
+            st.session_state[outcome] = importing.add_labels(project, written)
         except InputError as error:
             st.error(plain(error))
         else:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -80,13 +81,8 @@ def _upload(project: Project) -> NumberList:
 
 def _fill_gaps(project: Project) -> NumberList:
     gaps = _gaps(project.folder, project.revision)
-    chosen = st.pills(
-        "Fetch the patents that lack",
-        list(gaps),
-        selection_mode="multi",
-        default=USUAL_GAPS,
-        format_func=lambda gap: f"{gap} ({len(gaps[gap]):,})",
-    )
+    label, names = "Fetch the patents that lack", {gap: f"{gap} ({len(numbers):,})" for gap, numbers in gaps.items()}
+    chosen = st.pills(label, list(gaps), selection_mode="multi", default=USUAL_GAPS, format_func=names.__getitem__)
     if not any(gaps.values()):
         st.caption("Nothing to fill. Only real publications whose pages have not been fetched are counted.")
     return NumberList([Outcome(number, "waiting") for number in dict.fromkeys(n for gap in chosen for n in gaps[gap])])
@@ -133,13 +129,9 @@ def _outcomes(project: Project, results: Sequence[Outcome], site: Site, *, offer
         csv = partial(importing.table_csv, table, for_excel=True)
         st.download_button("Outcomes", csv, "outcomes.csv", on_click="ignore", icon=":material/download:")
     with st.expander("What became of each number", expanded=counts["fetched"] < len(results)):
-        st.dataframe(
-            table,
-            hide_index=True,
-            height=ROWS_HEIGHT if len(table) > 4 else "auto",
-            column_config={name: st.column_config.TextColumn(width=width) for name, width in COLUMN_WIDTHS.items()},
-            alt="Each number’s outcome",
-        )
+        height: int | Literal["auto"] = ROWS_HEIGHT if len(table) > 4 else "auto"
+        widths = {name: st.column_config.TextColumn(width=width) for name, width in COLUMN_WIDTHS.items()}
+        st.dataframe(table, hide_index=True, height=height, column_config=widths, alt="Each number’s outcome")
 
 
 def _saved_pages() -> None:
@@ -147,11 +139,8 @@ def _saved_pages() -> None:
         if not (size := cache.size()).pages:
             st.caption("No pages are saved on this machine yet.")
             return
-        st.caption(
-            f"{counted(size.pages, 'page')} saved on this machine ({max(size.bytes / 1e6, 0.1):,.1f} MB), "
-            "so that none is requested twice.",
-            width="content",
-        )
+        saved = f"{counted(size.pages, 'page')} saved on this machine ({max(size.bytes / 1e6, 0.1):,.1f} MB)"
+        st.caption(f"{saved}, so that none is requested twice.", width="content")
         if st.button("Clear saved pages", type="tertiary", help="Projects keep what they have fetched."):
             cache.clear()
             st.rerun()

@@ -1,13 +1,11 @@
 """The Data page's section for spreadsheets, database exports and lists of numbers."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.domain.dates import DateOrder
 from core.domain.errors import InputError
@@ -17,7 +15,7 @@ from core.domain.patents import Patent, is_foreign
 from core.domain.tree import SEPARATOR
 from core.domain.wording import counted
 from core.services import clean, importing
-from core.services.importing import CategorySource, ReadOptions, TableFile
+from core.services.importing import CategorySource, ReadOptions, Source, TableFile
 from core.services.projects import Project
 
 from .. import state
@@ -25,7 +23,7 @@ from ..progress import progress_bar
 from ..projects import brief_form
 from ..text import plain
 
-_ROUND, _OUTCOME = "upload-round", "upload-outcome"
+_ROUND, _OUTCOME, _FILES = "upload-round", "upload-outcome", "upload-files"
 _PREVIEW_ROWS = 100
 _EXCERPT = 300
 _MOST_NOTICES = 3
@@ -34,7 +32,8 @@ _FORMATS = (
     "PatSnap or PatentsView. A plain list of numbers works too. The files stay on this computer."
 )
 
-_FILES = "upload-files"
+_ENCODING_HELP = "Change it if names look garbled in the preview."
+_TICKS_HELP = "Ticks: one column a category, with an X in the rows that belong to it."
 _DATE_ORDERS: dict[DateOrder, str] = {"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"}
 _CATEGORY_SOURCES: dict[CategorySource, str] = {"columns": "Columns", "sheets": "Sheet names", "ticks": "Ticks"}
 
@@ -44,13 +43,13 @@ def upload_section(project: Project) -> None:
     upload_round = st.session_state.setdefault(_ROUND, 0)
     report = st.container()
     # A new key empties the uploader once its files have been added.
-    uploads = st.file_uploader(
-        "Spreadsheets, database exports or lists of numbers",
-        accept_multiple_files=True,
-        key=uploader_key(project, "Upload", upload_round),
-        help=_FORMATS,
-    )
-    table_files = opened_files(uploads)
+    key = uploader_key(project, "Upload", upload_round)
+    label = "Spreadsheets, database exports or lists of numbers"
+    uploads = st.file_uploader(label, accept_multiple_files=True, key=key, help=_FORMATS)
+    # Kept in the session, since Streamlit's cache would hold a client's files longer.
+    earlier = st.session_state.get(_FILES, {})
+    opened = {it.file_id: earlier.get(it.file_id) or TableFile(Source(it.name, it.getvalue())) for it in uploads}
+    st.session_state[_FILES] = opened
     if not uploads:
         st.caption(_FORMATS)
         if outcome := st.session_state.get(_OUTCOME, {}).get(project.id):
@@ -60,7 +59,7 @@ def upload_section(project: Project) -> None:
         return
     summary, files, preview = st.container(), st.container(), st.container()
     with files:
-        readings = [reading for key, file in table_files.items() if (reading := review_file(key, file, summary))]
+        readings = [reading for key, file in opened.items() if (reading := _review_file(key, file, summary))]
     if not readings:
         return
     reading = importing.merge_readings(readings)
@@ -80,37 +79,6 @@ def holds_files(project: Project, section: str) -> bool:
     """Whether a section has chosen files. It must then stay drawn, or Streamlit would empty its uploader."""
     start = uploader_key(project, section).removesuffix("0")
     return any(st.session_state[key] for key in st.session_state if str(key).startswith(start))
-
-
-def opened_files(uploads: Sequence[UploadedFile]) -> dict[str, TableFile]:
-    """The uploads by id. They are kept in the session, since Streamlit's cache would hold a client's files longer."""
-    earlier = st.session_state.get(_FILES, {})
-    files = {
-        it.file_id: earlier.get(it.file_id) or TableFile(importing.Source(it.name, it.getvalue())) for it in uploads
-    }
-    st.session_state[_FILES] = files
-    return files
-
-
-def review_file(key: str, file: TableFile, problems: DeltaGenerator) -> importing.Reading | None:
-    """Draw a file's settings and read it by them. None, with the reason in `problems`, if it cannot be read."""
-    name = file.source.name
-    if importing.is_weekly(file.source):
-        problems.info(plain(f"{name} looks like a USPTO weekly file. Add it under USPTO files, with a filter."))
-        return None
-    caption = st.empty()
-    try:
-        with st.expander(plain(f"Columns and settings for {name}"), icon=":material/tune:"):
-            options = _with_sheets(file, _options(file, key), key)
-            options = replace(options, columns=_column_corrections(file.columns(options), key))
-        with progress_bar(f"Reading {name}") as progress:
-            reading = file.read(options, progress)
-    except InputError as error:
-        problems.error(plain(error))
-        return None
-    hint = " · **Check its settings below.**" if importing.asks_for_options(reading) else ""
-    caption.caption(plain(file.description(options, reading)) + hint)
-    return reading
 
 
 def country_box(column: DeltaGenerator, label: str, key: str) -> str:
@@ -210,9 +178,8 @@ def _project_patents(project: Project) -> None:
         except InputError as error:
             st.info(plain(error), icon=":material/search_off:")
             return
-        st.caption(
-            counted(len(found), "patent") + f"; the first {_PREVIEW_ROWS} are shown" * (len(found) > _PREVIEW_ROWS)
-        )
+        shown = f"; the first {_PREVIEW_ROWS} are shown" if len(found) > _PREVIEW_ROWS else ""
+        st.caption(counted(len(found), "patent") + shown)
         _show_patents(found[:_PREVIEW_ROWS], [], "The project’s patents")
     else:
         with st.card("About this search", caption="Optional. It can be changed on the Projects page."):
@@ -237,12 +204,29 @@ def _show_patents(patents: list[Patent], labels: list[WrittenLabel], title: str)
     )
     if not frame.empty:
         long_texts = ("Title", "Category", "Owners", "Codes", "Inventors", "Abstract")
-        st.dataframe(
-            frame.loc[:, frame.ne("").any()],
-            hide_index=True,
-            column_config=dict.fromkeys(long_texts, st.column_config.TextColumn(width="medium")),
-            alt=title,
-        )
+        widths = dict.fromkeys(long_texts, st.column_config.TextColumn(width="medium"))
+        st.dataframe(frame.loc[:, frame.ne("").any()], hide_index=True, column_config=widths, alt=title)
+
+
+def _review_file(key: str, file: TableFile, problems: DeltaGenerator) -> importing.Reading | None:
+    """Draw a file's settings and read it by them. None, with the reason in `problems`, if it cannot be read."""
+    name = file.source.name
+    if importing.is_weekly(file.source):
+        problems.info(plain(f"{name} looks like a USPTO weekly file. Add it under USPTO files, with a filter."))
+        return None
+    caption = st.empty()
+    try:
+        with st.expander(plain(f"Columns and settings for {name}"), icon=":material/tune:"):
+            options = _with_sheets(file, _options(file, key), key)
+            options = replace(options, columns=_column_corrections(file.columns(options), key))
+        with progress_bar(f"Reading {name}") as progress:
+            reading = file.read(options, progress)
+    except InputError as error:
+        problems.error(plain(error))
+        return None
+    hint = " · **Check its settings below.**" if importing.asks_for_options(reading) else ""
+    caption.caption(plain(file.description(options, reading)) + hint)
+    return reading
 
 
 def _with_sheets(file: TableFile, options: ReadOptions, key: str) -> ReadOptions:
@@ -257,47 +241,32 @@ def _with_sheets(file: TableFile, options: ReadOptions, key: str) -> ReadOptions
 
 
 def _options(file: TableFile, key: str) -> ReadOptions:
+    def box(column: DeltaGenerator, label: str, name: str, choices: dict[Any, str], **settings: Any) -> Any:
+        return column.selectbox(label, list(choices), format_func=choices.__getitem__, key=f"{key}-{name}", **settings)
+
     country, dates, header, categories, encoding = st.columns(5)
-    automatic: dict[str, Any] = {"index": None, "placeholder": "Automatic"}
+    automatic = {"index": None, "placeholder": "Automatic"}
+    encoding_settings = {"disabled": not file.has_encoding, "help": _ENCODING_HELP, **automatic}
     return ReadOptions(
         country=country_box(country, "Country", f"{key}-country"),
-        date_order=dates.selectbox(
-            "Date order", list(_DATE_ORDERS), format_func=_DATE_ORDERS.__getitem__, key=f"{key}-dates", **automatic
-        ),
+        date_order=box(dates, "Date order", "dates", _DATE_ORDERS, **automatic),
         header_row=header.number_input(
             "Header row", 0, value=None, placeholder="Automatic", key=f"{key}-header", help="0 if there is no header."
         ),
-        categories_from=categories.selectbox(
-            "Categories from",
-            list(_CATEGORY_SOURCES),
-            format_func=_CATEGORY_SOURCES.__getitem__,
-            key=f"{key}-categories",
-            help="Ticks: one column a category, with an X in the rows that belong to it.",
-        ),
-        encoding=encoding.selectbox(
-            "Encoding",
-            list(importing.ENCODINGS),
-            format_func=importing.ENCODINGS.__getitem__,
-            key=f"{key}-encoding",
-            disabled=not file.has_encoding,
-            help="Change it if names look garbled in the preview.",
-            **automatic,
-        )
-        or "",
+        categories_from=box(categories, "Categories from", "categories", _CATEGORY_SOURCES, help=_TICKS_HELP),
+        encoding=box(encoding, "Encoding", "encoding", importing.ENCODINGS, **encoding_settings) or "",
     )
 
 
 def _column_corrections(guesses: dict[str, tuple[str, str]], key: str) -> dict[str, str]:
     labels = {"": "Leave out", **importing.FIELDS}
     rows = [(heading, labels.get(field, labels[""]), example[:120]) for heading, (field, example) in guesses.items()]
+    choice = st.column_config.SelectboxColumn(
+        options=list(labels.values()), required=True, width="medium", help="Double-click to change."
+    )
     edited = st.data_editor(
         pd.DataFrame(rows, columns=["Column", "Read as", "Example"]),
-        column_config={
-            "Read as": st.column_config.SelectboxColumn(
-                options=list(labels.values()), required=True, width="medium", help="Double-click to change."
-            ),
-            "Example": st.column_config.TextColumn(width="large"),
-        },
+        column_config={"Read as": choice, "Example": st.column_config.TextColumn(width="large")},
         disabled=["Column", "Example"],
         hide_index=True,
         # Edits are stored by position, so they must not outlive the list of columns that they were made in.

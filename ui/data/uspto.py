@@ -14,7 +14,7 @@ from .upload import uploader_key
 
 _OUTCOME = "uspto-outcome"
 _PATH_LABEL = "Or, for large files, the path of a file or folder on this computer"
-_FILES_HELP = (
+_DOWNLOAD = (
     "Download them from the USPTO Open Data Portal: products PTGRXML (from 2002) and PTGRAPS (1976 to 2001). "
     "There is no need to unzip them."
 )
@@ -25,23 +25,16 @@ def uspto_section(project: Project) -> None:
     report = st.container()
     left, right = st.columns(2)
     with left, st.card("Weekly files", caption="Every US patent granted in a week, since 1976.", height="stretch"):
-        uploads = st.file_uploader(
-            "Upload them, plain or zipped",
-            accept_multiple_files=True,
-            key=uploader_key(project, "USPTO files"),
-            help=_FILES_HELP,
-        )
+        key = uploader_key(project, "USPTO files")
+        uploads = st.file_uploader("Upload them, plain or zipped", accept_multiple_files=True, key=key, help=_DOWNLOAD)
         # On a shared dashboard, “this computer” is the server, whose files are not the visitors' to read.
         path = "" if sign_in_file() else st.text_input(_PATH_LABEL, placeholder="~/Downloads/grants")
     with right, st.card("Patents to keep", height="stretch"):
         types = st.pills(
             "Types", importing.PATENT_TYPES, selection_mode="multi", default="utility", format_func=str.title
         )
-        keywords = st.text_input(
-            "With any of these words",
-            placeholder="graphene, carbon nanotube",
-            help="Sought in the title, abstract and claims. The start of a word is enough: batter finds batteries.",
-        )
+        hint = "Sought in the title, abstract and claims. The start of a word is enough: batter finds batteries."
+        keywords = st.text_input("With any of these words", placeholder="graphene, carbon nanotube", help=hint)
         codes = st.text_input("And any of these CPC or IPC codes", placeholder="H01M, C01B32/182")
     with st.container(horizontal=True, vertical_alignment="center"):
         submitted = st.button("Add these grants", type="primary")

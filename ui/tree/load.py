@@ -1,7 +1,5 @@
 """The three ways to get a tree: a file, pasted text, or the categories that came with the patents."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from core.domain.errors import InputError
@@ -26,20 +24,20 @@ Sensors: gas sensor; strain; biosensor"""
 def load_section(project: Project) -> None:
     """Read a tree, show it, and let the user take it."""
     loaded = st.session_state.get("trees-loaded", 0)  # new keys empty the inputs once a tree is taken
-    upload_column, paste_column = st.columns(2)
-    with upload_column:
-        upload = st.file_uploader(
-            "From a file", key=f"tree-file-{loaded}", help="CSV or Excel, with the columns category and keywords."
-        )
-        st.caption("Write a category as its path, such as Fission \\> Fuel, or use one column a level.")
-    with paste_column:
-        pasted = st.text_area(
-            "From text, or cells copied in Excel", key=f"tree-text-{loaded}", placeholder=EXAMPLE, height=130
-        )
-    if upload:
-        _preview(project, lambda: importing.read_tree(importing.Source(upload.name, upload.getvalue())))
-    elif pasted.strip():
-        _preview(project, lambda: trees.read_pasted_tree(pasted))
+    left, right = st.columns(2)
+    hint = "CSV or Excel, with the columns category and keywords."
+    upload = left.file_uploader("From a file", key=f"tree-file-{loaded}", help=hint)
+    left.caption("Write a category as its path, such as Fission \\> Fuel, or use one column a level.")
+    label = "From text, or cells copied in Excel"
+    pasted = right.text_area(label, key=f"tree-text-{loaded}", placeholder=EXAMPLE, height=130)
+    file = importing.Source(upload.name, upload.getvalue()) if upload else None
+    if file or pasted.strip():
+        try:
+            tree = importing.read_tree(file) if file else trees.read_pasted_tree(pasted)
+        except InputError as error:
+            st.error(plain(error))
+        else:
+            _preview(project, tree, loaded)
 
 
 def waiting_labels_note(project: Project) -> None:
@@ -68,9 +66,8 @@ def _placing_form(project: Project) -> None:
     with st.form("place-waiting-labels", border=False):
         for path, count in sorted(trees.missing_categories(trees.waiting_labels(project), tree).items()):
             key = f"place-{path}"
-            st.session_state.setdefault(
-                key, trees.namesake(path, tree)
-            )  # a box that is given a default cannot be cleared
+            # A box that is given a default cannot be cleared.
+            st.session_state.setdefault(key, trees.namesake(path, tree))
             label = plain(f"{SEPARATOR.join(path)} ({counted(count, 'label')})")
             if node := st.selectbox(label, nodes, None, tree.path, key=key, placeholder="Keep them waiting"):
                 places[path] = node
@@ -80,16 +77,11 @@ def _placing_form(project: Project) -> None:
             st.rerun()
 
 
-def _preview(project: Project, read: Callable[[], Tree]) -> None:
-    try:
-        tree = read()
-    except InputError as error:
-        st.error(plain(error))
-        return
+def _preview(project: Project, tree: Tree, loaded: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Use this tree", type="primary"):
             trees.load_tree(project, tree)
-            st.session_state["trees-loaded"] = st.session_state.get("trees-loaded", 0) + 1
+            st.session_state["trees-loaded"] = loaded + 1
             st.rerun()
         st.caption(f"{counted(len(tree.leaves()), 'category', 'categories')} to sort into. Labels follow their paths.")
     if unplaced := trees.labels_without_place(project, tree):

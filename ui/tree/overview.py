@@ -17,23 +17,17 @@ from .panel import choose_node
 
 INDENT = "\u2003\u2003"
 _CHOSEN = "background-color: rgba(43, 143, 127, 0.22)"
-_COLUMNS = {
-    "Category": st.column_config.TextColumn(width=250),
-    "Examples": st.column_config.NumberColumn(width=75),
-}
+_COLUMNS = {"Category": st.column_config.TextColumn(width=250), "Examples": st.column_config.NumberColumn(width=75)}
 _KEYWORD_LETTERS = 23  # what the rest of the table's width holds in a window of 1280 px
 
 
 def outline_table(tree: Tree, hits: dict[str, int] | None = None) -> pd.DataFrame:
     """One indented row a node, with the number of families that use each keyword where that is known."""
-    rows = {
-        node.id: (INDENT * (len(tree.lineage(node.id)) - 1) + node.name, node.keywords, node.note)
-        for node in (tree[node] for node in tree.walk())
-    }
-    rows[OFF_TOPIC] = tree.name(OFF_TOPIC), tree.off_topic_keywords, ""
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=["Category", "Keywords", "Scope note"])
-    table["Keywords"] = [", ".join(_with_hits(keywords, hits)) for keywords in table["Keywords"]]
-    return table
+    rows = {}
+    for node in (*tree.walk(), OFF_TOPIC):
+        name = INDENT * (len(tree.lineage(node)) - 1) + tree.name(node)
+        rows[node] = name, ", ".join(_with_hits(tree.own_keywords(node), hits)), tree[node].note if node in tree else ""
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["Category", "Keywords", "Scope note"])
 
 
 def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
@@ -42,10 +36,8 @@ def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
     hits = trees.keyword_hits(state.prepared_corpus(project).corpus, keywords) if state.patents(project) else None
     examples = trees.example_counts(project, tree)
     whole = outline_table(tree, hits)
-    table = whole[["Category"]].assign(
-        Keywords=[_fitted(_with_hits(tree.own_keywords(node), hits)) for node in whole.index]
-    )
-    table.insert(1, "Examples", [examples[node] for node in table.index])
+    fitted = [_fitted(_with_hits(tree.own_keywords(node), hits)) for node in whole.index]
+    table = whole[["Category"]].assign(Examples=[examples[node] for node in whole.index], Keywords=fitted)
 
     # A click on a heading gives the table a new key, which clears the column that it selected.
     resets = st.session_state.get("outline-resets", 0)
@@ -73,9 +65,8 @@ def tree_overview(project: Project, tree: Tree, chosen: str) -> None:
     if unused := [f"“{word}”" for word, count in (hits or {}).items() if not count]:
         st.warning(plain(f"No patent contains {listed(unused, 8, 'or')}."), icon=":material/search_off:")
     # The panel shows the advice on the chosen category.
-    for advice in trees.keyword_advice(
-        [word for word in keywords if word not in tree.own_keywords(chosen)], hits or {}
-    ):
+    others = [word for word in keywords if word not in tree.own_keywords(chosen)]
+    for advice in trees.keyword_advice(others, hits or {}):
         st.warning(plain(advice), icon=":material/warning:")
     _in_full(tree, whole)
 

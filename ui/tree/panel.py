@@ -1,12 +1,12 @@
 """The chosen category's panel: its fields, which are saved as soon as they change, and the forms that reshape it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
 
 from core.domain import tree_edits
-from core.domain.errors import GroveError, InputError, Typed
+from core.domain.errors import GroveError, Typed
 from core.domain.labels import UNSURE
 from core.domain.tree import OFF_TOPIC, ROOT, Tree
 from core.domain.wording import counted, listed
@@ -59,20 +59,18 @@ def choose_node(node: str) -> None:
 
 def add_form(project: Project, parent: str) -> None:
     """A new category, anywhere in the tree."""
-    tree = _tree_with(project, parent)
+    tree_edits.require_node(tree := project.tree(), parent, ROOT)
     name = st.text_input("Name of the new category", live=True)
     parent = _parent_box(tree, [ROOT, *tree.walk()], parent)
     keywords = trees.split_keywords(st.text_input("Its keywords", help=_KEYWORDS_HELP, live=True))
     _hits(project, keywords)
-    rule = "Every label stays where it is."
-    _confirm(
-        project, "Add the category", rule, bool(name.strip()), lambda: tree_edits.add_node(tree, parent, name, keywords)
-    )
+    edit = tree_edits.add_node(tree, parent, name, keywords) if name.strip() else None
+    _confirm(project, "Add the category", "Every label stays where it is.", edit)
 
 
 def split_form(project: Project, node: str) -> None:
     """Two or more children for a leaf."""
-    tree = _tree_with(project, node)
+    tree_edits.require_node(tree := project.tree(), node, ROOT)
     if trees.shown_run(project):
         link_to("map", "Have the parts proposed from its patents", show="Clusters", split=node)
     st.markdown(f"Split **{plain(tree.name(node))}** into:")
@@ -86,36 +84,36 @@ def split_form(project: Project, node: str) -> None:
         parts += [(name, trees.split_keywords(keywords))] if name.strip() else []
     _hits(project, tuple(word for _, keywords in parts for word in keywords))
     rule = f"Its labels stay on “{tree.name(node)}”, which becomes the parent of the parts."
-    _confirm(project, "Split the category", rule, len(parts) > 1, lambda: tree_edits.split_node(tree, node, parts))
+    _confirm(project, "Split the category", rule, tree_edits.split_node(tree, node, parts) if len(parts) > 1 else None)
 
 
 def merge_form(project: Project, node: str) -> None:
     """One category out of several."""
-    tree = _tree_with(project, node)
+    tree_edits.require_node(tree := project.tree(), node, ROOT)
     others = [other for other in tree.walk() if other != node]
     others.sort(key=lambda other: tree[other].parent != tree[node].parent)
     label = f"Merge **{plain(tree.name(node))}** with"
     nodes = [node, *st.multiselect(label, others, format_func=tree.path, select_all=False)]
     name = st.text_input("Name of the merged category", listed(list(dict.fromkeys(map(tree.name, nodes)))), live=True)
     rule = "The merged category takes over all their labels, keywords, scope notes and children."
-    _confirm(project, "Merge them", rule, len(nodes) > 1, lambda: tree_edits.merge_nodes(tree, nodes, name))
+    _confirm(project, "Merge them", rule, tree_edits.merge_nodes(tree, nodes, name) if len(nodes) > 1 else None)
 
 
 def move_form(project: Project, node: str) -> None:
     """Another parent, or another place among the siblings."""
-    tree = _tree_with(project, node)
+    tree_edits.require_node(tree := project.tree(), node, ROOT)
     st.markdown(f"Move **{plain(tree.name(node))}**")
     parents = [other for other in (ROOT, *tree.walk()) if node not in tree.lineage(other)]
     parent = _parent_box(tree, parents, tree[node].parent)
     places = {ROOT: "Last"} | {other: f"Before {tree.name(other)}" for other in tree.children(parent) if other != node}
     before = st.selectbox("Place", places, format_func=places.__getitem__)
     rule = "Its labels, and all that lies under it, move with it."
-    _confirm(project, "Move it", rule, True, lambda: tree_edits.move_node(tree, node, parent, before))
+    _confirm(project, "Move it", rule, tree_edits.move_node(tree, node, parent, before))
 
 
 def delete_form(project: Project, node: str) -> None:
     """Remove a category, and choose where its labels go."""
-    tree = _tree_with(project, node)
+    tree_edits.require_node(tree := project.tree(), node, ROOT)
     below = f" and the {counted(count, 'category', 'categories')} under it" if (count := len(tree.walk(node))) else ""
     st.markdown(f"Delete **{plain(tree.name(node))}**{below}.")
     names = {UNSURE: "Unsure", OFF_TOPIC: "Off-topic"}
@@ -124,10 +122,8 @@ def delete_form(project: Project, node: str) -> None:
         tree_edits.heirs_on_deletion(tree, node),
         format_func=lambda heir: names.get(heir) or f"Its parent, {plain(tree.name(heir))}",
     )
-    rule = "No label is deleted." + (
-        " A patent that has a second category goes there instead." if heir in names else ""
-    )
-    _confirm(project, "Delete it", rule, True, lambda: tree_edits.delete_node(tree, node, heir))
+    second = " A patent that has a second category goes there instead." if heir in names else ""
+    _confirm(project, "Delete it", f"No label is deleted.{second}", tree_edits.delete_node(tree, node, heir))
 
 
 def _reshaping_buttons(project: Project, tree: Tree, node: str) -> None:
@@ -188,7 +184,6 @@ def _keywords(project: Project, tree: Tree, node: str) -> None:
 
 def _field(project: Project, node: str, field: str, value: str) -> dict[str, Any]:
     key = _synced_key(f"{field}-{node}", value)
-
     return {"key": key, "on_change": lambda: _save_field(project, node, field, value, st.session_state[key])}
 
 
@@ -207,13 +202,6 @@ def _synced_key(key: str, value: object) -> str:
     return key
 
 
-def _tree_with(project: Project, node: str) -> Tree:
-    tree = project.tree()
-    if node != ROOT and node not in tree:
-        raise InputError("That category is no longer in the tree.")
-    return tree
-
-
 def _parent_box(tree: Tree, parents: list[str], default: str) -> str:
     return st.selectbox("Under", parents, parents.index(default), lambda node: tree.path(node) or "The top of the tree")
 
@@ -226,8 +214,7 @@ def _hits(project: Project, keywords: tuple[str, ...]) -> None:
             st.caption(f":orange[:material/warning:] {plain(advice)}")
 
 
-def _confirm(project: Project, action: str, rule: str, ready: bool, propose: Callable[[], tree_edits.Edit]) -> None:
-    edit = propose() if ready else None
+def _confirm(project: Project, action: str, rule: str, edit: tree_edits.Edit | None) -> None:
     st.info(plain(f"{rule} {trees.effect_in_words(project, edit) if edit else ''}"), icon=":material/label:")
     if st.button(action, type="primary", disabled=edit is None or edit.tree == edit.before) and edit:
         trees.apply_edit(project, edit)

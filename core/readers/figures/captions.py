@@ -9,8 +9,7 @@ from ...domain.numbers import lost_digits, office, patent_id, publication_id
 from ...domain.tree import fold
 from ..source import Source
 from ..tables.cells import BLANK_VALUES, BLANKS, one_line, unguard, whole_number, without_markup
-from ..tables.layouts import HEADER_SEARCH_ROWS
-from ..tables.sheets import Sheet, read_sheets
+from ..tables.sheets import HEADER_SEARCH_ROWS, Sheet, read_sheets
 from ..tables.table import quoted
 
 MAX_CAPTION_LENGTH = 5_000

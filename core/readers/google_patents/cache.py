@@ -6,8 +6,7 @@ import time
 import zlib
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 import diskcache
@@ -37,8 +36,7 @@ class _NoPickles(diskcache.Disk):
         return super().get(key, raw) if raw else ""
 
 
-@dataclass(frozen=True)
-class CacheSize:
+class CacheSize(NamedTuple):
     """How many pages are kept, and the room they take."""
 
     pages: int

@@ -99,9 +99,8 @@ class PoliteClient:
         try:
             answer = self._follow(f"{site}/robots.txt", lambda body: b"<html" not in body.lower(), lambda url: None)
         except FetchFailed as error:
-            raise Paused(
-                f"{_host(site)} could not be reached. Check that this computer is online, then resume."
-            ) from error
+            remedy = "Check that this computer is online, then resume."
+            raise Paused(f"{_host(site)} could not be reached. {remedy}") from error
         return Protego.parse(answer.body.decode("utf-8-sig", "replace") if answer.status == 200 else "")
 
     def _follow(self, url: str, expected: Expectation, check: Callable[[str], None]) -> _Answer:

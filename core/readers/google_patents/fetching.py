@@ -111,13 +111,10 @@ def fetch_patents(
     """
     with PageCache() as cache:
         cached = dict.fromkeys(number for number in numbers if cache.knows(site.page_url(number)))
-        stages = {
-            "Reading saved pages": list(cached),
-            "Requesting pages": [number for number in numbers if number not in cached],
-        }
+        others = [number for number in numbers if number not in cached]
         step, failures = Step(""), 0
         client = PoliteClient(cache, site.delay, while_waiting=lambda: progress(step))
-        for stage, members in stages.items():
+        for stage, members in (("Reading saved pages", list(cached)), ("Requesting pages", others)):
             for done, number in enumerate(members):
                 progress(step := Step(stage, done, len(members)))
                 outcome, patent = _fetch(number, site, client, cache)

@@ -13,9 +13,7 @@ from ...domain.dates import iso_date
 from ...domain.errors import InputError
 from ...domain.families import in_database
 from ...domain.numbers import office
-from ...domain.patents import Patent, distinct
-
-IMAGE_MARK = "[image]"
+from ...domain.patents import IMAGE_MARK, Patent, distinct
 
 _NUMBER_ELEMENT = re.compile(rb"<dd\s[^<>]{0,500}itemprop=[\"']?publicationNumber\b[^<>]{0,500}>\s*\w")
 _CANCELLED = re.compile(r"[\d\s.,\-–]*(?:to[\d\s.]+)?[(\[]?\s*(?:cancell?ed|deleted?)\s*[)\]]?\s*\.?", re.IGNORECASE)
@@ -52,7 +50,7 @@ def parse_page(page: bytes) -> Patent:
         priority_date=_date(data, "priorityDate"),
         filing_date=_date(data, "filingDate"),
         publication_date=_date(data, "publicationDate"),
-        status=next((_text(_inner(entry, "status")) for entry in data.all("dd", "legalStatusIfi")), ""),
+        status=next((_text(entry.find(itemprop="status")) for entry in data.all("dd", "legalStatusIfi")), ""),
         family_id=_family_id(data),
         family_members=family[1:],
         family_countries=distinct(map(office, family)),
@@ -88,12 +86,12 @@ class _Microdata:
         return self._elements[tag, name]
 
     def content(self, section: str) -> Tag | None:
-        return next((_inner(element, "content") for element in self.all("section", section)), None)
+        return next((element.find(itemprop="content") for element in self.all("section", section)), None)
 
 
 def _title(data: _Microdata) -> str:
-    shown = data.all("h1", "title") + [span for span in data.all("span", "title") if _child_of(span, "article")]
-    if shown:
+    spans = [span for span in data.all("span", "title") if span.parent and span.parent.name == "article"]
+    if shown := data.all("h1", "title") + spans:
         return _text(shown[0])
     meta = data.soup.find("meta", attrs={"name": "DC.title"})
     return " ".join(str(meta.get("content", "")).split()) if meta else ""
@@ -112,8 +110,8 @@ def _claims(content: Tag | None) -> str:
 def _cpc(data: _Microdata) -> tuple[str, ...]:
     """Only the leaves: the page also lists every ancestor of each code."""
     leaves = [leaf.parent for leaf in data.all("meta", "Leaf") if leaf.parent]
-    leaves.sort(key=lambda entry: _inner(entry, "FirstCode") is None)
-    return distinct(normalise_code(_text(_inner(entry, "Code"))) or "" for entry in leaves)
+    leaves.sort(key=lambda entry: entry.find(itemprop="FirstCode") is None)
+    return distinct(normalise_code(_text(entry.find(itemprop="Code"))) for entry in leaves)
 
 
 def _assignees(data: _Microdata, name: str) -> tuple[str, ...]:
@@ -143,15 +141,7 @@ def _figure_links(data: _Microdata) -> tuple[str, ...]:
 
 
 def _numbers(entries: Iterable[Tag]) -> tuple[str, ...]:
-    return distinct(_text(_inner(entry, "publicationNumber")) for entry in entries)
-
-
-def _inner(element: Tag, name: str) -> Tag | None:
-    return element.find(itemprop=name)
-
-
-def _child_of(element: Tag, tag: str) -> bool:
-    return element.parent is not None and element.parent.name == tag
+    return distinct(_text(entry.find(itemprop="publicationNumber")) for entry in entries)
 
 
 def _text(element: Tag | None) -> str:

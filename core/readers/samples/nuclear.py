@@ -56,12 +56,8 @@ def read_sample(progress: Progress = silent) -> Reading:
 def reference_labels(patents: Iterable[Patent]) -> list[WrittenLabel]:
     """A label for each patent whose codes point to exactly one leaf."""
     leaf_of = _leaf_of_each_code()
-    labels = []
-    for patent in patents:
-        leaves = {leaf_of[code] for code in patent.cpc if code in leaf_of}
-        if len(leaves) == 1:
-            labels.append(WrittenLabel(patent.id, leaves.pop()))
-    return labels
+    found = ((patent.id, {leaf_of[code] for code in patent.cpc if code in leaf_of}) for patent in patents)
+    return [WrittenLabel(id, leaves.pop()) for id, leaves in found if len(leaves) == 1]
 
 
 def withheld_codes() -> tuple[str, ...]:
@@ -73,8 +69,7 @@ def withheld_codes() -> tuple[str, ...]:
 
 
 def _leaf_of_each_code() -> dict[str, CategoryPath]:
-    with TREE_FILE.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+    rows = csv.DictReader(TREE_FILE.read_text(encoding="utf-8").splitlines())
     return {code: tuple(row["category"].split(SEPARATOR)) for row in rows for code in row["codes"].split("; ")}
 
 

@@ -29,19 +29,19 @@ def row_ids(table: Table, row: Row, notices: Notices) -> list[str]:
                 for number, kind in zip_longest(written, kinds[: len(written)], fillvalue="")
             ]
         except InputError:
-            if lost_digits(cell) or (len(table.columns) == 1 and not _lacks_only_country(cell)):
+            lacks_only_country = _BARE_NUMBER.fullmatch(cell)
+            if lost_digits(cell) or (len(table.columns) == 1 and not lacks_only_country):
                 raise
             if re.search(r"\d", cell) and not cell.startswith("http"):
-                problem = (
-                    NO_COUNTRY if _lacks_only_country(cell) else "is not a publication number; it serves as the id."
-                )
+                problem = NO_COUNTRY if lacks_only_country else "is not a publication number; it serves as the id."
                 notices.add(problem, row, column, cell)
                 return [_own_id(number) for number in written]
         else:
             if ids:
                 return list(dict.fromkeys(ids))
     if cell := table.cell(row, "id"):
-        return [_from_id_column(table, cell)]
+        is_number = lost_digits(cell) or (table.options.country and _BARE_NUMBER.fullmatch(cell))
+        return [publication_id(cell, table.options.country) if is_number else _own_id(cell)]
     # PATENTSCOPE's application id is an internal key, except that a WO application's is its publication number.
     return re.findall(r"\bWO(?:19|20)\d{8}\b", application_of(table, row))[:1]
 
@@ -53,12 +53,6 @@ def application_of(table: Table, row: Row) -> str:
     return next((cell for cell in cells if re.search(r"\d", cell)), "")
 
 
-def _from_id_column(table: Table, cell: str) -> str:
-    if lost_digits(cell) or (table.options.country and _lacks_only_country(cell)):
-        return publication_id(cell, table.options.country)
-    return _own_id(cell)
-
-
 def _own_id(cell: str) -> str:
     return patent_id(re.sub(r"^(\d+)\.0$", r"\1", one_line(cell)))
 
@@ -66,7 +60,3 @@ def _own_id(cell: str) -> str:
 def _country(table: Table, row: Row) -> str:
     stated = table.cell(row, "country").upper()
     return stated if stated in OFFICES else table.options.country or table.layout.country
-
-
-def _lacks_only_country(cell: str) -> bool:
-    return bool(_BARE_NUMBER.fullmatch(cell))

@@ -30,9 +30,7 @@ _ROLES: dict[str, Role] = {
 def read_labels(source: Source) -> list[WrittenLabel]:
     """The labels in a file of `id, category[, second_category, role]`. Rows with no category are passed over."""
     tables = [_with_category(table) for table in chosen_tables(open_tables(source), source)]
-    usable = [
-        table for table in tables if table.has_categories and ("number" in table.columns or "id" in table.columns)
-    ]
+    usable = [table for table in tables if table.has_categories and table.columns.keys() & {"number", "id"}]
     if not usable:
         raise InputError(
             f"“{source.name}” needs a column “id” with the patents’ numbers and a column “category”. "
@@ -70,17 +68,12 @@ def row_label(table: Table, row: Row, patent_id: str, notices: Notices) -> Writt
         return None
     if len(paths) > 2:
         notices.add("is a third category and was left out: a patent has at most two.", row, None, paths[2][-1])
-    if has_unknown_role(table, row):
+    if _has_unknown_role(table, row):
         problem = "is neither “example” nor “reference”, so the row’s category was left out."
         notices.add(problem, row, *next(table.filled(row, "role")))
         return None
     role = _ROLES.get(heading_key(table.cell(row, "role")))
     return WrittenLabel(patent_id, paths[0], paths[1] if len(paths) > 1 else (), role)
-
-
-def has_unknown_role(table: Table, row: Row) -> bool:
-    """Whether the row states a role in a word that we do not know."""
-    return heading_key(table.cell(row, "role")) not in {"", *_ROLES}
 
 
 def joined(levels: CategoryPath, category: CategoryPath) -> CategoryPath:
@@ -101,10 +94,8 @@ def _with_category(table: Table) -> Table:
     if len(filled) == 1:
         return replace(table, columns=table.columns | {"category": filled})
     rows = [row.cells for row in table.rows]
-    nested = (
-        with_nested_levels(table.columns | {"category": [i, *filled]}, table.headings, rows, is_tree=False)
-        for i in filled
-    )
+    trials = (table.columns | {"category": [first, *filled]} for first in filled)
+    nested = (with_nested_levels(columns, table.headings, rows, is_tree=False) for columns in trials)
     return replace(table, columns=next((columns for columns in nested if "level" in columns), table.columns))
 
 
@@ -112,7 +103,7 @@ def _label(table: Table, row: Row) -> WrittenLabel | None:
     if not is_record(table, row):
         return None
     table.check_width(row)
-    if has_unknown_role(table, row):
+    if _has_unknown_role(table, row):
         raise InputError(f"The role “{table.cell(row, 'role')}” is neither “example” nor “reference”.")
     notices = Notices(table)
     if not (label := row_label(table, row, "", notices)):
@@ -140,3 +131,8 @@ def _several(cell: str) -> list[str]:
     # A semicolon or a single line break can be part of a name, unless a whole path stands on each side.
     paths = re.split(r"[;\n]", cell)
     return paths if all(len(written_path(path)) > 1 for path in paths) else _SEVERAL.split(cell)
+
+
+def _has_unknown_role(table: Table, row: Row) -> bool:
+    """Whether the row states a role in a word that we do not know."""
+    return heading_key(table.cell(row, "role")) not in {"", *_ROLES}

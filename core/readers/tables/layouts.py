@@ -6,11 +6,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import msgspec
-
-HEADER_SEARCH_ROWS = 40
 
 # Everything that a column can be, with its name on screen.
 FIELDS = {
@@ -71,7 +70,6 @@ class Layout:
 _DATA = tomllib.loads(Path(__file__).with_name("layouts.toml").read_text(encoding="utf-8"))
 _COMMON_HEADINGS = msgspec.convert(_DATA["headings"], dict[str, list[str]])
 LAYOUTS = msgspec.convert(_DATA["layouts"], list[Layout])
-PLAIN_TABLE = Layout()
 
 _LEVEL_WORD = "(?:category|categorie|kategorie|clas|class|level|lvl|l|tier|ebene|niveau|niva|technology|tech)"
 _NUMBERED_LEVEL = re.compile(rf"{_LEVEL_WORD}{{1,2}}(\d\d?)(?:name|category)?")
@@ -87,12 +85,8 @@ def heading_key(heading: str) -> str:
     return "".join(filter(str.isalnum, letters)).removesuffix("s")
 
 
-def _keys(headings: dict[str, list[str]]) -> set[str]:
-    return {heading_key(heading) for spellings in headings.values() for heading in spellings}
-
-
-_COMMON_KEYS = _keys(_COMMON_HEADINGS)
-_KNOWN_KEYS = _COMMON_KEYS.union(*(_keys(layout.headings) for layout in LAYOUTS))
+_COMMON_KEYS = set(map(heading_key, chain(*_COMMON_HEADINGS.values())))
+_KNOWN_KEYS = _COMMON_KEYS | {heading_key(heading) for it in LAYOUTS for heading in chain(*it.headings.values())}
 
 
 def count_known_headings(row: Sequence[str]) -> int:
@@ -101,12 +95,12 @@ def count_known_headings(row: Sequence[str]) -> int:
 
 
 def recognise(headings: Sequence[str]) -> Layout:
-    """The database whose export has these headings, or `PLAIN_TABLE`."""
+    """The database whose export has these headings, or a layout with no name."""
     keys = set(map(heading_key, headings))
     for layout in LAYOUTS:
         if any(keys.issuperset(map(heading_key, signature)) for signature in layout.signatures):
             return layout
-    return PLAIN_TABLE
+    return Layout()
 
 
 def guess_columns(headings: Sequence[str], layout: Layout) -> Columns:
@@ -118,9 +112,8 @@ def guess_columns(headings: Sequence[str], layout: Layout) -> Columns:
     for name, indexes in _matches(_COMMON_HEADINGS, keys).items():
         columns.setdefault(name, []).extend(indexes)
     # "Title (English)" is the title, unless another column already is.
-    unqualified = {
-        i: heading_key(_QUALIFIER.sub("", headings[i][:100])) for i, key in keys.items() if key not in _COMMON_KEYS
-    }
+    unknown = (index for index, key in keys.items() if key not in _COMMON_KEYS)
+    unqualified = {index: heading_key(_QUALIFIER.sub("", headings[index][:100])) for index in unknown}
     columns = _matches(_COMMON_HEADINGS, unqualified) | columns
     if levels := sorted((level, index) for index, key in keys.items() if (level := _level(key))):
         above = columns.pop("category")[:1] if "category" in columns and levels[0][0] > 1 else []

@@ -11,6 +11,7 @@ from .layouts import Columns, heading_key
 
 LONGEST_NAME = 8  # words; a longer cell is taken for a note
 _KEY_HEADING = re.compile(r"parent.*|.*code|.*(?:category|node|class)id|id")
+_NO_NAME = re.compile(r"[;|]|,.*,|\.$|\d{4}")
 _ANSWERS = frozenset({"yes", "no", "true", "false"})
 
 
@@ -23,9 +24,8 @@ def with_nested_levels(
     if not known:
         return columns
     used = {index for name, indexes in columns.items() if name != "category" for index in indexes}
-    unused = (
-        i for i, heading in enumerate(headings) if i not in used and not _KEY_HEADING.fullmatch(heading_key(heading))
-    )
+    used |= {index for index, heading in enumerate(headings) if _KEY_HEADING.fullmatch(heading_key(heading))}
+    unused = (index for index in range(len(headings)) if index not in used)
     nesting, levels = _Nesting(rows, alternatives, is_tree), known
     if any(SEPARATOR in cell for column in known for cell in nesting.cells(column)):
         return columns
@@ -62,9 +62,8 @@ class _Nesting:
         may_lead = is_headed or (is_beside and (column > levels[0] if levels[0] > levels[-1] else column < levels[0]))
         for place in range(len(levels), -1 if may_lead else 0, -1):
             above, below = levels[:place], levels[place:]
-            if (not above or self._divides(column, above, expected=expected)) and (
-                not below or self._groups(column, above, below, expected=expected)
-            ):
+            fits_above = not above or self._divides(column, above, expected=expected)
+            if fits_above and (not below or self._groups(column, above, below, expected=expected)):
                 return [*above, column, *below]
         return None
 
@@ -102,11 +101,5 @@ class _Nesting:
 def _are_names(cells: Sequence[str]) -> bool:
     """Whether most cells are short phrases, and so not numbers, codes, answers, lists or sentences."""
     filled = set(cells) - {""}
-    names = [
-        cell
-        for cell in filled - _ANSWERS
-        if re.search(r"[^\W\d]{2}", cell)
-        and not re.search(r"[;|]|,.*,|\.$|\d{4}", cell)
-        and len(cell.split()) <= LONGEST_NAME
-    ]
-    return 2 * len(names) > len(filled)
+    phrases = (cell for cell in filled - _ANSWERS if re.search(r"[^\W\d]{2}", cell) and not _NO_NAME.search(cell))
+    return 2 * sum(len(cell.split()) <= LONGEST_NAME for cell in phrases) > len(filled)

@@ -14,19 +14,14 @@ import chardet
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...domain.errors import InputError
-from ..source import (
-    MAX_CELLS,
-    MAX_FILE_BYTES,
-    MAX_ROWS,
-    MAX_UNZIPPED_BYTES,
-    MEGABYTE,
-    ZIP_SIGNATURE,
-    Source,
-    refusing_damage,
-)
+from ..source import MAX_FILE_BYTES, MEGABYTE, ZIP_SIGNATURE, Source, refusing_damage
 from .cells import tidy, unguard
-from .layouts import HEADER_SEARCH_ROWS, count_known_headings
+from .layouts import count_known_headings
 
+MAX_UNZIPPED_BYTES = 1_000 * MEGABYTE
+MAX_ROWS = 500_000
+MAX_CELLS = 50_000_000
+HEADER_SEARCH_ROWS = 40
 ENCODINGS = {
     "utf_8": "Unicode (UTF-8)",
     "utf_16": "Unicode (UTF-16)",
@@ -89,10 +84,8 @@ def read_text(source: Source) -> tuple[str, str]:
     except LookupError as error:
         raise InputError(f"“{chosen}” is not an encoding. Choose from {', '.join(ENCODINGS)}.") from error
     except UnicodeError as error:
-        cause = (
-            f"is not in the encoding {ENCODINGS.get(chosen, chosen)}" if chosen else "is not text in a usual encoding"
-        )
-        raise InputError(f"“{source.name}” {cause}. Choose its encoding, or save it as “CSV UTF-8”.") from error
+        wanted = f"in the encoding {ENCODINGS.get(chosen, chosen)}" if chosen else "text in a usual encoding"
+        raise InputError(f"“{source.name}” is not {wanted}. Choose its encoding, or save it as “CSV UTF-8”.") from error
 
 
 def read_sheets(source: Source) -> list[Sheet]:
@@ -101,10 +94,8 @@ def read_sheets(source: Source) -> list[Sheet]:
         text, encoding = read_text(source)
         sheets = [Sheet("", split_rows(text, source.name), encoding)]
     else:
-        with refusing_damage(
-            f"“{source.name}” cannot be opened: it is damaged, cut short or protected by a password. "
-            "Save or download it again."
-        ):
+        causes = "it is damaged, cut short or protected by a password"
+        with refusing_damage(f"“{source.name}” cannot be opened: {causes}. Save or download it again."):
             sheets = _packed_sheets(source)
     if not any(any(row) for sheet in sheets for row in sheet.rows):
         raise InputError(f"“{source.name}” is empty.")
@@ -146,8 +137,8 @@ def guess_separator(lines: list[str]) -> str:
         return _NO_SEPARATOR
     if all(_GROUPED_NUMBER.fullmatch(line) for line in lines if "," in line):
         del tables[","]
-    regularity = {sep: _rows_of_one_width(rows) for sep, rows in tables.items()}
-    return max(regularity, key=regularity.__getitem__)
+    widths = {sep: Counter(len(row) for row in rows if len(row) > 1) for sep, rows in tables.items()}
+    return max(widths, key=lambda sep: max(widths[sep].values(), default=0))
 
 
 def _encoding_of(data: bytes) -> str:
@@ -180,9 +171,8 @@ def _packed_sheets(source: Source) -> list[Sheet]:
 
 def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
     if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNZIPPED_BYTES:
-        raise InputError(
-            f"“{name}” unpacks to {size / MEGABYTE:,.0f} MB; the limit is {MAX_UNZIPPED_BYTES // MEGABYTE:,} MB."
-        )
+        limit = MAX_UNZIPPED_BYTES // MEGABYTE
+        raise InputError(f"“{name}” unpacks to {size / MEGABYTE:,.0f} MB; the limit is {limit:,} MB.")
     # A sheet is held as a full rectangle, so one stray cell in the far corner would exhaust the memory.
     for member in archive.namelist():
         if member.startswith("xl/worksheets/"):
@@ -222,10 +212,6 @@ def _cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
         return str(int(cell))
     return cell.isoformat()[:10] if isinstance(cell, date) else str(cell)
-
-
-def _rows_of_one_width(rows: list[list[str]]) -> int:
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
 def _quotes_pair_up(lines: list[str], separator: str) -> bool:

@@ -13,18 +13,9 @@ from ...domain.tree import SEPARATOR
 from ...domain.wording import shortened
 from ..source import ReadOptions, Source
 from .cells import one_line
-from .layouts import (
-    FIELDS,
-    HEADER_SEARCH_ROWS,
-    Columns,
-    Layout,
-    count_known_headings,
-    guess_columns,
-    heading_key,
-    recognise,
-)
+from .layouts import FIELDS, Columns, Layout, count_known_headings, guess_columns, heading_key, recognise
 from .nesting import with_nested_levels
-from .sheets import Sheet, read_sheets
+from .sheets import HEADER_SEARCH_ROWS, Sheet, read_sheets
 
 TICKS = frozenset({"x", "×", "✓", "✔", "✔️", "√", "☑", "✅", "•", "●", "1", "true"})
 _NOT_TICKS = frozenset({"", "-", "0", "false"})
@@ -234,11 +225,8 @@ def _distinct(headings: list[str]) -> list[str]:
 
 def _corrected(table: Table) -> Columns:
     """The guessed columns, with the user's corrections in front."""
-    corrections = {
-        index: table.options.columns[heading]
-        for index, heading in enumerate(table.headings)
-        if table.options.columns.get(heading, table.meanings[heading]) != table.meanings[heading]
-    }
+    chosen = {heading: name for heading, name in table.options.columns.items() if name != table.meanings.get(heading)}
+    corrections = {index: chosen[heading] for index, heading in enumerate(table.headings) if heading in chosen}
     if unknown := [name for name in corrections.values() if name and name not in FIELDS]:
         raise InputError(f"A column cannot be read as “{unknown[0]}”. Choose from {', '.join(FIELDS)}.")
     columns = {name: [i for i in indexes if i not in corrections] for name, indexes in table.columns.items()}
@@ -268,8 +256,6 @@ class Notices:
         for (problem, column), (value, row) in self._first.items():
             others = self._counts[problem, column] - 1
             place = f"row {row}" if column is None else f"row {row}, column “{self._table.headings[column]}”"
-            sentences.append(
-                f"{self._table.name}: “{shortened(one_line(value), 60)}” ({place}) {problem}"
-                + (f" The same goes for {others:,} more." if others else "")
-            )
+            more = f" The same goes for {others:,} more." if others else ""
+            sentences.append(f"{self._table.name}: “{shortened(one_line(value), 60)}” ({place}) {problem}{more}")
         return sentences

@@ -70,11 +70,10 @@ def _from_text(text: str, source: Source) -> Tree:
     opens_outline = len(lines) > 1 and lines[1].startswith(" ") and not re.search(r"[,;\t]", lines[0])
     if (has_cells or has_header) and not (is_csv and opens_outline):
         table = table_of(Sheet("", split_rows(text, source.name, "" if is_csv or has_header else "\t")), source)
-        if (len(table.headings) > 1 or table.has_categories) and (
-            is_csv or has_header or not _is_tabbed_outline(table)
-        ):
+        has_columns = len(table.headings) > 1 or table.has_categories
+        if has_columns and (is_csv or has_header or not _is_tabbed_outline(table)):
             return _from_table(table, _indents(text, table))
-    return parse_outline("\n".join(_keep_indent(line) for line in text.splitlines()))
+    return parse_outline("\n".join(line.removesuffix(line.lstrip()) + tidy(line) for line in text.splitlines()))
 
 
 def _is_tabbed_outline(table: Table) -> bool:
@@ -88,10 +87,6 @@ def _indents(text: str, table: Table) -> list[str]:
     """Each row's leading spaces, where the rows are the text's lines."""
     lines = text.splitlines()
     return [re.split(r"[^ \xa0]", line.lstrip('"'))[0] for line in lines] if len(lines) == len(table.sheet.rows) else []
-
-
-def _keep_indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())] + tidy(line)
 
 
 def _from_table(table: Table, indents: Sequence[str] = ()) -> Tree:
@@ -109,12 +104,8 @@ def _from_table(table: Table, indents: Sequence[str] = ()) -> Tree:
         # One column of names may still be an outline, by its indents or its numbering.
         margins = [indents[row.number - 1] if indents else "" for row in rows]
         if len(set(margins)) > 1 or any(re.match(r"\d+\.\d+\.? |[-•*] ", entry.path[0]) for entry in entries):
-            return parse_outline(
-                "\n".join(
-                    f"{margin}{entry.path[0]}\t{'; '.join(entry.keywords)};\t{entry.note}"
-                    for margin, entry in zip(margins, entries, strict=True)
-                )
-            )
+            lines = (f"{entry.path[0]}\t{'; '.join(entry.keywords)};\t{entry.note}" for entry in entries)
+            return parse_outline("\n".join(margin + line for margin, line in zip(margins, lines, strict=True)))
     return tree_of(entries)
 
 
@@ -224,7 +215,8 @@ def _without_repeats(levels: list[CategoryPath]) -> CategoryPath:
 
 def _with_tree_columns(table: Table) -> Table:
     """The table with its columns of names, keywords and notes, judged by the cells where the headings are unknown."""
-    if table.has_categories and (count_known_headings(table.headings) > 1 or _is_first_row(table)):
+    is_first_row = sum(map(any, table.sheet.rows[: table.header_row])) == 1 or len(table.headings) == 1
+    if table.has_categories and (count_known_headings(table.headings) > 1 or is_first_row):
         return table
     if table.holds_patents and (table.layout.name or not table.columns.keys().isdisjoint(("number", "abstract"))):
         raise InputError("This looks like a list of patents. A tree needs a column “category”, or one column a level.")
@@ -239,10 +231,6 @@ def _with_tree_columns(table: Table) -> Table:
         if (cells := [row[index] for row in rows if row[index]]) and not _counts_rows(rows, index):
             columns.setdefault(_kind_of_column(cells, columns), []).append(index)
     return replace(table, header_row=0, headings=[""] * width, rows=rows, columns=columns)
-
-
-def _is_first_row(table: Table) -> bool:
-    return sum(any(cells) for cells in table.sheet.rows[: table.header_row]) == 1 or len(table.headings) == 1
 
 
 def _counts_rows(rows: list[Row], column: int) -> bool:

@@ -1,7 +1,6 @@
 """A patent from a weekly file's record: APS text (1976 to 2001), ST.32 XML (to 2004) or ICE XML (since 2005)."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,10 +13,7 @@ from ...domain import dates
 from ...domain.codes import normalise_code
 from ...domain.errors import InputError
 from ...domain.numbers import publication_id
-from ...domain.patents import Patent, distinct
-
-# Stands where a formula or a chemical structure was printed as a picture.
-IMAGE_MARK = "[image]"
+from ...domain.patents import IMAGE_MARK, Patent, distinct
 
 # APS: sections of lines that start with a three-letter key.
 _DESCRIPTION_SECTIONS = ("GOVT", "PARN", "BSUM", "DRWD", "DETD")
@@ -33,10 +29,7 @@ _INDEX = re.compile(r"\.su[bp]\.(\w*)(?: (?=[A-Z](?![a-z]{2})|[)\]]|\.su[bp]\.))
 _LETTER_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon"
 )
-_LETTERS = {
-    name: unicodedata.lookup("GREEK SMALL LETTER " + name.replace("lambda", "lamda"))
-    for name in f"{_LETTER_NAMES} phi chi psi omega".split()
-}
+_LETTERS = dict(zip(f"{_LETTER_NAMES} phi chi psi omega".split(), "αβγδεζηθικλμνξοπρστυφχψω", strict=True))
 _SYMBOLS = {
     **_LETTERS,
     **{name.upper(): letter.upper() for name, letter in _LETTERS.items()},
@@ -127,6 +120,7 @@ def parse_ice(record: bytes, root_start: int) -> Patent:
     if (front := root.find("us-bibliographic-data-grant")) is None:
         raise InputError("It has no patent number.")
     published = "publication-reference/document-id/"
+    older_ipc = map(_written, front.iterfind("classification-ipc/*"))
     return Patent(
         id=_grant_id(_text(front.find(published + "doc-number")), _text(front.find(published + "kind"))),
         title=_text(front.find("invention-title")),
@@ -134,15 +128,10 @@ def parse_ice(record: bytes, root_start: int) -> Patent:
         description=_paragraphs(root.xpath(_DESCRIPTION)),
         claims=_paragraphs(root.iterfind("claims/claim")),
         cpc=_class_codes(map(_ice_code, front.iterfind("classifications-cpc//classification-cpc"))),
-        ipc=_class_codes(
-            [
-                *map(_ice_code, front.iterfind("classifications-ipcr/*")),
-                *map(_written, front.iterfind("classification-ipc/*")),
-            ]
-        ),
-        assignee=distinct(map(_ice_name, front.iterfind("assignees/assignee"))),
+        ipc=_class_codes([*map(_ice_code, front.iterfind("classifications-ipcr/*")), *older_ipc]),
+        assignee=distinct(map(_xml_name, front.iterfind("assignees/assignee"))),
         assignee_country=distinct(_texts(front, "assignees/assignee//address/country")),
-        inventors=distinct(map(_ice_name, front.xpath(_INVENTORS))),
+        inventors=distinct(map(_xml_name, front.xpath(_INVENTORS))),
         priority_date=_earliest(_texts(front, _FILED, *_EARLIER_FILINGS)),
         filing_date=_iso_date(_text(front.find(_FILED))),
         publication_date=_iso_date(_text(front.find(published + "date"))),
@@ -153,10 +142,9 @@ def parse_ice(record: bytes, root_start: int) -> Patent:
 
 def parse_st32(record: bytes, root_start: int) -> Patent:
     """The patent in one `PATDOC` document, whose tags are WIPO's field numbers."""
-    is_sgml = not record.startswith(b"<?xml")
-    root = (
-        _parse_document(_close_empty_tags(record[root_start:]), 0) if is_sgml else _parse_document(record, root_start)
-    )
+    if not record.startswith(b"<?xml"):
+        record, root_start = _close_empty_tags(record[root_start:]), 0
+    root = _parse_document(record, root_start)
     return Patent(
         id=_grant_id(_text(root.find("SDOBI/B100/B110")), _text(root.find("SDOBI/B100/B130"))),
         title=_text(root.find("SDOBI/B500/B540")),
@@ -164,9 +152,9 @@ def parse_st32(record: bytes, root_start: int) -> Patent:
         description=_paragraphs(root.iterfind("SDODE/*/BTEXT/*")),
         claims=_paragraphs(root.iterfind("SDOCL/CL/CLM")),
         ipc=_class_codes(map(_written, root.iterfind("SDOBI/B500/B510/*"))),
-        assignee=distinct(map(_st32_name, root.iterfind("SDOBI/B700/B730/B731//NAM"))),
+        assignee=distinct(map(_xml_name, root.iterfind("SDOBI/B700/B730/B731//NAM"))),
         assignee_country=distinct(map(_st32_country, root.iterfind("SDOBI/B700/B730/B731//ADR"))),
-        inventors=distinct(map(_st32_name, root.iterfind("SDOBI/B700/B720/B721//NAM"))),
+        inventors=distinct(map(_xml_name, root.iterfind("SDOBI/B700/B720/B721//NAM"))),
         priority_date=_earliest(
             _texts(root, "SDOBI/B200/B220", "SDOBI/B300/B320", "SDOBI/B600//PDOC//DATE", "SDOBI/B600/B680US//DATE")
         ),
@@ -302,8 +290,9 @@ def _ice_code(classification: Element) -> str:
     return f"{part('section')}{part('class')}{part('subclass')}{part('main-group')}/{part('subgroup')}"
 
 
-def _ice_name(party: Element) -> str:
-    return " ".join(filter(None, _texts(party, ".//orgname", ".//first-name", ".//last-name")))
+def _xml_name(party: Element) -> str:
+    """An organisation's or a person's name, in ICE's tags or ST.32's."""
+    return " ".join(filter(None, _texts(party, ".//orgname", ".//first-name", ".//last-name", "ONM", "FNM", "SNM")))
 
 
 def _ice_publication(document: Element) -> str:
@@ -315,10 +304,6 @@ def _close_empty_tags(document: bytes) -> bytes:
     """The files of 2001 are SGML, where an empty element such as `<CITED-BY-EXAMINER>` has no end tag."""
     closed = {b"PATDOC", *_END_TAG.findall(document)}
     return _START_TAG.sub(lambda tag: tag[0] if tag[1] in closed else b"<%s%s/>" % (tag[1], tag[2]), document)
-
-
-def _st32_name(name: Element) -> str:
-    return " ".join(filter(None, _texts(name, "ONM", "FNM", "SNM")))
 
 
 def _st32_country(address: Element) -> str:

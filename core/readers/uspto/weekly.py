@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 from math import ceil
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 from ...domain.codes import code_parts, normalise_code
 from ...domain.errors import InputError
@@ -59,9 +59,7 @@ class GrantFilter:
     codes: tuple[str, ...] = ()
 
     @classmethod
-    def from_written(
-        cls, types: Iterable[str] = (), keywords: Iterable[str] = (), codes: Iterable[str] = ()
-    ) -> "GrantFilter":
+    def from_written(cls, types: Iterable[str] = (), keywords: Iterable[str] = (), codes: Iterable[str] = ()) -> Self:
         """A filter from what a user typed. Each entry may be a list with commas or semicolons."""
         types = [entry.lower() for entry in _entries(types)]
         if unknown := [f"“{entry}”" for entry in types if entry not in PATENT_TYPES]:
@@ -73,7 +71,8 @@ class GrantFilter:
 
     def keeps(self, patent: Patent) -> bool:
         """Keywords are sought at the start of words in the title, abstract and claims; codes among CPC and IPC."""
-        if self.types and patent_type(patent.id) not in self.types:
+        series = re.split(r"\d", patent.id.removeprefix("US"))[0]
+        if self.types and _TYPE_OF_SERIES.get(series, "other") not in self.types:
             return False
         if self.codes and not any(part in self.codes for code in patent.cpc + patent.ipc for part in code_parts(code)):
             return False
@@ -86,11 +85,6 @@ class GrantFilter:
 
 
 EVERY_GRANT = GrantFilter()
-
-
-def patent_type(id: str) -> str:
-    """One of `PATENT_TYPES`, which the letters in a US number tell."""
-    return _TYPE_OF_SERIES.get(re.split(r"\d", id.removeprefix("US"))[0], "other")
 
 
 def is_weekly(source: Source) -> bool:
@@ -177,7 +171,7 @@ class GrantReader:
         stream.seek(0)
         for position, record in enumerate(split_records(self._chunks(name, stream, size), start), 1):
             try:
-                patent = parse_record(record)
+                patent = _parse_record(record)
             except InputError as error:
                 number = stated_number(record)
                 self.rejections.append(Rejection(name, position, f"{number}: {error}" if number else str(error)))
@@ -239,20 +233,6 @@ def split_records(chunks: Iterable[bytes], start: re.Pattern[bytes]) -> Iterator
         yield bytes(pending)
 
 
-def parse_record(record: bytes) -> Patent:
-    """The patent in a record of any of the three formats."""
-    root = _ROOT.search(record) if record.startswith(b"<") else None
-    if root and root[1] in _NOT_GRANTS:
-        raise InputError(_NOT_GRANTS[root[1]])
-    if len(record) > MAX_RECORD_BYTES:
-        raise InputError(f"It is larger than {MAX_RECORD_BYTES // 10**6} MB, the limit for one patent.")
-    if record.startswith(b"PATN"):
-        return parse_aps(record)
-    if not root:
-        raise InputError("Its XML is damaged or cut short.")
-    return (parse_st32 if root[1] == b"PATDOC" else parse_ice)(record, root.start())
-
-
 def stated_number(record: bytes) -> str:
     """The number near the top of a record that cannot be parsed, so that the user can look the patent up."""
     found = _NUMBER.search(record[:_LONGEST_PROLOGUE])
@@ -270,9 +250,8 @@ def _holds_grants(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
         with archive.open(member) as unzipped:
             return record_start(unzipped.read(HEAD_BYTES)) is not None
     except RuntimeError as error:
-        raise InputError(
-            f"{member.filename} is zipped with a password or by an unusual method. Unzip it, then add it."
-        ) from error
+        problem = f"{member.filename} is zipped with a password or by an unusual method."
+        raise InputError(f"{problem} Unzip it, then add it.") from error
 
 
 def _check_size(name: str, size: int) -> None:
@@ -281,3 +260,17 @@ def _check_size(name: str, size: int) -> None:
             f"{name} holds {size / 10**9:,.1f} GB, and the limit is {MAX_UNZIPPED_BYTES // 10**9} GB a file, unzipped. "
             "Add the weeks as separate files."
         )
+
+
+def _parse_record(record: bytes) -> Patent:
+    """The patent in a record of any of the three formats."""
+    root = _ROOT.search(record) if record.startswith(b"<") else None
+    if root and root[1] in _NOT_GRANTS:
+        raise InputError(_NOT_GRANTS[root[1]])
+    if len(record) > MAX_RECORD_BYTES:
+        raise InputError(f"It is larger than {MAX_RECORD_BYTES // 10**6} MB, the limit for one patent.")
+    if record.startswith(b"PATN"):
+        return parse_aps(record)
+    if not root:
+        raise InputError("Its XML is damaged or cut short.")
+    return (parse_st32 if root[1] == b"PATDOC" else parse_ice)(record, root.start())
