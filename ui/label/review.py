@@ -46,8 +46,8 @@ def review_tab(session: Session) -> None:
 
 def _chosen_queue(session: Session) -> Queue:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        control = partial(st.segmented_control, "Order", ORDERS, format_func=ORDERS.__getitem__, key="queue-order")
-        order = control(default="instructive", required=True, **KEPT) or "instructive"
+        settings: dict[str, Any] = {"format_func": ORDERS.__getitem__, "key": "queue-order", **KEPT}
+        order: Any = st.segmented_control("Order", ORDERS, default="instructive", required=True, **settings)
         with _releasing_the_keys("queue-branch"):
             branch = category_box("In any category", session.labelling.tree, "queue-branch")
     return Queue(order, branch or ROOT)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -200,9 +200,9 @@ def _categories_form(data: MapData, shown: list[Cluster], clusters: list[Cluster
     lines = [(ticked, each.branch, each.name, len(each.rows), ", ".join(each.keywords)) for each in clusters]
     table = pd.DataFrame(lines, columns=list(_FORM_COLUMNS))
     columns = [name for name in _FORM_COLUMNS if name != "Branch" or not tree.nodes]
-    editor = partial(st.data_editor, column_config=_FORM_COLUMNS, column_order=columns, hide_index=True, placeholder="")
-    key = f"new-categories-{id(clusters)}"
-    edited = editor(table, key=key, height=36 + 33 * min(10, len(table)), alt="The proposed categories").fillna("")
+    settings: dict[str, Any] = {"column_config": _FORM_COLUMNS, "column_order": columns, "hide_index": True}
+    key, height, alt = f"new-categories-{id(clusters)}", 36 + 33 * min(10, len(table)), "The proposed categories"
+    edited = st.data_editor(table, key=key, height=height, placeholder="", alt=alt, **settings).fillna("")
     chosen = [
         replace(cluster, name=line["Name"], branch=line["Branch"], keywords=split_keywords(line["Keywords"]))
         for cluster, line in zip(clusters, edited.to_dict("records"), strict=True)
