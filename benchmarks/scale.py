@@ -21,11 +21,8 @@ from core.domain.labels import WrittenLabel
 from core.domain.patents import Patent
 from core.domain.runs import Recipe
 from core.features.corpus import PreparedCorpus
-from core.features.embedding import embed
-from core.features.onnx_encoder import OnnxEncoder
-from core.features.term_views import unit
-from core.features.terms import sections_of
-from core.features.vector_cache import VectorCache
+from core.features.embedding import OnnxEncoder, VectorCache, embed
+from core.features.terms import sections_of, unit
 from core.readers.files import read_patents
 from core.readers.source import Source
 from core.readers.tables.trees import read_tree

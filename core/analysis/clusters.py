@@ -21,8 +21,7 @@ from ..domain.wording import counted
 from ..features.corpus import Corpus, SharedKey
 from ..features.keywords import suggest_keywords
 from ..features.space import FeatureSpace
-from ..features.term_views import principal_axes, unit
-from ..features.terms import Counts, sections_of, stems_of
+from ..features.terms import Counts, principal_axes, sections_of, stems_of, unit
 from .similarity import EMBEDDINGS, Embedding, Index, lay_out, why_unavailable
 
 FEWEST_FAMILIES = 12

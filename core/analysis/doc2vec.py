@@ -11,8 +11,7 @@ from ..domain.arrays import Vectors
 from ..domain.errors import InputError
 from ..domain.patents import Patent
 from ..domain.progress import Progress, Step
-from ..features.term_views import unit
-from ..features.terms import sections_of, stems_of
+from ..features.terms import sections_of, stems_of, unit
 
 HOW_TO_INSTALL = f"Doc2Vec needs gensim, an optional extra. To add it, run: {sys.executable} -m pip install gensim"
 STAGE = "Learning Doc2Vec from the patents"

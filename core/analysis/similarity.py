@@ -20,8 +20,7 @@ from ..domain.runs import Recipe, Run
 from ..features.corpus import Corpus, PreparedCorpus, SharedKey
 from ..features.embedding import DEFAULT_ENCODER, NO_ENCODER, needs_torch
 from ..features.space import MEANING, FeatureSpace
-from ..features.term_views import WORDS, unit
-from ..features.terms import Counts, stems_of
+from ..features.terms import WORDS, Counts, stems_of, unit
 from ..methods.instant.method import INSTANT
 from ..storage.project import Project
 from ..storage.runs import chosen_recipe, list_runs

@@ -40,11 +40,8 @@ def read_benchmarks(folder: Path, draws: int) -> list[Benchmark]:
     """A landscape (`patents.csv`, `tree.csv`, perhaps `splits.csv`), or one task for each row of `topics.csv`."""
     if (folder / "topics.csv").is_file():
         patents = _table(folder / "patents.csv", "id", "topic", "title", "abstract", "relevant", "test")
-        topics = _table(folder / "topics.csv", "topic", "keywords")
-        return [
-            _topic(topic, keywords, patents[patents["topic"] == topic])
-            for topic, keywords in zip(topics["topic"], topics["keywords"], strict=True)
-        ]
+        topics = _table(folder / "topics.csv", "topic", "keywords")[["topic", "keywords"]].to_numpy()
+        return [_topic(name, words, patents[patents["topic"] == name]) for name, words in topics]
 
     reading = read_patents([Source.from_path(_existing(folder / "patents.csv"))])
     tree = read_tree(Source.from_path(_existing(folder / "tree.csv")))

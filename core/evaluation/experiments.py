@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import pandas as pd
@@ -76,12 +77,8 @@ def run_experiment(
 ) -> list[Trial]:
     """Train every cell of the design and score it on the test part. Test texts are seen, but never their labels."""
     cells, setup = design.cells(case.split), case.prepared.setup(case.tree, case.truth)
-    return [
-        run_trial(
-            case.prepared.corpus, setup, case.split, cell, store, within_part(progress, cell.name, done, len(cells))
-        )
-        for done, cell in enumerate(cells)
-    ]
+    steps = ((cell, within_part(progress, cell.name, done, len(cells))) for done, cell in enumerate(cells))
+    return [run_trial(case.prepared.corpus, setup, case.split, cell, store, report) for cell, report in steps]
 
 
 def run_trial(
@@ -104,11 +101,10 @@ def run_trial(
 def side_by_side(trials: Sequence[Trial]) -> dict[PerClass, list[Trial]]:
     """For each number of examples, the scored trials of the first draw. Methods that read none join every group."""
     first = [trial for trial in trials if trial.scores and trial.draw == 1]
-    taught = [trial for trial in first if METHODS[trial.recipe.method].reads_examples]
-    return {
-        size: [trial for trial in first if trial.per_class == size or not METHODS[trial.recipe.method].reads_examples]
-        for size in (trial.per_class for trial in taught or first)
-    }
+    untaught = {trial.recipe.method for trial in first if not METHODS[trial.recipe.method].reads_examples}
+    taught = [trial for trial in first if trial.recipe.method not in untaught]
+    sizes = [trial.per_class for trial in taught or first]
+    return {size: [t for t in first if t.per_class == size or t.recipe.method in untaught] for size in sizes}
 
 
 def size_in_words(size: PerClass) -> str:
@@ -144,24 +140,17 @@ def summary_table(trials: Sequence[Trial], *, given_right_parent: bool = True) -
     table = trial_table(trials)
     levels = sorted({level.level for trial in trials if trial.scores for level in trial.scores.levels})
     kind = "split_" if given_right_parent else ""
-    headings = {"macro_f1": "Leaves macro F1", "accuracy": "Leaves micro F1"} | {
-        f"level{level}_{kind}{average}_f1": f"Level {level} {average}"
-        for level in levels
-        for average in ("macro", "micro")
-    }
+    headings = {"macro_f1": "Leaves macro F1", "accuracy": "Leaves micro F1"}
+    for level, average in product(levels, ("macro", "micro")):
+        headings[f"level{level}_{kind}{average}_f1"] = f"Level {level} {average}"
     rows = []
     for _, group in table.groupby(["method", "mode", "per_class"], sort=False):
         first = trials[group.index[0]]
-        rows.append(
-            {
-                "Method": METHODS[first.recipe.method].label,
-                "Mode": first.recipe.mode,
-                "Examples": size_in_words(first.per_class),
-                **{heading: _spread(group[column]) for column, heading in headings.items() if column in table},
-                "Models trained": f"{group['nodes_trained'].mean():.3g} of {group['nodes'].max()}",
-                "Seconds": f"{group['seconds'].mean():.1f}",
-            }
-        )
+        method, mode = METHODS[first.recipe.method].label, first.recipe.mode
+        row = {"Method": method, "Mode": mode, "Examples": size_in_words(first.per_class)}
+        row |= {heading: _spread(group[column]) for column, heading in headings.items() if column in table}
+        trained = f"{group['nodes_trained'].mean():.3g} of {group['nodes'].max()}"
+        rows.append(row | {"Models trained": trained, "Seconds": f"{group['seconds'].mean():.1f}"})
     return pd.DataFrame(rows)
 
 
@@ -170,18 +159,14 @@ def _figures(scores: Scores) -> dict[str, float | None]:
     if scores.leaves:
         shares |= {"macro_f1": scores.leaves.macro_f1.value, "accuracy": scores.leaves.micro_f1.value}
     for level in scores.levels:
-        shares |= {
-            f"level{level.level}_macro_f1": level.end_to_end.macro_f1.value,
-            f"level{level.level}_micro_f1": level.end_to_end.micro_f1.value,
-            f"level{level.level}_split_macro_f1": level.split_macro_f1,
-            f"level{level.level}_split_micro_f1": level.split_micro_f1,
-        }
+        name, whole = f"level{level.level}", level.end_to_end
+        shares |= {f"{name}_macro_f1": whole.macro_f1.value, f"{name}_micro_f1": whole.micro_f1.value}
+        shares |= {f"{name}_split_macro_f1": level.split_macro_f1, f"{name}_split_micro_f1": level.split_micro_f1}
     percents = {name: None if share is None else round(100 * share, 2) for name, share in shares.items()}
     return percents | {"calibration_error": scores.calibration_error and round(scores.calibration_error, 4)}
 
 
 def _spread(values: "pd.Series[float]") -> str:
-    known = values.dropna()
-    if known.empty:
+    if (known := values.dropna()).empty:
         return "–"
     return f"{known.mean():.1f}" + (f" ± {known.std():.1f}" if len(known) > 1 else "")

@@ -44,14 +44,9 @@ class Split:
         by_row = label_of_each_family((label for label in labels if label.node != UNSURE), groups)
         test_rows = {row for rows in _shuffled_classes(by_row, seed) for row in rows[: round(len(rows) * TEST_SHARE)]}
         training = {row: label for row, label in by_row.items() if row not in test_rows}
-        orders = tuple(
-            {
-                training[row].patent_id: rank
-                for rows in _shuffled_classes(training, seed + draw)
-                for rank, row in enumerate(rows, 1)
-            }
-            for draw in range(1, draws + 1)
-        )
+        shuffles = (_shuffled_classes(training, seed + draw) for draw in range(1, draws + 1))
+        ranked = ([place for rows in classes for place in enumerate(rows, 1)] for classes in shuffles)
+        orders = tuple({training[row].patent_id: rank for rank, row in places} for places in ranked)
         return cls(frozenset(by_row[row].patent_id for row in test_rows), orders)
 
     def labels(self, truth: Sequence[Label], per_class: int | None, draw: int) -> list[Label]:

@@ -57,13 +57,10 @@ def detect_device() -> Device:
         return Device("mps", "Apple GPU", torch.mps.recommended_max_memory(), "bfloat16" if has_bfloat16 else None)
 
     capabilities = torch.cpu.get_capabilities()
-    return Device(
-        "cpu",
-        capabilities.get("cpu_name") or platform.machine(),
-        psutil.virtual_memory().total,
-        "bfloat16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else None,
-        *advice_for(nvidia_card(), torch_has_cuda=torch.backends.cuda.is_built()),
-    )
+    name = capabilities.get("cpu_name") or platform.machine()
+    has_bfloat16 = any(map(capabilities.get, ("avx512_bf16", "amx_bf16")))
+    advice = advice_for(nvidia_card(), torch_has_cuda=torch.backends.cuda.is_built())
+    return Device("cpu", name, psutil.virtual_memory().total, "bfloat16" if has_bfloat16 else None, *advice)
 
 
 @cache

@@ -1,25 +1,44 @@
-"""Texts as unit vectors, each computed once."""
+"""Texts as unit vectors, each computed once and kept on disk. The default encoder runs without torch."""
 
+import hashlib
 import importlib
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Protocol
+import logging
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
+import psutil
 
 from ..domain.arrays import Vectors
+from ..domain.errors import EncoderUnavailable
 from ..domain.progress import Progress, Step, silent
-from .onnx_encoder import OnnxEncoder
-from .vector_cache import VectorCache
+from ..storage.database import StorageError, is_damage
+from ..storage.folders import cache_folder
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+NO_ENCODER = "none"
 STAGE = "Reading the patents with the language model"
 
 _TEXTS_PER_STEP = 128
 # Far past every encoder's token limit. It spares tokenising a whole description to keep its first page.
 _CHARACTER_LIMIT = 6000
 
-NO_ENCODER = "none"
+# Xenova's export of all-MiniLM-L6-v2. Its weights are quantised by channel and to 7 bits,
+# so that sums do not saturate on processors without VNNI instructions.
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+TOKEN_LIMIT = 256
+
+_KEYS_PER_QUERY = 500
+# SQLite quotes a garbled table definition in its message, which Python then cannot decode.
+_FAILURES = (sqlite3.DatabaseError, UnicodeDecodeError, OSError, StorageError)
+_log = logging.getLogger(__name__)
 
 
 class Encoder(Protocol):
@@ -69,6 +88,94 @@ def keep_vectors(texts: Sequence[str], vectors: Vectors, encoder_name: str) -> N
     VectorCache(_encoder_named(encoder_name).identity).write(dict(zip(_as_read(texts), vectors, strict=True)))
 
 
+class OnnxEncoder:
+    """The default encoder on ONNX Runtime, in 8-bit integers. It encodes one text a call, on a thread for each core.
+
+    Activations are quantised over a whole input, so in a batch a text's vector would depend on its neighbours.
+    Single texts also need no padding.
+    """
+
+    identity = f"{REPOSITORY}@{REVISION} onnxruntime int8 {TOKEN_LIMIT} tokens"
+
+    def encode(self, texts: list[str]) -> Vectors:
+        """The mean of each text's token vectors."""
+        tokenizer, session = self._loaded
+
+        def encode_one(text: str) -> Vectors:
+            ids = np.array([tokenizer.encode(text).ids], np.int64)
+            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            return np.asarray(session.run(None, inputs)[0][0].mean(axis=0))
+
+        with ThreadPoolExecutor(psutil.cpu_count(logical=False)) as threads:
+            return np.stack(list(threads.map(encode_one, texts)))
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        # Imported here, because a retrain that finds its vectors in the cache needs neither.
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        tokenizer_file, graph_file = _model_file("tokenizer.json"), _model_file("onnx/model_quantized.onnx")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        try:
+            tokenizer = Tokenizer.from_file(tokenizer_file)
+            session = onnxruntime.InferenceSession(graph_file, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # both libraries raise direct subclasses of Exception
+            raise EncoderUnavailable(
+                f"The language model {REPOSITORY} could not be loaded. Its files may be damaged: "
+                f"delete the folder {Path(tokenizer_file).parents[2]} to have it downloaded again."
+            ) from error
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(TOKEN_LIMIT)
+        return tokenizer, session
+
+
+class VectorCache:
+    """One encoder's vectors: a SQLite file of raw floats under their texts' digests. Losing it only costs time."""
+
+    def __init__(self, encoder_identity: str) -> None:
+        self._file_name = f"{_digest(encoder_identity).hex()}.sqlite"
+
+    def read(self, texts: Sequence[str]) -> dict[str, Vectors]:
+        """The vectors that are there and intact."""
+        text_of = {_digest(text): text for text in texts}
+        keys = sorted(text_of)
+        found = {}
+        with suppress(*_FAILURES), self._database() as database:
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                asked = keys[start : start + _KEYS_PER_QUERY]
+                # The key is read from the row itself, because a damaged index can lead to another text's vector.
+                rows = f"SELECT rowid FROM vectors WHERE key IN ({','.join('?' * len(asked))})"
+                query = f"SELECT key, vector, checksum FROM vectors WHERE rowid IN ({rows})"
+                for key, raw, checksum in database.execute(query, asked):
+                    if key in text_of and isinstance(raw, bytes) and zlib.crc32(raw) == checksum:
+                        found[text_of[key]] = np.frombuffer(raw, "<f4")
+        return found
+
+    def write(self, vectors: Mapping[str, Vectors]) -> None:
+        """Keep vectors under their texts."""
+        raw = {_digest(text): vector.astype("<f4").tobytes() for text, vector in vectors.items()}
+        rows = [(key, floats, zlib.crc32(floats)) for key, floats in raw.items()]
+        with suppress(*_FAILURES), self._database() as database:
+            database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        """One transaction. The file is opened afresh each time, because it may be deleted at any moment."""
+        path = cache_folder("embeddings") / self._file_name
+        try:
+            with closing(sqlite3.connect(path, timeout=30)) as database, database:
+                database.execute("PRAGMA synchronous = OFF")
+                database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, checksum INT)")
+                yield database
+        except _FAILURES as error:
+            _log.warning("The embedding cache %s could not be used (%s), so texts are encoded again.", path, error)
+            if is_damage(error):
+                path.unlink(missing_ok=True)
+            raise
+
+
 def _as_read(texts: Sequence[str]) -> list[str]:
     return [text[:_CHARACTER_LIMIT].encode(errors="replace").decode() for text in texts]
 
@@ -80,3 +187,20 @@ def _encoder_named(name: str) -> Encoder:
     # By name, so that the dashboard's import graph stays free of torch.
     encoder: Encoder = importlib.import_module(".pretrained", __package__).TorchEncoder(name)
     return encoder
+
+
+def _model_file(name: str) -> str:
+    """A file of the model. Because the revision is a commit, one that is already here costs no request."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return str(hf_hub_download(REPOSITORY, name, revision=REVISION))
+    except Exception as error:  # the client passes on the errors of its HTTP library as well as its own
+        raise EncoderUnavailable(
+            f"The language model {REPOSITORY} (23 MB) could not be downloaded from huggingface.co. "
+            "Check the internet connection and try again, or go on without embeddings."
+        ) from error
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()

@@ -13,7 +13,7 @@ from ..domain.patents import Patent
 from ..domain.wording import listed
 from ..readers.outline import split_keywords
 from .corpus import Corpus, SharedKey
-from .terms import Counts, comparable, sections_of, spelt_terms, stems_of
+from .terms import Counts, comparable, opening_text, spelt_terms, stems_of
 
 # With fewer letters a star is part of a name, as in "A* search", or would match nearly every patent.
 LEAST_LETTERS = 3
@@ -134,7 +134,7 @@ def suggest_keywords(
     members = np.unique(rows if len(rows) else [row for word in keywords for row in rows_with(corpus, word)])
     if not 0 < len(members) < len(corpus):
         return []
-    counts = corpus.shared(_COUNTS, lambda: Counts.of_texts(map(_opening_text, corpus.patents)))
+    counts = corpus.shared(_COUNTS, lambda: Counts.of_texts(map(opening_text, corpus.patents)))
     own = counts.matrix[members]
     inside = np.bincount(own.indices, minlength=len(counts.keys))
     share_inside = inside / len(members)
@@ -193,10 +193,6 @@ def _room(wildcard: str) -> int:
     return len(wildcard) if wildcard[0] == "?" else _LONGEST_FILLING
 
 
-def _opening_text(patent: Patent) -> str:
-    return ". ".join(sections_of(patent))
-
-
 def _texts(corpus: Corpus) -> list[str]:
     texts = (f"{p.title}. {p.abstract}. {p.claims}. {p.description}" for p in corpus.patents)
     return corpus.shared(_TEXTS, lambda: list(map(comparable, texts)))
@@ -208,6 +204,6 @@ def _keys_of(*phrases: str) -> set[int]:
 
 def _spellings(patent: Patent) -> dict[int, list[str]]:
     spellings = defaultdict(list)
-    for spelling, key in spelt_terms(_opening_text(patent)):
+    for spelling, key in spelt_terms(opening_text(patent)):
         spellings[key].append(spelling)
     return spellings

@@ -58,9 +58,8 @@ class TorchEncoder:
         return vectors[np.argsort(order)]
 
     def _encode_batch(self, texts: list[str]) -> Vectors:
-        inputs = self._tokenizer(
-            texts, padding=True, truncation=True, max_length=self._token_limit, return_tensors="pt"
-        ).to(self._device)
+        options = {"padding": True, "truncation": True, "max_length": self._token_limit, "return_tensors": "pt"}
+        inputs = self._tokenizer(texts, **options).to(self._device)
         with torch.inference_mode():
             tokens = self._model(**inputs).last_hidden_state
             mask = inputs["attention_mask"].unsqueeze(-1)

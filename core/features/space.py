@@ -13,11 +13,10 @@ from ..domain.arrays import Flags, Rows, Vectors, digest_of
 from ..domain.patents import Patent, is_foreign
 from ..domain.progress import Progress, Step, silent
 from ..storage.folders import whole_or_absent
-from ..storage.model_files import read_arrays, write_arrays
+from ..storage.model_files import flattened, read_arrays, restored, write_arrays
 from .corpus import Corpus, SharedKey
 from .embedding import DEFAULT_ENCODER, NO_ENCODER, embed
-from .term_views import FIELDS, WORDS, TermView, unit
-from .terms import Counts, sections_of
+from .terms import FIELDS, WORDS, Counts, TermView, opening_text, unit
 
 STAGE = "Comparing the patents"
 NEIGHBOURS = 10
@@ -74,8 +73,7 @@ def whitening_of(differences: Vectors) -> Vectors:
     """Shrinks the directions in which neighbours differ, as those are mostly noise within a class."""
     scatter = differences.T @ differences
     floor = _WHITENING_SHRINKAGE * scatter.trace() / max(1, len(scatter)) + 1e-6
-    whitening: Vectors = inv(cholesky(scatter / floor + np.eye(len(scatter), dtype=np.float32)))
-    return whitening
+    return np.asarray(inv(cholesky(scatter / floor + np.eye(len(scatter), dtype=np.float32))))
 
 
 @dataclass(frozen=True)
@@ -126,13 +124,9 @@ class FeatureSpace:
     def of(cls, corpus: Corpus, encoder: str, progress: Progress = silent, store: Path | None = None) -> "FeatureSpace":
         """The corpus's own space, fitted only if neither this process nor the model store has it."""
         name = _name_of(corpus, encoder)
-
-        def find() -> "FeatureSpace":
-            if store and (store / name).is_dir():
-                return cls.load(store, name, encoder)
-            return cls._fit(corpus, encoder, progress)
-
-        return corpus.shared(_SPACE.of(name), find)
+        if store and (store / name).is_dir():
+            return corpus.shared(_SPACE.of(name), lambda: cls.load(store, name, encoder))
+        return corpus.shared(_SPACE.of(name), lambda: cls._fit(corpus, encoder, progress))
 
     @classmethod
     def _fit(cls, corpus: Corpus, encoder: str, progress: Progress) -> "FeatureSpace":
@@ -140,7 +134,8 @@ class FeatureSpace:
         sample = _anchor_rows(len(corpus))
         views = {name: view for name in FIELDS if (view := TermView.fit(name, raw.counts[name], sample))}
         blocks, terms = raw.through(views)
-        centres = {name: _mean_of_present(block) for name, block in blocks.items()}
+        # A view's centre is the mean of the patents that have it.
+        centres = {name: block.sum(axis=0) / max(1, int(block.any(axis=1).sum())) for name, block in blocks.items()}
         own = _join(blocks, centres)
         neighbours = neighbour_means(own, own[sample], progress)
         whitening = whitening_of(own[sample] - neighbours[sample])
@@ -157,8 +152,7 @@ class FeatureSpace:
         """The direction of the dense features, without the constant, that leads away from the corpus's mean text."""
         weights = {MEANING: 1, WORDS: FIELDS[WORDS].weight}
         away = np.hstack([-weights.get(name, 0) * unit(centre[None]) for name, centre in self.centres.items()])
-        direction: Vectors = unit(away @ self.whitening)[0]
-        return direction
+        return np.asarray(unit(away @ self.whitening)[0])
 
     def readable(self, corpus: Corpus) -> Flags:
         """The patents whose embedding says what they are about. The default encoder reads English only."""
@@ -202,20 +196,15 @@ class FeatureSpace:
         arrays = {"whitening": self.whitening, "own": self.fitted.own, "dense": self.fitted.dense}
         arrays |= {f"terms.{part}": getattr(self.fitted.terms, part) for part in _SPARSE_PARTS}
         arrays |= {f"centre.{name}": centre for name, centre in self.centres.items()}
-        arrays |= {f"{name}.{part}": array for name, view in self.views.items() for part, array in vars(view).items()}
         with whole_or_absent(store / self.name) as draft:
-            write_arrays(draft / _FILE, arrays)
+            write_arrays(draft / _FILE, arrays | flattened(self.views))
 
     @classmethod
     @lru_cache(maxsize=1)  # every node of a tree asks for the same space
     def load(cls, store: Path, name: str, encoder: str) -> "FeatureSpace":
         """Read what `save` wrote."""
         arrays = read_arrays(store / name / _FILE)
-        views = {
-            field: TermView(arrays[f"{field}.keys"], arrays[f"{field}.rarity"], arrays[f"{field}.topics"])
-            for field in FIELDS
-            if f"{field}.keys" in arrays
-        }
+        views = {field: restored(TermView, field, arrays) for field in FIELDS if f"{field}.keys" in arrays}
         centres = {block: arrays[f"centre.{block}"] for block in (MEANING, *views)}
         shape = len(arrays["own"]), sum(len(view.keys) for view in views.values())
         terms = csr_array(tuple(arrays[f"terms.{part}"] for part in _SPARSE_PARTS), shape)
@@ -224,7 +213,7 @@ class FeatureSpace:
 
 def embedded_texts(patents: Sequence[Patent]) -> list[str]:
     """What the encoder reads of each patent."""
-    return [". ".join(sections_of(patent)) for patent in patents]
+    return list(map(opening_text, patents))
 
 
 def _name_of(corpus: Corpus, encoder: str) -> str:
@@ -242,11 +231,6 @@ def _embed(texts: Sequence[str], encoder: str, progress: Progress) -> Vectors:
     embeddings = embed(texts, encoder, progress)
     embeddings[[not text for text in texts]] = 0
     return embeddings
-
-
-def _mean_of_present(block: Vectors) -> Vectors:
-    mean: Vectors = block.sum(axis=0) / max(1, int(block.any(axis=1).sum()))
-    return mean
 
 
 def _join(blocks: dict[str, Vectors], centres: dict[str, Vectors]) -> Vectors:

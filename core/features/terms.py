@@ -1,17 +1,20 @@
-"""Texts as terms: words and two-word phrases, whatever their case, hyphens and endings."""
+"""Patents as terms (words and two-word phrases, whatever their case, hyphens and endings), and their tf-idf."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from ..domain.arrays import key_of
+from ..domain.arrays import Rows, Vectors, key_of
+from ..domain.codes import code_parts
+from ..domain.numbers import without_kind
 from ..domain.patents import Patent, is_placeholder
 
 Keys = NDArray[np.uint64]
@@ -38,6 +41,11 @@ _IRREGULAR = {
 _PAIRING = np.uint64(0x9E3779B97F4A7C15)
 _CHARACTERS_READ = 2000
 
+WORDS = "words"
+# Below this many patents a term that occurs once is kept: a keyword may have no other way to its patent.
+_SMALL_CORPUS = 1000
+_MOST_TERMS = 60_000
+
 
 def sections_of(patent: Patent) -> list[str]:
     """The opening of a patent's text, section by section, the most telling first."""
@@ -47,6 +55,11 @@ def sections_of(patent: Patent) -> list[str]:
             sections.append(section[:room])
             room -= len(sections[-1])
     return sections
+
+
+def opening_text(patent: Patent) -> str:
+    """The sections, joined."""
+    return ". ".join(sections_of(patent))
 
 
 def tokens_of(text: str) -> list[str]:
@@ -85,10 +98,6 @@ def stem(word: str) -> str:
 def stems_of(text: str) -> list[str]:
     """The stems of a text's words in their order, without the function words."""
     return [stem(token) for token in tokens_of(text) if token not in _STOP_WORDS]
-
-
-def _word_key(token: str) -> int:
-    return 0 if token in _STOP_WORDS else key_of(stem(token))
 
 
 def spelt_terms(text: str) -> Iterator[tuple[str, int]]:
@@ -144,5 +153,109 @@ class Counts:
         return csr_array((shared.data, columns, shared.indptr), shape=(shared.shape[0], len(keys)))
 
 
+@dataclass(frozen=True)
+class Field:
+    """Something countable about a patent, its weight beside the embedding's 1, and the topics that sum it up."""
+
+    count: Callable[[Sequence[Patent]], Counts]
+    weight: float
+    topics: int
+    # Whether every value is a statement of subject. An owner that few patents share is not, and is left faint.
+    is_topical: bool = False
+
+
+@dataclass(frozen=True)
+class TermView:
+    """Tf-idf over one field, and its latent semantic analysis."""
+
+    keys: Keys
+    rarity: Vectors
+    topics: Vectors  # terms x topics
+
+    @classmethod
+    def fit(cls, name: str, counts: Counts, sample: Rows) -> "TermView | None":
+        """None where the patents have nothing in common in this field."""
+        patents = counts.matrix.shape[0]
+        spread = counts.documents_with
+        commonest = np.sort(np.argsort(-spread, kind="stable")[:_MOST_TERMS])
+        kept = commonest[spread[commonest] >= (1 if name == WORDS and patents < _SMALL_CORPUS else 2)]
+        if not len(kept):
+            return None
+        keys, rarity = counts.keys[kept], (1 + np.log((1 + patents) / (1 + spread[kept]))).astype(np.float32)
+        return cls(keys, rarity, principal_axes(_tf_idf(counts.under(keys)[sample], rarity), FIELDS[name].topics))
+
+    def weigh(self, counts: Counts) -> csr_array:
+        """Unit rows of tf-idf."""
+        return _tf_idf(counts.under(self.keys), self.rarity)
+
+
+def principal_axes(matrix: csr_array, count: int) -> Vectors:
+    """The leading right singular vectors, by subspace iteration from a fixed start.
+
+    Only the short, document side is ever orthogonalised, which makes it several times quicker than scikit-learn's.
+    """
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], min(count, *matrix.shape)), np.float32)
+    for _ in range(3):
+        basis = _orthonormal(matrix @ (matrix.T @ basis))
+    return _orthonormal(matrix.T @ basis)
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Rows scaled to length 1. Empty rows stay empty."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return (vectors / np.where(lengths > 1e-5, lengths, np.inf)).astype(np.float32, copy=False)
+
+
+def _word_key(token: str) -> int:
+    return 0 if token in _STOP_WORDS else key_of(stem(token))
+
+
 def _row_numbers(documents: Sequence[Sized]) -> NDArray[np.int32]:
     return np.repeat(np.arange(len(documents), dtype=np.int32), np.fromiter(map(len, documents), np.intp))
+
+
+def _count_words(patents: Sequence[Patent]) -> Counts:
+    """The title is counted twice."""
+    return Counts.of_texts(". ".join([*sections[:1], *sections]) for sections in map(sections_of, patents))
+
+
+def _counter(names: Callable[[Patent], Iterable[str]]) -> Callable[[Sequence[Patent]], Counts]:
+    return lambda patents: Counts.of_names([list(set(names(patent))) for patent in patents])
+
+
+def _codes(patent: Patent) -> Iterable[str]:
+    return (part for code in (*patent.cpc, *patent.ipc) for part in code_parts(code))
+
+
+def _inventors(patent: Patent) -> Iterable[str]:
+    """Name parts are sorted, because databases differ on whether the family name comes first."""
+    return (" ".join(sorted(name.casefold().replace(",", " ").split())) for name in patent.inventors)
+
+
+def _links(patent: Patent) -> Iterable[str]:
+    """Its own numbers link a patent to those that cite it, and its citations to those that cite alike."""
+    return map(without_kind, (patent.id, *patent.family_members, *patent.citations))
+
+
+def _tf_idf(counts: csr_array, rarity: Vectors) -> csr_array:
+    weights = counts.copy()
+    weights.data = (1 + np.log(counts.data)) * rarity[counts.indices]
+    weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
+    return weights
+
+
+def _orthonormal(columns: Vectors) -> Vectors:
+    """An orthonormal basis of the columns' span."""
+    precise = columns.astype(np.float64)
+    energy, directions = eigh(precise.T @ precise)
+    real = energy > 1e-10 * energy.max(initial=0)
+    return np.asarray(columns @ (directions[:, real] / np.sqrt(energy[real])).astype(np.float32))
+
+
+FIELDS = {
+    WORDS: Field(_count_words, 0.7, 200, is_topical=True),
+    "codes": Field(_counter(_codes), 0.5, 100, is_topical=True),
+    "owners": Field(_counter(lambda patent: map(str.casefold, patent.assignee)), 0.25, 30),
+    "inventors": Field(_counter(_inventors), 0.25, 30),
+    "citations": Field(_counter(_links), 0.3, 30),
+}

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 import msgspec
@@ -46,9 +47,8 @@ def connect(address: str) -> Iterator["Cluster"]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ClusterError(
-            'A cluster needs the extra “dask”. In a clone of Patent Grove, run: pip install ".[dask]"'
-        ) from error
+        problem = 'A cluster needs the extra “dask”. In a clone of Patent Grove, run: pip install ".[dask]"'
+        raise ClusterError(problem) from error
     try:
         with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread already has an event loop
             thread.submit(asyncio.run, _handshake(address.lower())).result()
@@ -78,8 +78,7 @@ class Cluster:
     """What `connect` gives."""
 
     def __init__(self, client: "Client", address: str) -> None:
-        self._client = client
-        self._address = address
+        self._client, self._address = client, address
 
     def workers(self) -> list[str]:
         """The addresses of those that are there now."""
@@ -97,10 +96,8 @@ class Cluster:
             for name, found in {"scheduler": versions["scheduler"], **workers}.items():
                 if _platform(found) != here:
                     raise ClusterError(f"The {name} has {_platform(found)}, and this computer {here}. They must agree.")
-            answers = self._client.run(
-                entry_point(), code_version(), on_error="ignore", callback_timeout=_ANSWER_SECONDS
-            )
-            for worker, answer in answers.items():
+            ask = partial(self._client.run, on_error="ignore", callback_timeout=_ANSWER_SECONDS)
+            for worker, answer in ask(entry_point(), code_version()).items():
                 _value_of(answer, f"The worker at {worker}")
 
     def map(
@@ -154,9 +151,8 @@ class Cluster:
             with self._connected():
                 answer = future.result()
         except KilledWorker as error:
-            raise ClusterError(
-                f"Each worker that took one of the tasks died, most likely for lack of memory. {_KEPT}"
-            ) from error
+            problem = "Each worker that took one of the tasks died, most likely for lack of memory."
+            raise ClusterError(f"{problem} {_KEPT}") from error
         return _value_of(answer, "A worker")
 
     @contextmanager
@@ -189,10 +185,8 @@ def _platform(versions: Any) -> str:
 def _value_of(answer: Answer, worker: str) -> Any:
     status, value = answer
     if status == "mismatch":
-        raise ClusterError(
-            f"{worker} has {value}, and this computer has {code_version()}. "
-            "Install the same there, and restart the worker."
-        )
+        remedy = "Install the same there, and restart the worker."
+        raise ClusterError(f"{worker} has {value}, and this computer has {code_version()}. {remedy}")
     if status != "done":
         raise ClusterError(f"{worker} could not do its task. {value or 'It was cancelled there.'}")
     return value

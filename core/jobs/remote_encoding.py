@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ..domain.arrays import Vectors
 from ..domain.errors import InputError
 from ..domain.progress import Progress, Step, silent
 from ..domain.runs import Recipe
@@ -38,14 +37,9 @@ class Encoded:
     test_vector: list[float]
     vectors: bytes
 
-    @classmethod
-    def of(cls, texts: list[str], encoder: str, progress: Progress = silent) -> "Encoded":
-        """Encode here, or take from this computer's cache."""
-        return cls(encoder, _test_vector(encoder).tolist(), embed(texts, encoder, progress).astype("<f4").tobytes())
-
     def keep(self, texts: list[str]) -> None:
         """Put the vectors of these texts in this computer's cache."""
-        own = _test_vector(self.encoder)
+        own = embed([_TEST_TEXT], self.encoder)[0]
         if len(own) != len(self.test_vector) or own @ np.array(self.test_vector) < _LEAST_AGREEMENT:
             raise ClusterError(f"“{self.encoder}” is not the same model on every computer. Give them all one copy.")
         keep_vectors(texts, np.frombuffer(self.vectors, "<f4").reshape(len(texts), -1), self.encoder)
@@ -61,19 +55,17 @@ def encode_on(cluster: Cluster, corpus: Corpus, encoder: str, progress: Progress
     missing = texts_to_encode(embedded_texts(corpus.patents), encoder)
     batches = [missing[start : start + _TEXTS_PER_TASK] for start in range(0, len(missing), _TEXTS_PER_TASK)]
     done = 0
-
-    def report() -> None:
-        progress(Step(STAGE, done, len(missing)))
-
-    for position, encoded in cluster.map(encode_batch, encoder, batches, report):
+    finishing = cluster.map(encode_batch, encoder, batches, lambda: progress(Step(STAGE, done, len(missing))))
+    for position, encoded in finishing:
         encoded.keep(batches[position])
         done += len(batches[position])
     return done
 
 
-def encode_batch(encoder: str, texts: list[str], progress: Progress) -> Encoded:
-    """A cluster worker's side of `encode_on`."""
-    return Encoded.of(texts, encoder, progress)
+def encode_batch(encoder: str, texts: list[str], progress: Progress = silent) -> Encoded:
+    """Encode here, or take from this computer's cache. It is a cluster worker's side of `encode_on`."""
+    test_vector = embed([_TEST_TEXT], encoder)[0].tolist()
+    return Encoded(encoder, test_vector, embed(texts, encoder, progress).astype("<f4").tobytes())
 
 
 def encode_for(recipe: Recipe, corpus: Corpus, scheduler: str, progress: Progress = silent) -> int:
@@ -97,8 +89,3 @@ def encoding_job(payload: dict[str, Any], progress: Progress) -> int:
     """The background process's side of `submit_encoding`."""
     corpus = PreparedCorpus.of_project(open_project(payload["project"])).corpus
     return encode_for(msgspec.convert(payload["recipe"], Recipe), corpus, payload["scheduler"], progress)
-
-
-def _test_vector(encoder: str) -> Vectors:
-    vector: Vectors = embed([_TEST_TEXT], encoder)[0]
-    return vector

@@ -24,7 +24,7 @@ from ..methods.model_store import ModelStore
 from ..storage.folders import replacing
 from .dask_connection import connect
 from .dask_tasks import code_version
-from .remote_encoding import Encoded, encode_on, encoders_of
+from .remote_encoding import Encoded, encode_batch, encode_on, encoders_of
 
 STAGE = "Training on the cluster"
 
@@ -59,22 +59,23 @@ def run_experiment_on(
         name = f"trials-{digest_of([inputs, [cells[position] for position in group]])}.json"
         return store.folder / name if store and store.folder else None
 
-    def report() -> None:
-        progress(Step(STAGE, len(trials), len(cells)))
-
     groups = _groups(cells)
     for group in groups:
-        trials.update(zip(group, _kept(file_of(group)), strict=False))
+        if file := file_of(group):
+            with suppress(OSError, msgspec.DecodeError):
+                trials.update(zip(group, msgspec.json.decode(file.read_bytes(), type=list[Trial]), strict=False))
     if groups := [group for group in groups if group[0] not in trials]:
         with connect(scheduler) as cluster:
             embeddings = []
             for encoder in encoders_of(design.recipes):
                 encode_on(cluster, corpus, encoder, progress)
-                embeddings.append(Encoded.of(embedded_texts(corpus.patents), encoder, progress))
+                embeddings.append(encode_batch(encoder, embedded_texts(corpus.patents), progress))
             sent = WorkerInputs(corpus.patents, setup, split, embeddings)
             tasks = [[cells[position] for position in group] for group in groups]
-            for task, finished in cluster.map(run_cells, sent, tasks, report):
-                _keep(file_of(groups[task]), finished)
+            finishing = cluster.map(run_cells, sent, tasks, lambda: progress(Step(STAGE, len(trials), len(cells))))
+            for task, finished in finishing:
+                if file := file_of(groups[task]):
+                    _keep(file, finished)
                 trials.update(zip(groups[task], finished, strict=True))
     return [replace(trials[position], recipe=cell.recipe) for position, cell in enumerate(cells)]
 
@@ -98,15 +99,7 @@ def _groups(cells: Sequence[Cell]) -> list[list[int]]:
     return list(groups.values())
 
 
-def _kept(file: Path | None) -> list[Trial]:
-    if file:
-        with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode(file.read_bytes(), type=list[Trial])
-    return []
-
-
-def _keep(file: Path | None, trials: list[Trial]) -> None:
-    if file:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(file) as stream:
-            stream.write(msgspec.json.encode(trials))
+def _keep(file: Path, trials: list[Trial]) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(file) as stream:
+        stream.write(msgspec.json.encode(trials))

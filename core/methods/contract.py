@@ -28,8 +28,7 @@ class CannotTrain(GroveError):
 
     def __init__(self, node: str, problem: str, remedy: str) -> None:
         super().__init__(f"Cannot train “{node}”: {problem} {remedy}")
-        self.problem = problem
-        self.remedy = remedy
+        self.problem, self.remedy = problem, remedy
 
 
 @dataclass(frozen=True)
@@ -90,12 +89,9 @@ class Task:
         """The task for a method that cannot learn a class from keywords."""
         taught = set(self.examples.values())
         if len(taught) < 2:
-            raise CannotTrain(
-                self.node,
-                f"{len(taught)} of its {len(self.classes)} categories {'has' if taught else 'have'} examples, "
-                "and this method needs two.",
-                "Label a few patents in each category, or use Instant, which also works from keywords.",
-            )
+            found = f"{len(taught)} of its {len(self.classes)} categories {'has' if taught else 'have'} examples"
+            remedy = "Label a few patents in each category, or use Instant, which also works from keywords."
+            raise CannotTrain(self.node, f"{found}, and this method needs two.", remedy)
         return replace(self, classes=tuple(c for c in self.classes if c.id in taught), narrowed={})
 
     def without_examples(self, rows: Sequence[int]) -> "Task":
@@ -175,10 +171,6 @@ class Method(Generic[Settings]):
 
 class MethodTable(dict[str, Method[Any]]):
     """Methods by name."""
-
-    def add(self, method: Method[Any]) -> None:
-        """Offer a method, after those that were added before it."""
-        self[method.name] = method
 
     def __missing__(self, name: str) -> Method[Any]:
         raise InputError(f"There is no method “{name}”. The methods are {', '.join(self)}.")

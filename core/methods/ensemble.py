@@ -1,4 +1,8 @@
-"""The ensemble (thesis 4.4): several methods vote on each patent."""
+"""The ensemble (thesis 4.4): several methods vote on each patent.
+
+Votes are members x patents x classes. A member's row is all zero where it abstains, and so is the result where
+all do. A member's column is NaN where it does not know the class.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,6 +12,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
 
 from ..domain.arrays import Probabilities, Rows
 from ..domain.errors import InputError
@@ -18,28 +25,27 @@ from ..features.corpus import Corpus
 from ..features.embedding import NO_ENCODER
 from .contract import CannotTrain, Method, MethodTable, Task, Workload, offered
 from .model_store import Fitted, ModelStore
-from .voting import aligned, hard_vote, learn_weights, soft_vote, weighted_vote
 
 NAME = "ensemble"
 FOLDS = 4
 FEWEST_HELD_BACK = 8
+_DOUBT = 0.02  # a member's probabilities are mixed with this much of an even guess, so that it cannot veto a class
+_PULL_TO_EQUAL = 2.0
 _VOTING_HELP = (
     "Soft averages the members' probabilities, and hard counts their first choices. "
     "Weighted learns from held-back examples how far to trust each member."
 )
 
+Members = Annotated[tuple[str, ...], offered("Members", "The methods that vote.")]
 Voting = Literal["soft", "hard", "weighted"]
+Votes = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
 class EnsembleSettings:
     """The defaults are the Quick preset."""
 
-    members: Annotated[tuple[str, ...], offered("Members", "The methods that vote.")] = (
-        "instant",
-        "mixtext",
-        "labellr",
-    )
+    members: Members = ("instant", "mixtext", "labellr")
     voting: Annotated[Voting, offered("Voting", _VOTING_HELP)] = "weighted"
     member_preset: Preset = "quick"
     encoder: Annotated[str, offered("Language model", "For members that read text. Empty leaves each its own.")] = ""
@@ -61,6 +67,12 @@ class Member:
     def lacks_encoder(self) -> bool:
         """Whether it was told to go without a language model, and cannot."""
         return self.uses_torch and getattr(self.settings, "encoder", "") == NO_ENCODER
+
+    def fit(self, task: Task, store: ModelStore, progress: Progress) -> Fitted:
+        """Its model of a task, which may be one that another run stored."""
+        if self.lacks_encoder:
+            raise CannotTrain(task.node, "it needs a language model.", "Choose a language model.")
+        return store.fit(self.method, self.settings, task, progress, any_routing=True)
 
 
 @dataclass(frozen=True)
@@ -127,7 +139,18 @@ class EnsembleTrainer:
 
     def fit(self, task: Task, settings: EnsembleSettings, progress: Progress = silent) -> Ensemble:
         """Train the members that are not stored yet, and learn their weights if the voting has any."""
-        members, models, left_out = _train_members(task, self.members(settings), progress)
+        store, members, models, warnings, remedies = ModelStore(task.models_folder), [], [], [], []
+        for member in self.members(settings):
+            try:
+                models.append(member.fit(task, store, _named(progress, member.method.label)))
+                members.append(member)
+            except CannotTrain as refusal:
+                warnings.append(f"{member.method.label} was left out: {refusal.problem}")
+                remedies.append(refusal.remedy)
+        if not members:
+            problem = f"0 of {counted(len(remedies), 'member')} trained. {' '.join(warnings)}"
+            raise CannotTrain(task.node, problem, remedies[0])
+
         classes = tuple(c for c in task.class_ids if any(c in fitted.model.classes for fitted in models))
         held_back = [int(row) for fold in folds_of(task) for row in fold if task.examples[row] in classes]
         voting, weights = settings.voting, [1 / len(members)] * len(members)
@@ -147,7 +170,7 @@ class EnsembleTrainer:
             weights = learn_weights(np.stack(votes)[:, usable], truth)
             notes.append(f"Their weights were learnt from {counted(len(held_back), 'example')}, held back in turn.")
 
-        voters, warnings, table = [], left_out, list[dict[str, str | int | float]]()
+        voters, table = [], list[dict[str, str | int | float]]()
         for member, fitted, weight in zip(members, models, weights, strict=True):
             label, origin = member.method.label, "Reused" if fitted.reused else "Trained now"
             voters.append(Voter(member.method.name, fitted.key, weight))
@@ -218,33 +241,65 @@ def held_back_vote(
     votes = [np.zeros((len(rows), len(classes)), np.float32) for rows in folds]
     for vote, rows in zip(votes[:1] if member.uses_torch else votes, folds, strict=False):
         with suppress(CannotTrain):  # with fewer examples it may not train, and then abstains
-            fewer = task.without_examples(rows.tolist())
-            again = store.fit(member.method, member.settings, fewer, progress, any_routing=True)
+            again = member.fit(task.without_examples(rows.tolist()), store, progress)
             vote[:] = aligned(again.probabilities[rows], again.model.classes, classes)
     return np.vstack(votes)
 
 
-def _train_members(
-    task: Task, members: list[Member], progress: Progress
-) -> tuple[list[Member], list[Fitted], list[str]]:
-    """The members that trained, their models, and a sentence on each of the others."""
-    store, trained, models, left_out, remedies = ModelStore(task.models_folder), [], [], [], []
-    for member in members:
-        label = member.method.label
-        try:
-            if member.lacks_encoder:
-                raise CannotTrain(task.node, "it needs a language model.", "Choose a language model.")
-            models.append(store.fit(member.method, member.settings, task, _named(progress, label), any_routing=True))
-            trained.append(member)
-        except CannotTrain as refusal:
-            left_out.append(f"{label} was left out: {refusal.problem}")
-            remedies.append(refusal.remedy)
-    if not trained:
-        raise CannotTrain(
-            task.node, f"0 of {counted(len(members), 'member')} trained. {' '.join(left_out)}", remedies[0]
-        )
-    return trained, models, left_out
+def aligned(probabilities: Probabilities, own_classes: Sequence[str], classes: Sequence[str]) -> Probabilities:
+    """One member's probabilities under the ensemble's columns."""
+    vote = np.full((len(probabilities), len(classes)), np.nan, np.float32)
+    vote[:, [classes.index(class_id) for class_id in own_classes]] = probabilities
+    return vote
+
+
+def soft_vote(votes: Votes) -> Probabilities:
+    """The mean of the voters' probabilities."""
+    totals = np.nansum(votes, axis=0)
+    sums = totals.sum(axis=1, keepdims=True)
+    return np.asarray(totals / np.where(sums > 0, sums, 1), np.float32)
+
+
+def hard_vote(votes: Votes) -> Probabilities:
+    """Each class's share of first choices. The soft vote counts as one more voter, which only settles ties."""
+    favourites = np.nan_to_num(votes).argmax(axis=2)
+    first_choices = np.eye(votes.shape[2], dtype=np.float32)[favourites] * _has_voted(votes)
+    return soft_vote(np.stack([first_choices.sum(axis=0), soft_vote(votes)]))
+
+
+def weighted_vote(votes: Votes, weights: Sequence[float]) -> Probabilities:
+    """The product of the voters' probabilities, each to the power of its weight.
+
+    Unlike a weighted mean, this can make up for a member that is too unsure or too sure.
+    """
+    pooled = softmax(np.tensordot(np.array(weights, np.float32), _evidence(votes), axes=1), axis=1)
+    return np.asarray(pooled * _has_voted(votes).any(axis=0))
+
+
+def learn_weights(votes: Votes, true_columns: Rows) -> list[float]:
+    """The weights, none negative, under which held-back examples are likeliest. Few examples leave them near equal."""
+    evidence = _evidence(votes).astype(np.float64)
+    for_truth = evidence[:, np.arange(len(true_columns)), true_columns].sum(axis=1)
+    equal = np.full(len(votes), 1 / len(votes))
+
+    def loss_and_slope(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logs = log_softmax(np.tensordot(weights, evidence, axes=1), axis=1)
+        loss = _PULL_TO_EQUAL * np.sum((weights - equal) ** 2) - logs[np.arange(len(logs)), true_columns].sum()
+        return loss, 2 * _PULL_TO_EQUAL * (weights - equal) + (evidence * np.exp(logs)).sum(axis=(1, 2)) - for_truth
+
+    return list(map(float, minimize(loss_and_slope, equal, jac=True, bounds=[(0, None)] * len(votes)).x))
 
 
 def _named(progress: Progress, name: str) -> Progress:
     return lambda step: progress(replace(step, stage=f"{name}: {step.stage}"))
+
+
+def _evidence(votes: Votes) -> Votes:
+    """The logarithm of how much likelier than chance a member finds each class; 0 where it has no opinion."""
+    known_classes = np.isfinite(votes).sum(axis=2, keepdims=True, dtype=np.float32)
+    evidence = np.nan_to_num(np.log((1 - _DOUBT) * known_classes * votes + _DOUBT))
+    return np.where(_has_voted(votes), evidence, 0).astype(np.float32)
+
+
+def _has_voted(votes: Votes) -> NDArray[np.bool_]:
+    return np.asarray((votes > 0).any(axis=2, keepdims=True))

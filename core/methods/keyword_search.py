@@ -37,11 +37,8 @@ class KeywordSearch:
         terms = sorted({term for query in queries for term in _vectorizer().build_analyzer()(query)})
         found = (_counts(task.corpus, task.corpus.rows, terms) > 0).sum(axis=0) if terms else np.zeros(0)
         if not found.any():
-            raise CannotTrain(
-                task.node,
-                f"none of the {len(terms)} names and keywords occurs in the patents.",
-                "Add keywords that the patents use.",
-            )
+            problem = f"none of the {len(terms)} names and keywords occurs in the patents."
+            raise CannotTrain(task.node, problem, "Add keywords that the patents use.")
         rarity = np.log((1 + len(task.corpus)) / (1 + found)) + 1
         return cls(task.class_ids, queries, dict(zip(terms, rarity.tolist(), strict=True)), Report())
 

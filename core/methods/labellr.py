@@ -6,16 +6,15 @@ from typing import Annotated, Self
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
-from ..domain.arrays import Probabilities, Rows
+from ..domain.arrays import Floats, Probabilities, Rows
 from ..domain.codes import code_parts
 from ..domain.patents import Patent
 from ..domain.progress import Progress, Step, silent
 from ..domain.runs import Report
 from ..domain.wording import counted
 from ..features.corpus import Corpus
-from ..storage.model_files import read_arrays, write_arrays
+from ..storage.model_files import load_files, save_files
 from .contract import CannotTrain, Method, Task, in_every_preset, offered
 
 
@@ -42,14 +41,10 @@ def parts_of(patent: Patent, use_ipc: bool = False) -> set[str]:
     return {part for code in patent.cpc + (patent.ipc if use_ipc else ()) for part in code_parts(code)}
 
 
-def _has_predicted_codes(patent: Patent, use_ipc: bool) -> bool:
-    return patent.origin_of("cpc") == "predicted" or (use_ipc and patent.origin_of("ipc") == "predicted")
-
-
 class LabelLR:
     """One weight for each code part and class. It abstains on a patent whose parts no example had."""
 
-    def __init__(self, manifest: _Manifest, weights: NDArray[np.float64], bias: NDArray[np.float64]) -> None:
+    def __init__(self, manifest: _Manifest, weights: Floats, bias: Floats) -> None:
         self.classes, self.report = manifest.classes, manifest.report
         self._manifest, self._weights, self._bias = manifest, weights, bias
 
@@ -65,12 +60,9 @@ class LabelLR:
         coded = {row: parts for row in task.examples if (parts := parts_of(task.corpus.patents[row], settings.use_ipc))}
         targets = [task.examples[row] for row in coded]
         if len(set(targets)) < 2:
-            raise CannotTrain(
-                task.node,
-                f"{len(coded)} of its {len(task.examples)} examples have CPC codes, and LabelLR needs them "
-                "in two categories.",
-                "Import a CPC column, fetch the codes from Google Patents, or use Instant.",
-            )
+            found = f"{len(coded)} of its {len(task.examples)} examples have CPC codes"
+            remedy = "Import a CPC column, fetch the codes from Google Patents, or use Instant."
+            raise CannotTrain(task.node, f"{found}, and LabelLR needs them in two categories.", remedy)
         classes = tuple(class_id for class_id in task.class_ids if class_id in targets)
         binarizer = MultiLabelBinarizer(sparse_output=True)
         regression = LogisticRegression(C=settings.inverse_regularisation, max_iter=1000)
@@ -81,7 +73,8 @@ class LabelLR:
             weights, bias = np.vstack([np.zeros_like(weights), weights]), np.append(0, bias)
         uncoded = len(task.examples) - len(coded)
         notes = [f"Left out {counted(uncoded, 'example')} without codes."] if uncoded else []
-        if guessed := sum(_has_predicted_codes(patent, settings.use_ipc) for patent in task.corpus.patents):
+        read = ("cpc", "ipc") if settings.use_ipc else ("cpc",)
+        if guessed := sum("predicted" in map(patent.origin_of, read) for patent in task.corpus.patents):
             notes.append(f"The codes of {counted(guessed, 'family', 'families')} were predicted by a code tagger.")
         manifest = _Manifest(classes, tuple(binarizer.classes_), settings.use_ipc, Report(tuple(notes)))
         return cls(manifest, np.ascontiguousarray(weights.T), bias)
@@ -100,14 +93,12 @@ class LabelLR:
 
     def save(self, folder: Path) -> None:
         """Write the weights and their code parts."""
-        (folder / "model.json").write_bytes(msgspec.json.encode(self._manifest))
-        write_arrays(folder / "model.safetensors", {"weights": self._weights, "bias": self._bias})
+        save_files(folder, self._manifest, {"weights": self._weights, "bias": self._bias})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what `save` wrote."""
-        arrays = read_arrays(folder / "model.safetensors")
-        manifest = msgspec.json.decode((folder / "model.json").read_bytes(), type=_Manifest)
+        manifest, arrays = load_files(folder, _Manifest)
         return cls(manifest, arrays["weights"], arrays["bias"])
 
 

@@ -1,7 +1,6 @@
 """Trains one run: poses a task for each choice in the tree, and joins the answers of their models."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib import metadata
@@ -81,11 +80,8 @@ def with_exposure(setup: Setup, corpus: Corpus, settings: object) -> Setup:
 def require_unseen(setup: Setup, scored_rows: Iterable[int]) -> None:
     """Raise `AlreadySeen` if any of these families has taught a tagger that feeds the run."""
     if seen := setup.exposed_rows.intersection(scored_rows):
-        raise AlreadySeen(
-            len(seen),
-            "On the Code tagger page, remove the predicted codes, or train a tagger that leaves the labelled "
-            "families out and use its codes or its language model instead.",
-        )
+        better = "a tagger that leaves the labelled families out and use its codes or its language model instead"
+        raise AlreadySeen(len(seen), f"On the Code tagger page, remove the predicted codes, or train {better}.")
 
 
 def train(
@@ -157,15 +153,9 @@ def _succeeded(outcome: NodeOutcome, task: Task, fitted: Fitted) -> NodeOutcome:
 def _category(corpus: Corpus, tree: Tree, node: str, inherited: Sequence[str] = ()) -> Category:
     if node == OFF_TOPIC:
         return Category(OFF_TOPIC, OFF_TOPIC_NAME, written_out(corpus, tree.off_topic_keywords))
-    return Category(
-        node,
-        tree.name(node),
-        written_out(corpus, tree.keywords(node)),
-        inherited=written_out(corpus, inherited),
-        note=tree[node].note,
-        leaves=tuple(_category(corpus, tree, leaf) for leaf in tree.leaves(node) if leaf != node),
-        distinct_name=tree.distinct_name(node),
-    )
+    own, shared = written_out(corpus, tree.keywords(node)), written_out(corpus, inherited)
+    leaves = tuple(_category(corpus, tree, leaf) for leaf in tree.leaves(node) if leaf != node)
+    return Category(node, tree.name(node), own, shared, tree[node].note, leaves, tree.distinct_name(node))
 
 
 def _inherited(tree: Tree, option: str, node: str) -> tuple[str, ...]:
@@ -179,10 +169,6 @@ def _inherited(tree: Tree, option: str, node: str) -> tuple[str, ...]:
 
 
 def _surplus(task: Task, per_class: int) -> list[int]:
-    seen: Counter[str] = Counter()
-    surplus = []
-    for row in sorted(task.examples, key=lambda row: shuffle_key(task.corpus.patents[row].id, task.seed)):
-        seen[task.examples[row]] += 1
-        if seen[task.examples[row]] > per_class:
-            surplus.append(row)
-    return surplus
+    rows = sorted(task.examples, key=lambda row: shuffle_key(task.corpus.patents[row].id, task.seed))
+    by_class = ([row for row in rows if task.examples[row] == class_id] for class_id in task.class_ids)
+    return [row for examples in by_class for row in examples[per_class:]]

@@ -5,7 +5,7 @@ from typing import Any
 from ..domain.runs import Recipe
 from .contract import Method, MethodTable
 from .ensemble import ensemble_of
-from .finetuned_bert.method import FINETUNED_BERT
+from .finetuned_bert import FINETUNED_BERT
 from .instant.method import INSTANT
 from .keyword_search import KEYWORD_SEARCH
 from .labellr import LABELLR
@@ -13,13 +13,8 @@ from .lotclass.method import LOTCLASS
 from .mixtext.method import MIXTEXT
 
 METHODS = MethodTable()
-METHODS.add(INSTANT)
-METHODS.add(LOTCLASS)
-METHODS.add(MIXTEXT)
-METHODS.add(LABELLR)
-METHODS.add(ensemble_of(METHODS))
-METHODS.add(FINETUNED_BERT)
-METHODS.add(KEYWORD_SEARCH)
+_ALL: list[Method[Any]] = [INSTANT, LOTCLASS, MIXTEXT, LABELLR, ensemble_of(METHODS), FINETUNED_BERT, KEYWORD_SEARCH]
+METHODS.update({method.name: method for method in _ALL})
 
 
 def method_named(name: str) -> Method[Any]:

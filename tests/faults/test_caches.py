@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from core.features.vector_cache import VectorCache
+from core.features.embedding import VectorCache
 from core.readers.google_patents.cache import PageCache
 from core.readers.google_patents.fetching import Site, fetch_patents
 from core.storage.folders import cache_folder

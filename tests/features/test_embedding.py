@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from core.domain.errors import Cancelled, EncoderUnavailable
-from core.features import embedding, onnx_encoder
+from core.features import embedding
 from core.features.embedding import embed
 from core.storage.folders import SOURCE_ROOT, cache_folder
 
@@ -86,14 +86,14 @@ def test_a_failed_download_offers_to_go_on_without(monkeypatch):
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
     with pytest.raises(EncoderUnavailable, match=r"could not be downloaded.*without embeddings"):
-        onnx_encoder.OnnxEncoder().encode(["text"])
+        embedding.OnnxEncoder().encode(["text"])
 
 
 def test_a_damaged_download_says_what_to_delete(monkeypatch, tmp_path):
     file = tmp_path / "the-model" / "snapshots" / "commit" / "tokenizer.json"
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *args, **kwargs: file)
     with pytest.raises(EncoderUnavailable, match=r"delete the folder \S*the-model to"):
-        onnx_encoder.OnnxEncoder().encode(["text"])
+        embedding.OnnxEncoder().encode(["text"])
 
 
 def test_a_folder_goes_through_torch_and_a_vector_does_not_depend_on_its_batch(tiny_bert):

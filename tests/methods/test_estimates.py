@@ -2,7 +2,7 @@ import pytest
 
 from core.features.devices import MINILM, Device
 from core.methods.contract import Workload
-from core.methods.neural.costs import BERT_BASE, Size, size_of
+from core.methods.neural.settings import BERT_BASE, size_of
 from core.methods.table import METHODS
 
 CPU = Device("cpu", "", 0, "bfloat16")
@@ -30,4 +30,4 @@ def test_an_equal_vote_costs_what_its_members_do():
 
 
 def test_an_encoders_size_comes_from_its_name_or_folder(tiny_bert):
-    assert [size_of(name) for name in (MINILM, tiny_bert, "some/other")] == [Size(6, 384), Size(2, 32), BERT_BASE]
+    assert [size_of(name) for name in (MINILM, tiny_bert, "some/other")] == [(6, 384), (2, 32), BERT_BASE]

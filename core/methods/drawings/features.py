@@ -22,8 +22,7 @@ from ...domain.errors import EncoderUnavailable
 from ...domain.figures import Drawing, Figure
 from ...domain.numbers import without_kind
 from ...domain.progress import Progress, Step, silent
-from ...features.embedding import embed
-from ...features.vector_cache import VectorCache
+from ...features.embedding import VectorCache, embed
 from ...readers.figures.pictures import ImageFile, ink_of
 from .ahdh import DENSITY_LEVELS, LEVELS, ahdh
 from .settings import Settings

@@ -47,8 +47,7 @@ class Weights:
 
     def scores(self, dense: Vectors, terms: csr_array) -> Vectors:
         """Higher is likelier."""
-        scores: Vectors = dense @ self.dense + terms @ self.terms
-        return scores
+        return np.asarray(dense @ self.dense + terms @ self.terms)
 
 
 @dataclass(frozen=True)
@@ -99,9 +98,8 @@ def naive_bayes(matrices: TrainingMatrices, shares: Vectors) -> Fit:
 
     Left in, a patent's rare terms would only repeat its guess. Its share is taken out to first order.
     """
-    counts = (
-        matrices.terms.T @ shares + PHRASE_WEIGHT * (matrices.phrase_terms.T @ matrices.phrase_shares) + BAYES_SMOOTHING
-    )
+    from_phrases = PHRASE_WEIGHT * (matrices.phrase_terms.T @ matrices.phrase_shares)
+    counts = matrices.terms.T @ shares + from_phrases + BAYES_SMOOTHING
     emphasis = np.ones((len(counts), 1), np.float32)
     emphasis[matrices.word_count :] = NAME_WEIGHT
     terms = emphasis * np.log(counts / counts.sum(axis=0))
@@ -196,5 +194,4 @@ def _guesses(matrices: TrainingMatrices, fit: Fit, sharpness: float) -> Vectors:
     """Each patent's share in each class. A doubtful patent counts for less."""
     logits = sharpness * usual_factor(matrices.class_count, 0) * fit.held_out
     chances = softmax(np.where(matrices.allowed, logits, -np.inf), axis=1)
-    guesses: Vectors = chances * chances.max(axis=1, keepdims=True)
-    return guesses
+    return np.asarray(chances * chances.max(axis=1, keepdims=True))

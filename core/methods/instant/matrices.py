@@ -1,7 +1,7 @@
 """From a task to the arrays that Instant learns from."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -14,8 +14,7 @@ from ...domain.arrays import Flags, Rows, Vectors
 from ...domain.tree import OFF_TOPIC
 from ...domain.wording import counted
 from ...features.space import FeatureSpace
-from ...features.term_views import WORDS
-from ...features.terms import sections_of
+from ...features.terms import WORDS, sections_of
 from ..contract import CannotTrain, Category, Task
 
 # A direction with this many times the typical variance counts half in `damping`.
@@ -89,14 +88,9 @@ class TrainingMatrices:
 
     def only(self, rows: Flags, classes: int) -> "TrainingMatrices":
         """Part of the pool, and the first so many classes."""
-        return replace(
-            self,
-            pool=self.pool[rows],
-            dense=self.dense[rows],
-            terms=self.terms[rows],
-            allowed=self.allowed[rows, :classes],
-            phrase_shares=self.phrase_shares[:, :classes],
-        )
+        kept = {name: getattr(self, name)[rows] for name in ("pool", "dense", "terms")}
+        allowed, shares = self.allowed[rows, :classes], self.phrase_shares[:, :classes]
+        return replace(self, **kept, allowed=allowed, phrase_shares=shares)
 
     @cached_property
     def scatter(self) -> Scatter:
@@ -107,32 +101,22 @@ class TrainingMatrices:
     def leverage(self) -> Vectors:
         """Each labelled patent's likeness to itself."""
         centred = self.dense[self.labelled_rows] - self.scatter.centre
-        likeness: Vectors = np.einsum("ij,ij->i", centred @ self.scatter.damping, centred)
-        return likeness
+        return np.asarray(np.einsum("ij,ij->i", centred @ self.scatter.damping, centred))
 
 
 def phrases_of(category: Category) -> list[str]:
     """What a person wrote about a class, each phrase once. The name "Off-topic" says nothing of any patent."""
-    return list(dict.fromkeys(phrase for phrase in _written(category) if phrase.strip()))
-
-
-def _written(category: Category) -> Iterator[str]:
-    if category.id != OFF_TOPIC:
-        yield category.name
-    yield from category.keywords
-    for leaf in category.leaves:
-        yield from _written(leaf)
+    own = category.keywords if category.id == OFF_TOPIC else (category.name, *category.keywords)
+    written = [*own, *(phrase for leaf in category.leaves for phrase in phrases_of(leaf))]
+    return list(dict.fromkeys(phrase for phrase in written if phrase.strip()))
 
 
 def matrices_of(task: Task, space: FeatureSpace) -> tuple[tuple[Category, ...], TrainingMatrices]:
     """The classes that can be learnt, with Off-topic last, and the matrices for them."""
     features = space.features(task.corpus)
     if not features.own.any():
-        raise CannotTrain(
-            task.node,
-            f"there is no text, code or owner that tells {counted(len(task.corpus), 'patent')} apart.",
-            "Import their titles and abstracts, or fetch them from Google Patents.",
-        )
+        problem = f"there is no text, code or owner that tells {counted(len(task.corpus), 'patent')} apart."
+        raise CannotTrain(task.node, problem, "Import their titles and abstracts, or fetch them from Google Patents.")
     own = [(category.id, phrase) for category in task.classes for phrase in phrases_of(category)]
     inherited = list(dict.fromkeys(phrase for category in task.classes for phrase in category.inherited))
     placed = space.phrases([*(phrase for _, phrase in own), *inherited] or [""])
@@ -176,16 +160,12 @@ def _learnable(task: Task, taught: set[str]) -> tuple[Category, ...]:
     if len(task.classes) == 2 and taught and OFF_TOPIC in task.class_ids:
         return task.classes
     if len(taught) < 2 and not any(map(sections_of, task.corpus.patents)):
-        raise CannotTrain(
-            task.node,
-            "the patents have no title, abstract or claims, so nothing links them to the keywords.",
-            "Import or fetch their texts, or label a few patents in each category: codes and citations link the rest.",
-        )
+        problem = "the patents have no title, abstract or claims, so nothing links them to the keywords."
+        labelling = "label a few patents in each category: codes and citations link the rest"
+        raise CannotTrain(task.node, problem, f"Import or fetch their texts, or {labelling}.")
     if len(taught) < 2:
-        raise CannotTrain(
-            task.node,
-            f"{len(taught)} of its {len(task.classes)} categories {'has' if taught else 'have'} examples, or a name or "
-            "keywords that match the patents, and Instant needs two.",
-            "Label a few patents in each category, or add keywords in the patents' own words and language.",
-        )
+        found = f"{len(taught)} of its {len(task.classes)} categories {'has' if taught else 'have'} examples"
+        problem = f"{found}, or a name or keywords that match the patents, and Instant needs two."
+        remedy = "Label a few patents in each category, or add keywords in the patents' own words and language."
+        raise CannotTrain(task.node, problem, remedy)
     return tuple(sorted((c for c in task.classes if c.id in taught), key=lambda c: c.id == OFF_TOPIC))

@@ -6,23 +6,17 @@ from typing import Annotated
 from msgspec import Meta
 
 from ...features.embedding import DEFAULT_ENCODER, NO_ENCODER, needs_torch
-from ..contract import Method, Workload, in_every_preset
+from ..contract import Method, Workload, in_every_preset, offered
 
 EMBEDDED_A_SECOND = 150
+_ENCODER_HELP = "A Hugging Face name or a folder. With “none”, Instant goes by words and codes alone."
 
 
 @dataclass(frozen=True)
 class InstantSettings:
     """The one setting. Everything else adapts to the data."""
 
-    encoder: Annotated[
-        str,
-        Meta(
-            title="Language model",
-            description="A Hugging Face name or a folder. With “none”, Instant goes by words and codes alone.",
-            min_length=1,
-        ),
-    ] = DEFAULT_ENCODER
+    encoder: Annotated[str, offered("Language model", _ENCODER_HELP), Meta(min_length=1)] = DEFAULT_ENCODER
 
 
 def _seconds(settings: InstantSettings, work: Workload) -> float:

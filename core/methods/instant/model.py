@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import msgspec
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
@@ -19,9 +18,8 @@ from ...features.corpus import Corpus
 from ...features.embedding import NO_ENCODER
 from ...features.keywords import keyword_hits
 from ...features.space import MEANING, FeatureSpace
-from ...features.term_views import FIELDS, WORDS
-from ...features.terms import sections_of, spelt_terms
-from ...storage.model_files import read_arrays, write_arrays
+from ...features.terms import FIELDS, WORDS, opening_text, spelt_terms
+from ...storage.model_files import load_files, save_files
 from ..contract import Category, Task
 from .learning import Weights, learn
 from .matrices import TrainingMatrices, matrices_of
@@ -34,9 +32,6 @@ LEAST_LINK = 0.04  # the share of a patent's squared tf-idf that must lie in lin
 NAME_LINK = 0.15  # of a code or name against a word, so that sharing a code's section or class is not enough
 _ENOUGH_ALONE = 1e6
 
-_MANIFEST_FILE = "model.json"
-_WEIGHTS_FILE = "model.safetensors"
-
 
 def linking_terms(matrices: TrainingMatrices, readable: Flags, subject_count: int) -> Vectors:
     """How strongly each term links a patent to the classes.
@@ -46,11 +41,10 @@ def linking_terms(matrices: TrainingMatrices, readable: Flags, subject_count: in
     """
     is_word = np.arange(matrices.terms.shape[1]) < matrices.word_count
     taught = _occurring(matrices.phrase_terms) | _occurring(matrices.terms[matrices.labelled_rows])
-    direct = taught * np.where(is_word, _ENOUGH_ALONE, NAME_LINK)
+    direct = np.where(is_word, _ENOUGH_ALONE, NAME_LINK) * taught
     nearby = _occurring(matrices.terms[readable | linked_by_terms(matrices.terms, direct)])
     nearby[subject_count:] = False
-    links: Vectors = np.maximum(direct, nearby * np.where(is_word, 1, NAME_LINK)).astype(np.float32)
-    return links
+    return np.asarray(np.maximum(direct, nearby * np.where(is_word, 1, NAME_LINK)).astype(np.float32))
 
 
 def linked_by_terms(terms: csr_array, links: Vectors) -> Flags:
@@ -116,8 +110,7 @@ class InstantModel:
         if class_id not in self.classes[: self.weights.terms.shape[1]] or WORDS not in self.space.views:
             return []
         view = self.space.views[WORDS]
-        text = ". ".join(sections_of(corpus.patents[row]))
-        spelling = {key: term for term, key in reversed(list(spelt_terms(text)))}
+        spelling = {key: term for term, key in reversed(list(spelt_terms(opening_text(corpus.patents[row]))))}
         terms = view.weigh(FIELDS[WORDS].count([corpus.patents[row]]))
         evidence = terms.data * self.weights.terms[terms.indices, self.classes.index(class_id)]
         strongest = np.argsort(-evidence, kind="stable")[:count]
@@ -127,16 +120,14 @@ class InstantModel:
         """The space goes in a sibling folder, which all models of a corpus share."""
         self.space.save(folder.parent)
         manifest = _Manifest(self.classes, self.report, self.space.encoder, self.space.name)
-        (folder / _MANIFEST_FILE).write_bytes(msgspec.json.encode(manifest))
         filter_arrays = vars(self.off_topic) if self.off_topic else {}
-        write_arrays(folder / _WEIGHTS_FILE, {**vars(self.weights), "links": self.links, **filter_arrays})
+        save_files(folder, manifest, {**vars(self.weights), "links": self.links, **filter_arrays})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what `save` wrote."""
-        manifest = msgspec.json.decode((folder / _MANIFEST_FILE).read_bytes(), type=_Manifest)
+        manifest, arrays = load_files(folder, _Manifest)
         space = FeatureSpace.load(folder.parent, manifest.space, manifest.encoder)
-        arrays = read_arrays(folder / _WEIGHTS_FILE)
         weights = Weights(arrays["dense"], arrays["terms"])
         links = arrays.get("links", np.ones(len(weights.terms), np.float32))  # format 1 has none: any term links
         off_topic = OffTopicFilter(arrays["directions"]) if "directions" in arrays else None

@@ -15,7 +15,7 @@ from ...domain.arrays import Vectors
 from ...features.corpus import Corpus
 from ...features.keywords import rows_with
 from ...features.space import FeatureSpace
-from ...features.term_views import unit
+from ...features.terms import unit
 from ..contract import Category
 from .learning import PHRASE_WEIGHT
 from .matrices import TrainingMatrices, phrases_of
@@ -66,8 +66,7 @@ class OffTopicFilter:
 
     def probabilities(self, dense: Vectors) -> Vectors:
         """Each patent's probability of being off-topic."""
-        probabilities: Vectors = expit(_margin(dense @ self.directions))
-        return probabilities
+        return np.asarray(expit(_margin(dense @ self.directions)))
 
     def rest_of(self, matrices: TrainingMatrices) -> TrainingMatrices:
         """The matrices without Off-topic and the patents that are labelled so or likely to be."""
@@ -80,8 +79,7 @@ def held_out_cosines(dense: Vectors, sums: Vectors, shares: Vectors) -> Vectors:
     """The cosine of each unit row with each class's sum, once the row's own share is taken out of that sum."""
     products = dense @ sums.T
     squared_lengths = np.sum(sums**2, axis=1) - 2 * shares * products + shares**2
-    cosines: Vectors = (products - shares) / np.sqrt(np.maximum(squared_lengths, 1e-4))
-    return cosines
+    return np.asarray((products - shares) / np.sqrt(np.maximum(squared_lengths, 1e-4)))
 
 
 def likeliest_cut(scores: Vectors, strays: Vectors, members: Vectors) -> float:
@@ -109,5 +107,4 @@ def _weights(cosines: Vectors) -> Vectors:
 
 
 def _margin(likeness: Vectors) -> Vectors:
-    margin: Vectors = likeness[:, -1] - likeness[:, :-1].max(axis=1)
-    return margin
+    return np.asarray(likeness[:, -1] - likeness[:, :-1].max(axis=1))

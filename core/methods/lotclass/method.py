@@ -6,11 +6,16 @@ from typing import Annotated, Literal
 
 from ...features.devices import DISTILBERT
 from ..contract import Method, Workload, offered
-from ..neural.costs import BRANCHING, STEP_SECONDS, Costs
-from ..neural.settings import AS_IN_THE_THESIS, EncoderSettings, MaxTokens, TrainedShare
+from ..neural.settings import AS_IN_THE_THESIS, BRANCHING, STEP_SECONDS, Costs, EncoderSettings, MaxTokens, TrainedShare
 
 SMALLEST_BATCH = 4
 MASKED_WORD_OPERATIONS = 2 * 30_000  # for each tested token and each unit of width
+_ADAPT_HELP = (
+    "Give each keyword equal weight, enlarge a parent's vocabulary, and relax the thresholds "
+    "of categories with few matches. The run records what changed."
+)
+_USES_HELP = "Each use is masked in turn. 0 studies all, in their whole texts."
+_POOLING_HELP = "The mean of its tokens, or the [CLS] token as in the paper."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,14 +31,7 @@ class LotClassSettings(EncoderSettings):
     match_threshold: Annotated[
         int, offered("Strictness of a match", "More than this many of a word's 50 replacements must be related.", 0, 49)
     ] = 20
-    adapt: Annotated[
-        bool,
-        offered(
-            "Adapt to a small set of patents",
-            "Give each keyword equal weight, enlarge a parent's vocabulary, and relax the thresholds "
-            "of categories with few matches. The run records what changed.",
-        ),
-    ] = True
+    adapt: Annotated[bool, offered("Adapt to a small set of patents", _ADAPT_HELP)] = True
     keywords_match: Annotated[
         bool, offered("Keywords always count as matches", "Needed for terms that the language model does not know.")
     ] = True
@@ -43,12 +41,7 @@ class LotClassSettings(EncoderSettings):
     content_words_only: Annotated[
         bool, offered("Skip filler words", "Test only whole words that are not stop words. Twice as fast.")
     ] = True
-    masked_per_keyword: Annotated[
-        int,
-        offered(
-            "Uses of a phrase to study", "Each use is masked in turn. 0 studies all, in their whole texts.", 0, 10_000
-        ),
-    ] = 12
+    masked_per_keyword: Annotated[int, offered("Uses of a phrase to study", _USES_HELP, 0, 10_000)] = 12
     matches_per_class: Annotated[
         int, offered("Matched patents to train on", "The best of each category. 0 takes all.", 0, 100_000)
     ] = 48
@@ -66,10 +59,7 @@ class LotClassSettings(EncoderSettings):
     ] = False
     batch_size: Annotated[int, offered("Patents in a step", "Batch size. A small task takes fewer.", 1, 512)] = 32
     min_steps: Annotated[int, offered("Fewest training steps", "Of each stage that is not turned off.", 1, 10_000)] = 12
-    pooling: Annotated[
-        Literal["mean", "first token"],
-        offered("How a whole text is read", "The mean of its tokens, or the [CLS] token as in the paper."),
-    ] = "mean"
+    pooling: Annotated[Literal["mean", "first token"], offered("How a whole text is read", _POOLING_HELP)] = "mean"
 
     def schedule(self, patents: int, epochs: float) -> tuple[int, int]:
         """A stage's batch size and steps. Few patents get smaller batches, and then more passes."""

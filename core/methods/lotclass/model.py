@@ -1,6 +1,6 @@
 """Training LOTClass."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,61 +12,17 @@ from ...domain.arrays import Rows
 from ...domain.progress import Progress, Step, silent
 from ...domain.runs import Report
 from ..contract import CannotTrain, Task
+from ..neural.backbone import Inputs
 from ..neural.classifier import Findings, NeuralClassifier, on_device, predict, without_unusable_texts
-from ..neural.inputs import Inputs
 from ..neural.network import FEW_LABELS, Head, Network, Shape, start_from_probe
 from ..neural.runtime import Batch, Plan, endless_batches, optimise
-from .masked_words import MaskedWords
 from .method import LotClassSettings
-from .vocabulary import WANTED_MATCHES, Match, find_matches
+from .vocabulary import WANTED_MATCHES, MaskedWords, Match, find_matches
 
 REFRESH_STEPS = 50
 FEWEST_MATCHES_WHEN_ADAPTING = 3
 DISPENSABLE_SHARE = 0.2  # when adapting, this share of the classes may be left out for want of matches
 HEAD_DROPOUT = 0.1
-
-
-def predict_masked_categories(
-    network: Network,
-    inputs: Inputs,
-    matches: list[list[Match]],
-    settings: LotClassSettings,
-    random: np.random.Generator,
-    progress: Progress,
-) -> None:
-    """Hide all of a match's indicative words, and train the encoder to tell their class from what is left."""
-    taken = [
-        (column, match) for column, found in enumerate(matches) for match in found[: settings.matches_per_class or None]
-    ]
-    texts = []
-    for _, match in taken:
-        ids = inputs.tokens[match.row].ids.copy()
-        ids[match.positions] = inputs.backbone.tokenizer.mask_token_id
-        texts.append(replace(inputs.tokens[match.row], ids=ids))
-    masked = inputs.for_texts(texts)
-    # A probe is fitted to whole texts and would be spoilt by single words, which then get a head of their own.
-    word_shape = replace(network.shape, standardised=False)
-    head = Head(inputs.backbone.width, word_shape) if settings.probe_start else network.head
-    size, steps = settings.schedule(len(taken), settings.epochs)
-    batches = endless_batches(len(taken), size, random)
-
-    def batch_at(step: int) -> Batch:
-        chosen = next(batches)
-        words = sum(len(taken[item][1].positions) for item in chosen)
-
-        def loss(part: slice) -> Tensor:
-            hidden, weights = network.enter(*masked.pad(masked.get(chosen[part])))
-            hidden = network.encode(hidden, weights)
-            items = [taken[item] for item in chosen[part]]
-            states = torch.cat([text[match.positions] for text, (_, match) in zip(hidden, items, strict=True)])
-            truth = torch.tensor([column for column, match in items for _ in match.positions], device=states.device)
-            return functional.cross_entropy(head(states), truth, reduction="sum") / words
-
-        return Batch(len(chosen), loss)
-
-    rates = network.rates(settings.encoder_rate, settings.head_rate, head)
-    with on_device(inputs, network, head, dropout=settings.dropout):
-        optimise(Plan("Learning from the matches", steps, rates), batch_at, inputs.runtime, progress)
 
 
 def self_training_targets(probabilities: Tensor, class_sizes: Tensor) -> Tensor:
@@ -78,42 +34,80 @@ def self_training_targets(probabilities: Tensor, class_sizes: Tensor) -> Tensor:
     return weights / weights.sum(dim=1, keepdim=True)
 
 
-def self_train(
-    network: Network,
-    inputs: Inputs,
-    rows: Rows,
-    class_sizes: Tensor,
-    settings: LotClassSettings,
-    random: np.random.Generator,
-    progress: Progress,
-) -> None:
-    """Train on all the patents, towards a sharpened version of the model's own predictions."""
-    stage = "Learning from all the patents"
-    size, steps = settings.schedule(len(rows), settings.self_training_epochs)
-    interval = max(1, min(REFRESH_STEPS, steps, len(rows) // size))
-    chunks = endless_batches(len(rows), interval * size, random)
-    waiting: list[tuple[Rows, Tensor]] = []
+@dataclass(frozen=True)
+class Training:
+    """The two stages that train one network."""
 
-    def batch_at(step: int) -> Batch:
-        if not waiting:
-            chunk = rows[next(chunks)]
-            # Reporting keeps a long refresh cancellable.
-            predictions = predict(network.eval(), inputs, chunk, lambda _: progress(Step(stage, step, steps)))
-            network.train(settings.dropout)
-            sharpened = self_training_targets(predictions, class_sizes)
-            waiting.extend(zip(np.split(chunk, interval), sharpened.split(size), strict=True))
-        chosen, targets = waiting.pop()
+    network: Network
+    inputs: Inputs
+    settings: LotClassSettings
+    random: np.random.Generator
+    progress: Progress
 
-        def loss(part: slice) -> Tensor:
-            logits: Tensor = network(*inputs.pad(inputs.get(chosen[part])), settings.sampled_tokens)
-            wanted = targets[part].to(logits.device)
-            return functional.kl_div(logits.log_softmax(dim=-1), wanted, reduction="sum") / size
+    def predict_masked_categories(self, matches: list[list[Match]]) -> None:
+        """Hide all of a match's indicative words, and train the encoder to tell their class from what is left."""
+        network, inputs, settings, progress = self.network, self.inputs, self.settings, self.progress
+        best = (found[: settings.matches_per_class or None] for found in matches)
+        taken = [(column, match) for column, found in enumerate(best) for match in found]
+        texts = []
+        for _, match in taken:
+            ids = inputs.tokens[match.row].ids.copy()
+            ids[match.positions] = inputs.backbone.tokenizer.mask_token_id
+            texts.append(replace(inputs.tokens[match.row], ids=ids))
+        masked = inputs.for_texts(texts)
+        # A probe is fitted to whole texts and would be spoilt by single words, which then get a head of their own.
+        word_shape = replace(network.shape, standardised=False)
+        head = Head(inputs.backbone.width, word_shape) if settings.probe_start else network.head
+        size, steps = settings.schedule(len(taken), settings.epochs)
+        batches = endless_batches(len(taken), size, self.random)
 
-        return Batch(size, loss)
+        def batch_at(step: int) -> Batch:
+            chosen = next(batches)
+            words = sum(len(taken[item][1].positions) for item in chosen)
 
-    rates = network.rates(settings.self_training_rate, settings.self_training_rate)
-    with on_device(inputs, network, dropout=settings.dropout):
-        optimise(Plan(stage, steps, rates), batch_at, inputs.runtime, progress)
+            def loss(part: slice) -> Tensor:
+                hidden, weights = network.enter(*masked.pad(masked.get(chosen[part])))
+                hidden = network.encode(hidden, weights)
+                items = [taken[item] for item in chosen[part]]
+                states = torch.cat([text[match.positions] for text, (_, match) in zip(hidden, items, strict=True)])
+                truth = torch.tensor([column for column, match in items for _ in match.positions], device=states.device)
+                return functional.cross_entropy(head(states), truth, reduction="sum") / words
+
+            return Batch(len(chosen), loss)
+
+        rates = network.rates(settings.encoder_rate, settings.head_rate, head)
+        with on_device(inputs, network, head, dropout=settings.dropout):
+            optimise(Plan("Learning from the matches", steps, rates), batch_at, inputs.runtime, progress)
+
+    def self_train(self, rows: Rows, class_sizes: Tensor) -> None:
+        """Train on all the patents, towards a sharpened version of the model's own predictions."""
+        network, inputs, settings, progress = self.network, self.inputs, self.settings, self.progress
+        stage = "Learning from all the patents"
+        size, steps = settings.schedule(len(rows), settings.self_training_epochs)
+        interval = max(1, min(REFRESH_STEPS, steps, len(rows) // size))
+        chunks = endless_batches(len(rows), interval * size, self.random)
+        waiting: list[tuple[Rows, Tensor]] = []
+
+        def batch_at(step: int) -> Batch:
+            if not waiting:
+                chunk = rows[next(chunks)]
+                # Reporting keeps a long refresh cancellable.
+                predictions = predict(network.eval(), inputs, chunk, lambda _: progress(Step(stage, step, steps)))
+                network.train(settings.dropout)
+                sharpened = self_training_targets(predictions, class_sizes)
+                waiting.extend(zip(np.split(chunk, interval), sharpened.split(size), strict=True))
+            chosen, targets = waiting.pop()
+
+            def loss(part: slice) -> Tensor:
+                logits: Tensor = network(*inputs.pad(inputs.get(chosen[part])), settings.sampled_tokens)
+                wanted = targets[part].to(logits.device)
+                return functional.kl_div(logits.log_softmax(dim=-1), wanted, reduction="sum") / size
+
+            return Batch(size, loss)
+
+        rates = network.rates(settings.self_training_rate, settings.self_training_rate)
+        with on_device(inputs, network, dropout=settings.dropout):
+            optimise(Plan(stage, steps, rates), batch_at, inputs.runtime, progress)
 
 
 class LotClass(NeuralClassifier):
@@ -130,15 +124,14 @@ class LotClass(NeuralClassifier):
         inputs = MaskedWords.of(task.corpus, settings, progress).inputs
         backbone = inputs.backbone
         torch.manual_seed(task.seed)
-        random = np.random.default_rng(task.seed)
         shape = Shape(len(matches), inputs.frozen, backbone.width, HEAD_DROPOUT, settings.probe_start, settings.pooling)
         network = Network(backbone, shape)
         if settings.probe_start:
             matched = np.array([(match.row, column) for column, found in enumerate(matches) for match in found])
             start_from_probe(network.head, FEW_LABELS, inputs.pooled(progress), *matched.T)
-        predict_masked_categories(network, inputs, matches, settings, random, progress)
-        sizes = torch.tensor([1 if settings.equal_classes else len(found) for found in matches])
-        self_train(network, inputs, task.rows, sizes, settings, random, progress)
+        training = Training(network, inputs, settings, np.random.default_rng(task.seed), progress)
+        training.predict_masked_categories(matches)
+        training.self_train(task.rows, torch.tensor([1 if settings.equal_classes else len(found) for found in matches]))
         return cls(task.class_ids, Report(), settings, backbone, network).with_report(task, inputs, findings)
 
 

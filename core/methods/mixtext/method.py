@@ -6,8 +6,7 @@ from typing import Annotated
 from ...features.devices import DISTILBERT
 from ..contract import Method, Workload, offered
 from ..lotclass.method import LotClassSettings, masked_word_seconds
-from ..neural.costs import STEP_SECONDS, Costs
-from ..neural.settings import AS_IN_THE_THESIS, EncoderSettings, layer_at
+from ..neural.settings import AS_IN_THE_THESIS, STEP_SECONDS, Costs, EncoderSettings, layer_at
 
 # The paper's layers 7, 9 and 12 of BERT-base, as shares of any encoder's depth.
 MIXING_DEPTHS = (7 / 12, 9 / 12, 1.0)

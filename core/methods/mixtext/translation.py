@@ -65,9 +65,8 @@ def back_translate(texts: Sequence[str], models: tuple[str, str], max_tokens: in
             for start in range(0, len(texts), BATCH):
                 progress(Step(stage, start, len(texts)))
                 batch = [prefix + text for text in texts[start : start + BATCH]]
-                translated += runtime.in_parts(
-                    "translating", len(batch), partial(_translate, translator, batch, max_tokens)
-                )
+                translate = partial(_translate, translator, batch, max_tokens)
+                translated += runtime.in_parts("translating", len(batch), translate)
         texts = translated
     return list(texts)
 

@@ -1,5 +1,6 @@
-"""What every neural model does: check its texts, start and report on its training, predict, save and load."""
+"""What every neural model does (check texts, report, predict, save and load), and plain fine-tuning on examples."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
@@ -18,9 +19,10 @@ from ...domain.runs import Report
 from ...features.corpus import Corpus, SharedKey
 from ...features.pretrained import load_pretrained
 from ..contract import Task
-from .backbone import Backbone, saved_backbone
-from .inputs import Inputs
-from .network import Network, Probe, Shape, start_from_probe
+from ..finetuned_bert import FinetunedBertSettings
+from .backbone import Backbone, Inputs, saved_backbone
+from .network import MANY_LABELS, Network, Probe, Shape, start_from_probe
+from .runtime import Batch, Plan, endless_batches, optimise
 from .settings import SHORT_TEXT, EncoderSettings, text_of
 
 COLLAPSE_SHARE = 0.9
@@ -119,11 +121,9 @@ def without_unusable_texts(task: Task, settings: EncoderSettings, findings: Find
     if empty := sum(length == 0 for length in lengths.values()):
         findings.notes.append(f"Patents without any text cannot be sorted by this method: {empty:,} of {len(rows):,}.")
     shortest = SHORT_TEXT if settings.skip_short_texts else 1
-    return replace(
-        task,
-        examples={row: class_id for row, class_id in task.examples.items() if lengths[row] >= shortest},
-        unlabelled=np.array([row for row in task.unlabelled if lengths[row] >= shortest], np.intp),
-    )
+    examples = {row: class_id for row, class_id in task.examples.items() if lengths[row] >= shortest}
+    unlabelled = np.array([row for row in task.unlabelled if lengths[row] >= shortest], np.intp)
+    return replace(task, examples=examples, unlabelled=unlabelled)
 
 
 def collapse_warnings(task: Task, probabilities: Probabilities) -> list[str]:
@@ -161,7 +161,41 @@ def predict(network: Network, inputs: Inputs, rows: Rows, progress: Progress) ->
     """Class probabilities from whole texts, on the CPU."""
 
     def probabilities(batch: Rows) -> Sequence[Tensor]:
-        logits: Tensor = network(*inputs.pad(inputs.get(batch)))
-        return logits.softmax(dim=-1).cpu().unbind()
+        return torch.softmax(network(*inputs.pad(inputs.get(batch))), dim=-1).cpu().unbind()
 
     return torch.stack(inputs.map(rows, probabilities, "Sorting the patents", progress))
+
+
+class FinetunedBert(NeuralClassifier):
+    """An encoder trained on the examples alone."""
+
+    @classmethod
+    def fit(cls, task: Task, settings: FinetunedBertSettings, progress: Progress = silent) -> Self:
+        """Learn from the examples alone."""
+        findings = Findings()
+        task = without_unusable_texts(task, settings, findings).only_classes_with_examples()
+        model, inputs = cls.start(task, settings, MANY_LABELS, 0, progress)
+        rows, columns = task.example_rows, torch.from_numpy(task.example_columns)
+        adjustment = (log_shares(columns) * settings.balance_classes).to(inputs.runtime.device)
+        batches = endless_batches(len(rows), settings.batch_size, np.random.default_rng(task.seed))
+
+        def batch_at(step: int) -> Batch:
+            chosen = next(batches)
+
+            def loss(part: slice) -> Tensor:
+                logits = model.network(*inputs.pad(inputs.get(rows[chosen[part]])), settings.sampled_tokens)
+                truth = columns[chosen[part]].to(logits.device)
+                return nn.functional.cross_entropy(logits + adjustment, truth, reduction="sum") / len(chosen)
+
+            return Batch(len(chosen), loss)
+
+        steps = math.ceil(settings.epochs * max(1, len(rows) / settings.batch_size))
+        rates = model.network.rates(settings.encoder_rate, settings.head_rate, word_rate=settings.word_rate)
+        with on_device(inputs, model.network, dropout=settings.dropout):
+            optimise(Plan("Learning from the examples", steps, rates), batch_at, inputs.runtime, progress)
+        return model.with_report(task, inputs, findings)
+
+
+def log_shares(columns: Tensor) -> Tensor:
+    """The logarithm of each class's share of the examples (Menon and others, 2021)."""
+    return torch.log(torch.bincount(columns) / len(columns))

@@ -65,9 +65,7 @@ class Network(nn.Module):
 
     def __init__(self, backbone: Backbone, shape: Shape) -> None:
         super().__init__()
-        self.shape = shape
-        self.depth = len(backbone.layers)
-        self.frozen = shape.frozen or 0
+        self.shape, self.depth, self.frozen = shape, len(backbone.layers), shape.frozen or 0
         self.embeddings = deepcopy(backbone.embeddings) if shape.frozen is None else None
         self.layers = nn.ModuleList(deepcopy(backbone.layers[self.frozen :]))
         self.head = Head(backbone.width, shape)

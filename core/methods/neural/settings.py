@@ -1,12 +1,18 @@
-"""The settings of every method that trains an encoder, and the text that it reads (thesis, section 3.1)."""
+"""The settings of every method that trains an encoder, the text that it reads (thesis 3.1), and the time it takes.
+
+This module does not import torch.
+"""
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import msgspec
+
 from ...domain.patents import Patent
-from ...features.devices import BERT_FOR_PATENTS, MINILM
-from ..contract import offered
+from ...features.devices import BERT_FOR_PATENTS, DISTILBERT, MINILM, PAECTER
+from ..contract import Workload, offered
 
 MaxTokens = Annotated[int, offered("Text length", "Tokens (word pieces) read from each patent.", 16, 512)]
 TrainedShare = Annotated[
@@ -34,6 +40,16 @@ SHORT_TEXT = 100  # characters
 SEPARATOR = "\n"
 # Spares the tokenizer a 100-page description. No token limit reaches this far.
 LONGEST_SECTION = 512 * 16
+
+# Useful operations a second, in full and in mixed precision. The CPU's are fitted to runs on two cores of an
+# AMD EPYC. The GPUs' are assumed, for a modest card.
+SPEEDS = {"cpu": (1.0e11, 1.5e11), "mps": (1.2e12, 1.5e12), "cuda": (4e12, 1.2e13)}
+TORCH_START_SECONDS = 10
+STEP_SECONDS = 0.03  # what an optimiser step costs however small it is
+TYPICAL_TOKENS = 170  # of a title and an abstract
+BRANCHING = 4  # children of a typical parent node
+BERT_BASE = 12, 768  # layers and width
+SIZES = {MINILM: (6, 384), DISTILBERT: (6, 768), BERT_FOR_PATENTS: (24, 1024), PAECTER: (24, 1024)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,3 +92,39 @@ def sections_of(patent: Patent, *, title_first: bool) -> list[tuple[Section, str
 def text_of(patent: Patent, *, title_first: bool) -> str:
     """The sections, joined."""
     return SEPARATOR.join(text for _, text in sections_of(patent, title_first=title_first))
+
+
+def size_of(encoder: str) -> tuple[int, int]:
+    """The depth and width of a suggested encoder, or of one in a folder. Any other is taken for BERT-base."""
+    try:
+        config = msgspec.json.decode((Path(encoder) / "config.json").read_bytes())
+        depth, width = ("n_layers", "dim") if "n_layers" in config else ("num_hidden_layers", "hidden_size")
+        return config[depth], config[width]
+    except (OSError, ValueError, KeyError):
+        return SIZES.get(encoder, BERT_BASE)
+
+
+class Costs:
+    """The seconds that one patent takes in each kind of work, and the size of a typical task."""
+
+    def __init__(self, settings: EncoderSettings, work: Workload) -> None:
+        (depth, width), tokens = size_of(settings.encoder), min(settings.max_tokens, TYPICAL_TOKENS)
+        speed = SPEEDS[work.device.kind][bool(settings.mixed_precision and work.device.mixed_precision)]
+        frozen = settings.frozen_layers(depth) or 0
+        self.operation = tokens * width / speed  # one for each token and each unit of width
+        layer = self.operation * (24 * width + 12 * TYPICAL_TOKENS)  # a layer has about 12 width² weights
+        self.frozen = frozen * layer
+        self.predicting = (depth - frozen) * layer
+        self.reading = self.frozen + self.predicting * settings.probe_start
+        self.training_whole = 3 * self.predicting
+        self.training = self.training_whole * min(1, (settings.sampled_tokens or tokens) / tokens)
+        # The tasks of one level of a tree divide the patents among them, but each sorts them all.
+        share = math.log(1 + work.tasks * (BRANCHING - 1), BRANCHING) / work.tasks
+        self.patents, self.examples = max(1, round(work.patents * share)), max(1, round(work.examples * share))
+        self._work = work
+
+    def total(self, reading: float, training: float) -> float:
+        """A whole run, from the seconds to read one patent once for all tasks, and those to train one task."""
+        work = self._work
+        fit = training + work.patents * self.predicting
+        return TORCH_START_SECONDS + work.patents * reading + work.fits * work.tasks * fit

@@ -18,9 +18,8 @@ from ...domain.progress import Progress, silent
 from ...features.corpus import Corpus
 from ...features.pretrained import load_pretrained
 from ...storage.model_files import load_files, save_files
-from ..neural.backbone import LAYER_LISTS, Backbone
+from ..neural.backbone import LAYER_LISTS, Backbone, Inputs
 from ..neural.classifier import on_device, open_backbone
-from ..neural.inputs import Inputs
 from ..neural.network import Head, Network, Shape
 from ..neural.runtime import Batch, Plan, endless_batches, optimise
 from .contract import FILE_STEM, Scores, TaggingTask

@@ -19,7 +19,7 @@ from ...domain.arrays import Flags, Rows, Vectors
 from ...domain.codes import code_matrix, with_ancestors
 from ...domain.patents import Patent
 from ...domain.progress import Progress, Step, silent
-from ...features.term_views import FIELDS, TermView, unit
+from ...features.terms import FIELDS, TermView, unit
 from ...storage.model_files import load_files, restored, restored_sparse, save_files
 from .contract import FILE_STEM, Scores, TaggingTask
 from .fast_features import Candidates, Extractor, KernelFeatures, titles_under

@@ -14,8 +14,7 @@ from ...domain.patents import Patent
 from ...domain.progress import Progress
 from ...features.embedding import NO_ENCODER, embed
 from ...features.space import largest_columns
-from ...features.term_views import FIELDS, WORDS, TermView, unit
-from ...features.terms import Counts, sections_of
+from ...features.terms import FIELDS, WORDS, Counts, TermView, sections_of, unit
 from .metrics import best_first
 
 # Never the codes, which are the answer.

@@ -13,8 +13,7 @@ from ...domain.arrays import Flags, Vectors
 from ...domain.codes import code_matrix, lineage, parent_of, with_ancestors
 from ...domain.patents import Patent
 from ...domain.progress import Progress, Step, silent
-from ...features.term_views import unit
-from ...features.terms import Counts
+from ...features.terms import Counts, unit
 from ...storage.model_files import flattened, load_files, restored_sparse, save_files
 from .contract import FILE_STEM, Scores, TaggingTask
 from .learners import Layer, Targets, fit_linear, forward, restored_layers, saved_layers

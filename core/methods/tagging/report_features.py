@@ -15,8 +15,7 @@ from sklearn.preprocessing import normalize
 from ...domain.arrays import Floats, Rows, Vectors
 from ...domain.errors import InputError
 from ...domain.patents import Patent
-from ...features.term_views import FIELDS, principal_axes
-from ...features.terms import Counts, Keys, sections_of, tokens_of
+from ...features.terms import FIELDS, Counts, Keys, principal_axes, sections_of, tokens_of
 
 FACTS: dict[str, Callable[[Sequence[Patent]], Counts]] = {
     "assignee": FIELDS["owners"].count,

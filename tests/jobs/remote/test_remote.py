@@ -19,7 +19,7 @@ from core.features.embedding import DEFAULT_ENCODER, embed, texts_to_encode
 from core.features.space import embedded_texts
 from core.jobs import dask_connection, remote_encoding
 from core.jobs.dask_connection import ClusterError, connect, count_workers
-from core.jobs.remote_encoding import Encoded, encode_for, encoders_of
+from core.jobs.remote_encoding import encode_batch, encode_for, encoders_of
 from core.jobs.remote_experiments import run_experiment_on
 from core.methods.model_store import ModelStore
 from core.services.experiment import experiment_job, load_experiment
@@ -124,7 +124,7 @@ def test_encoding_is_shared_out_and_equals_the_local_one(cluster, monkeypatch, t
     monkeypatch.setenv("PATENTGROVE_CACHE", str(tmp_path / "another"))
     assert np.array_equal(remote, embed(texts))
     assert trials == locally(design)
-    stranger = replace(Encoded.of(texts, DEFAULT_ENCODER), specimen=remote[0].tolist())
+    stranger = replace(encode_batch(DEFAULT_ENCODER, texts), test_vector=remote[0].tolist())
     with pytest.raises(ClusterError, match="not the same model"):
         stranger.keep(texts)
 

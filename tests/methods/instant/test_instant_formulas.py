@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from core.features.space import largest_columns
-from core.features.term_views import principal_axes
+from core.features.terms import principal_axes
 from core.methods.instant.learning import (
     Fit,
     Weights,

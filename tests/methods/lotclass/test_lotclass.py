@@ -5,12 +5,11 @@ import pytest
 from core.domain.progress import silent
 from core.features.corpus import Corpus
 from core.methods.contract import CannotTrain, Category
-from core.methods.lotclass.masked_words import MaskedWords
 from core.methods.lotclass.method import LOTCLASS
 from core.methods.lotclass.model import LotClass
-from core.methods.lotclass.vocabulary import find_matches
+from core.methods.lotclass.vocabulary import MaskedWords, find_matches
+from core.methods.neural.backbone import Inputs
 from core.methods.neural.classifier import Findings
-from core.methods.neural.inputs import Inputs
 from tests.stand_ins.tiny_bert import RELATIVES, TOPICS, build_encoder, toy_task
 
 

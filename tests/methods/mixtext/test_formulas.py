@@ -6,7 +6,7 @@ from torch import tensor
 from torch.testing import assert_close
 
 from core.methods.mixtext.method import MixTextSettings, mixing_layers
-from core.methods.mixtext.steps import (
+from core.methods.mixtext.model import (
     align,
     divergence,
     draw_mixing_weight,

@@ -9,9 +9,8 @@ from torch.testing import assert_close
 from core.features.corpus import Corpus
 from core.methods.mixtext import translation
 from core.methods.mixtext.method import MIXTEXT
-from core.methods.mixtext.model import MixText
-from core.methods.mixtext.steps import Guesser, Mixture, divergence, entropy_margin
-from core.methods.neural.inputs import Inputs
+from core.methods.mixtext.model import Guesser, MixText, Mixture, divergence, entropy_margin
+from core.methods.neural.backbone import Inputs
 from tests.stand_ins.tiny_bert import build_encoder, toy_task
 
 

@@ -8,9 +8,8 @@ from core.domain.patents import Patent
 from core.domain.progress import silent
 from core.features.corpus import Corpus
 from core.features.pretrained import load_pretrained
-from core.methods.neural import inputs as inputs_module
-from core.methods.neural.backbone import Backbone, masked_mean
-from core.methods.neural.inputs import Inputs
+from core.methods.neural import backbone as backbone_module
+from core.methods.neural.backbone import Backbone, Inputs, masked_mean
 from core.methods.neural.network import sample_tokens
 from core.methods.neural.settings import EncoderSettings, sections_of, text_of
 from tests.stand_ins.tiny_bert import build_encoder, toy_patents
@@ -69,7 +68,7 @@ def test_other_families_are_refused_by_name(tmp_path):
 def test_a_full_cache_changes_no_result(tiny_bert, monkeypatch):
     backbone, patents = backbone_in(tiny_bert), toy_patents(4)[0]
     cached = Inputs.of(Corpus(patents), backbone, EXACT, 1).pooled(silent)
-    monkeypatch.setattr(inputs_module, "CACHE_BYTES", 10_000)
+    monkeypatch.setattr(backbone_module, "CACHE_BYTES", 10_000)
     inputs = Inputs.of(Corpus(patents), backbone, EXACT, 1)
     assert_close(inputs.pooled(silent), cached)
     assert 0 < len(inputs._states) < len(patents)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from ..contract import Method, Workload, offered
-from ..neural.costs import STEP_SECONDS, Costs
-from ..neural.settings import AS_IN_THE_THESIS, EncoderSettings, SampledTokens, TrainedShare
+from .contract import Method, Workload, offered
+from .neural.settings import AS_IN_THE_THESIS, STEP_SECONDS, Costs, EncoderSettings, SampledTokens, TrainedShare
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +45,7 @@ FINETUNED_BERT = Method(
             **AS_IN_THE_THESIS, epochs=5.0, encoder_rate=2e-5, word_rate=2e-5, head_rate=2e-5, balance_classes=False
         ),
     },
-    trainer="finetuned_bert.model:FinetunedBert",
+    trainer="neural.classifier:FinetunedBert",
     uses_torch=lambda settings: True,
     seconds=_seconds,
 )
