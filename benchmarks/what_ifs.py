@@ -24,7 +24,7 @@ from core.storage.trees import apply_edit, load_tree
 
 from .measuring import measured
 
-EXAMPLES_PER_CLASS = 10
+EXAMPLES_PER_LEAF = 10
 AUDITS = 1_000
 AUDIT_SIZE = 200
 
@@ -32,7 +32,7 @@ AUDIT_SIZE = 200
 def time_a_merge(case: Benchmark) -> None:
     """Merge two sibling classes, train and compare, after a first training has computed the features."""
     project, tree = create_project("What-if"), case.tree
-    load_tree(project, tree, case.split.labels(case.truth, EXAMPLES_PER_CLASS, 1))
+    load_tree(project, tree, case.split.labels(case.truth, EXAMPLES_PER_LEAF, 1))
     baseline = train_project(project, Recipe(), prepared=case.prepared)
     with measured(f"Merge, train and compare {len(case.prepared.families):,} families"):
         apply_edit(project, merge_nodes(tree, tree.leaves()[:2], "Merged"))
@@ -44,7 +44,7 @@ def count_false_alarms(case: Benchmark) -> None:
     """Audit two runs on different examples. They are about equally good, so the test should seldom say more."""
 
     def trained(draw: int) -> Run:
-        labels = case.split.labels(case.truth, EXAMPLES_PER_CLASS, draw)
+        labels = case.split.labels(case.truth, EXAMPLES_PER_LEAF, draw)
         return train(case.prepared.corpus, case.prepared.setup(case.tree, labels), Recipe())
 
     runs = [trained(1), trained(2)]

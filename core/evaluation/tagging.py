@@ -15,7 +15,7 @@ from ..methods.tagging.contract import TaggingTask, in_other_language, prepare_t
 from ..methods.tagging.metrics import assess, best_threshold, decide_out_of_fold
 from ..methods.tagging.tagger import EDITION, Card, Tagger, TaggerRecipe
 from ..storage.database import now
-from ..storage.predicted_codes import Exposure
+from ..storage.predicted_codes import TrainingFamilies
 
 HELD_OUT_SHARE = 0.15
 LEAST_HELD_OUT = 4
@@ -36,7 +36,7 @@ def train_tagger(
     began, kind, settings = time.perf_counter(), recipe.kind, recipe.settings
     task, notes = prepare_task(families, recipe.scheme, recipe.level)
     task = replace(task, titles=titles or {}, seed=recipe.seed)
-    inherited = Exposure.of_encoder(settings)
+    inherited = TrainingFamilies.of_encoder(settings)
     training, held_out = _split(task, inherited)
 
     parts = 1 if kind.trains_encoder else 2
@@ -66,10 +66,10 @@ def train_tagger(
         EDITION,
         sum(map(in_other_language, task.patents)) / len(task.patents),
     )
-    return Tagger(card, model, inherited | Exposure.of(task.patents))
+    return Tagger(card, model, inherited | TrainingFamilies.of(task.patents))
 
 
-def _split(task: TaggingTask, inherited: Exposure) -> tuple[TaggingTask, TaggingTask]:
+def _split(task: TaggingTask, inherited: TrainingFamilies) -> tuple[TaggingTask, TaggingTask]:
     rows = range(len(task.patents))
     unseen = [row for row in rows if not inherited.covers(task.patents[row])]
     if len(unseen) < LEAST_HELD_OUT:

@@ -22,7 +22,7 @@ from ..features.corpus import Corpus, PreparedCorpus
 from ..features.keywords import written_out
 from ..storage.database import now
 from ..storage.model_files import UNREADABLE
-from ..storage.predicted_codes import AlreadySeen, Exposure
+from ..storage.predicted_codes import TrainedOnScoredFamilies, TrainingFamilies
 from .contract import CannotTrain, Category, Task
 from .model_store import Fitted, ModelStore
 from .table import METHODS, settings_of
@@ -70,7 +70,7 @@ def build_task(corpus: Corpus, setup: Setup, recipe: Recipe, node: str, options:
 
 def with_exposure(setup: Setup, corpus: Corpus, settings: object) -> Setup:
     """The setup, with the families that the settings' encoder has seen. Raises if one of those would score it."""
-    exposure = Exposure.of_encoder(settings)
+    exposure = TrainingFamilies.of_encoder(settings)
     seen = (patent.id for patent in corpus.patents if exposure.covers(patent))
     setup = replace(setup, exposed=tuple(dict.fromkeys((*setup.exposed, *seen))))
     require_unseen(setup, [*setup.labelled("reference"), *setup.labelled("audit")])
@@ -78,10 +78,12 @@ def with_exposure(setup: Setup, corpus: Corpus, settings: object) -> Setup:
 
 
 def require_unseen(setup: Setup, scored_rows: Iterable[int]) -> None:
-    """Raise `AlreadySeen` if any of these families has taught a tagger that feeds the run."""
+    """Raise `TrainedOnScoredFamilies` if any of these families has taught a tagger that feeds the run."""
     if seen := setup.exposed_rows.intersection(scored_rows):
         better = "a tagger that leaves the labelled families out and use its codes or its language model instead"
-        raise AlreadySeen(len(seen), f"On the Code tagger page, remove the predicted codes, or train {better}.")
+        raise TrainedOnScoredFamilies(
+            len(seen), f"On the Code tagger page, remove the predicted codes, or train {better}."
+        )
 
 
 def train(

@@ -25,7 +25,7 @@ from ..storage.database import now
 from ..storage.decisions import place_in_words
 from ..storage.history import TREE, Change, History
 from ..storage.past_labels import labels_under, shape_of
-from ..storage.predicted_codes import AlreadySeen
+from ..storage.predicted_codes import TrainedOnScoredFamilies
 from ..storage.project import Project
 from ..storage.runs import list_runs, load_run, shown_run
 from .train import needs_worker
@@ -141,7 +141,7 @@ def start_audit(project: Project, run_id: int, size: int, seed: int | None = Non
                 f"and this one would have {min(size, len(rows))}."
             )
         if seen := run.setup.exposed_rows.intersection(rows):
-            raise AlreadySeen(len(seen), _AUDIT_FIRST)
+            raise TrainedOnScoredFamilies(len(seen), _AUDIT_FIRST)
         strata = stratum_codes(run.predictions.take(rows).best())
         order = draw_order(strata, np.random.default_rng(seed))
         frame, rates = tuple(families[rows[at]] for at in order), tuple(draw_rates(strata)[order].tolist())
@@ -161,7 +161,7 @@ def extend_audit(project: Project, families: int) -> Audit:
         if not added:
             raise InputError("Every family has been labelled or drawn already.")
         if seen := sum(not exposed.isdisjoint(audit.frame[place]) for place in added):
-            raise AlreadySeen(seen, _AUDIT_FIRST)
+            raise TrainedOnScoredFamilies(seen, _AUDIT_FIRST)
         passed_over = sorted(set(range(audit.reach, added[-1])).difference(added))
         audit = replace(audit, reach=added[-1] + 1, passed_over=(*audit.passed_over, *passed_over))
         change.write(AUDITS, (*change.read(AUDITS)[:-1], audit))

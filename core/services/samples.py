@@ -22,9 +22,9 @@ from ..storage.runs import list_runs
 from .importing import add_reading
 from .train import hold_out_references, train_project
 
-__all__ = ["EXAMPLES_PER_CLASS", "open_fictional_sample", "open_real_sample"]
+__all__ = ["EXAMPLES_PER_LEAF", "open_fictional_sample", "open_real_sample"]
 
-EXAMPLES_PER_CLASS = 10
+EXAMPLES_PER_LEAF = 10
 
 FICTIONAL = Brief(
     client="Norvalle Carbon AB",
@@ -82,7 +82,7 @@ def _open_sample(
         change.write(TREE, read_tree(Source.from_path(tree_file)))
     add_reading(project, reading)
     prepared = PreparedCorpus.of_project(project)
-    hold_out_references(project, prepared, EXAMPLES_PER_CLASS)
+    hold_out_references(project, prepared, EXAMPLES_PER_LEAF)
     train_project(project, recipe or Recipe(), progress, prepared)
     return project
 

@@ -33,7 +33,13 @@ from ..storage.audits import audited_patent_ids, with_relatives
 from ..storage.cleaning import FAMILY_RULE
 from ..storage.folders import discard, disk_faults, whole_or_absent, write_whole
 from ..storage.library import open_project
-from ..storage.predicted_codes import AlreadySeen, Exposure, fillings, remove_predicted_codes, set_predicted_codes
+from ..storage.predicted_codes import (
+    TrainedOnScoredFamilies,
+    TrainingFamilies,
+    fillings,
+    remove_predicted_codes,
+    set_predicted_codes,
+)
 from ..storage.project import TAGGER_PREFIX, Project, tagger_behind
 from ..storage.runs import choose_recipe, chosen_recipe, list_runs
 
@@ -93,7 +99,7 @@ def train_for_project(project: Project, request: TaggerRequest, progress: Progre
     if request.leave_out_labelled:
         # Examples too, because cross-validation and experiments score on them.
         ids = with_relatives(project.labels().keys() | audited_patent_ids(project), group_families(own, rule))
-        reserved = Exposure.of(patent for patent in own if patent.id in ids)
+        reserved = TrainingFamilies.of(patent for patent in own if patent.id in ids)
         free = [family for family in families if not reserved.covers(family)]
         if left_out := len(families) - len(free):
             notes.append(f"Left out {counted(left_out, 'labelled or audited family', 'labelled or audited families')}.")
@@ -194,7 +200,7 @@ def start_method_from(project: Project, name: str, method: str) -> None:
     folder = project.models_folder / name
     if not Card.load(folder).recipe.kind.trains_encoder:
         raise InputError("Only a fine-tuned BERT tagger has a language model of its own.")
-    _require_fair(project, Exposure.in_folder(folder))
+    _require_fair(project, TrainingFamilies.in_folder(folder))
     _choose_method(project, method, {"encoder": str(folder)})
 
 
@@ -272,14 +278,14 @@ def _without_codes(project: Project, scheme: Scheme) -> dict[tuple[str, ...], Pa
     return {family: record for family, record in records.items() if has_text(record) and not record.given_codes(scheme)}
 
 
-def _require_fair(project: Project, exposure: Exposure) -> None:
+def _require_fair(project: Project, exposure: TrainingFamilies) -> None:
     """Refuse a tagger that has learnt from a family which scores the project's runs."""
     scoring = {id_ for id_, label in project.labels().items() if label.role != "example"} | audited_patent_ids(project)
     patents = project.patents()
     seen = {patent.id for patent in patents if exposure.covers(patent)}
     families = group_families(patents, project.read(FAMILY_RULE))
     if count := sum(not scoring.isdisjoint(family) and not seen.isdisjoint(family) for family in families):
-        raise AlreadySeen(count, "Train a tagger that leaves the labelled and audited families out.")
+        raise TrainedOnScoredFamilies(count, "Train a tagger that leaves the labelled and audited families out.")
 
 
 def _read(files: Mapping[str, str], progress: Progress) -> tuple[list[Patent], list[str]]:

@@ -30,7 +30,7 @@ from .history import TREE
 from .library import MAX_NAME_LENGTH, naming, new_folder, unused_name
 from .migrations.steps import FORMAT_VERSION, apply_steps, check_version, migrate, stored_version
 from .model_files import damaged_models
-from .predicted_codes import CODE_TITLES, FILLINGS, Exposure, Filling, fillings
+from .predicted_codes import CODE_TITLES, FILLINGS, Filling, TrainingFamilies, fillings
 from .project import AS_PUBLISHED, FILE_NAME, Project
 from .publishing import CONTEXT, AuditSnapshot, Context, ManualOverrides, published_audits, published_overrides
 from .runs import RECIPE, list_runs, load_run, published_run
@@ -140,7 +140,7 @@ def check_and_migrate(project: Project) -> None:
             _check_run(load_run(project, run_id), overrides, patent_ids)
         for filling in fillings(project).values():
             _check_model_keys(filling.tagger)
-            Exposure.in_folder(project.models_folder / filling.tagger)
+            TrainingFamilies.in_folder(project.models_folder / filling.tagger)
         for manifest in project.models_folder.glob("*/model.json"):
             named = msgspec.json.decode(manifest.read_bytes(), type=_ModelReferences)
             _check_model_keys(named.space, named.encoder_folder, named.key, *(voter.key for voter in named.voters))

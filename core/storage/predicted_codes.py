@@ -21,7 +21,7 @@ FILLINGS = "code-fillings"
 CODE_TITLES = "scrape-code-titles"
 
 
-class AlreadySeen(InputError):
+class TrainedOnScoredFamilies(InputError):
     """Scores would be too good, because some of the families behind them were used to train a tagger."""
 
     def __init__(self, families: int, remedy: str) -> None:
@@ -32,24 +32,24 @@ class AlreadySeen(InputError):
 
 
 @dataclass(frozen=True)
-class Exposure:
+class TrainingFamilies:
     """The families that a model was trained on, as digests of their numbers, family ids and texts."""
 
     marks: frozenset[int] = frozenset()
 
     @classmethod
-    def of(cls, patents: Iterable[Patent]) -> "Exposure":
+    def of(cls, patents: Iterable[Patent]) -> "TrainingFamilies":
         """The exposure of a model that learns from these patents."""
         return cls(frozenset(key_of(mark) for patent in patents for mark in family_marks(patent)))
 
     @classmethod
-    def in_folder(cls, folder: Path | str) -> "Exposure":
+    def in_folder(cls, folder: Path | str) -> "TrainingFamilies":
         """What a model's folder records. A published encoder, by name or in a folder, records nothing."""
         file = Path(folder) / FILE_NAME
         return cls(frozenset(read_arrays(file)["marks"].tolist())) if file.is_file() else cls()
 
     @classmethod
-    def of_encoder(cls, settings: object) -> "Exposure":
+    def of_encoder(cls, settings: object) -> "TrainingFamilies":
         """The exposure of the encoder in these settings, if they have one."""
         encoder = getattr(settings, "encoder", "")
         return cls.in_folder(encoder) if encoder else cls()
@@ -66,8 +66,8 @@ class Exposure:
         marks = (*family_marks(patent), *family_marks(Patent(patent.id, family_id=patent.family_id)))
         return not self.marks.isdisjoint(map(key_of, marks))
 
-    def __or__(self, other: "Exposure") -> "Exposure":
-        return Exposure(self.marks | other.marks)
+    def __or__(self, other: "TrainingFamilies") -> "TrainingFamilies":
+        return TrainingFamilies(self.marks | other.marks)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Filling:
 class Provenance:
     """The patents whose codes were predicted by a known tagger, and the exposure of those taggers."""
 
-    exposure: Exposure = field(default_factory=Exposure)
+    exposure: TrainingFamilies = field(default_factory=TrainingFamilies)
     filled: frozenset[tuple[Scheme, str]] = frozenset()
 
     def exposed(self, patents: Sequence[Patent]) -> tuple[str, ...]:
@@ -108,7 +108,7 @@ def provenance_of(project: Project) -> Provenance:
     for scheme, filling in fillings(project).items():
         if ((folder := project.models_folder / filling.tagger) / FILE_NAME).is_file():
             filled = {(scheme, patent_id) for patent_id in filling.patent_ids}
-            found = Provenance(found.exposure | Exposure.in_folder(folder), found.filled | filled)
+            found = Provenance(found.exposure | TrainingFamilies.in_folder(folder), found.filled | filled)
     return found
 
 

@@ -13,7 +13,7 @@ from core.methods import runner
 from core.methods.tagging.contract import prepare_task
 from core.services.audit import start_audit
 from core.services.train import train_project
-from core.storage.predicted_codes import Exposure
+from core.storage.predicted_codes import TrainingFamilies
 from core.storage.runs import load_run
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, labels_for, orchard, orchard_project
 from tests.orchard.audited import check
@@ -81,6 +81,6 @@ def test_an_audit_counts_a_twin_of_an_example_but_does_not_score_on_it():
 
 
 def test_a_tagger_is_not_checked_on_what_a_twin_taught():
-    teaching, held_out = _split(prepare_task(PREPARED.corpus.patents, "cpc", "subclass")[0], Exposure())
+    teaching, held_out = _split(prepare_task(PREPARED.corpus.patents, "cpc", "subclass")[0], TrainingFamilies())
     assert len(held_out.patents) == 24
     assert {patent.abstract for patent in teaching.patents}.isdisjoint(patent.abstract for patent in held_out.patents)

@@ -16,7 +16,7 @@ from core.domain.runs import Recipe
 from core.domain.tree import ROOT
 from core.domain.tree_edits import add_node, describe_node
 from core.jobs import queue
-from core.services import classify, fetch
+from core.services import classify
 from core.services.audit import answer_audit, start_audit
 from core.services.projects import delete_project
 from core.services.train import train_project
@@ -102,7 +102,7 @@ def test_only_one_gets_a_name(monkeypatch, take):
 
 def test_only_one_starts_a_scrape(monkeypatch, site):
     project = library.create_project("Lids")
-    meet_after(monkeypatch, fetch, "_refuse_second_job")
+    meet_after(monkeypatch, queue, "is_busy")
     results = at_once(lambda: start_fetching(project), lambda: start_fetching(project))
     queue.remove_jobs(project.id)
     assert sum(isinstance(result, InputError) for result in results) == 1

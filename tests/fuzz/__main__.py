@@ -1,4 +1,4 @@
-"""Looks for input on which a parser crashes or hangs. See docs/reliability.md.
+"""Looks for input on which a parser crashes or hangs. See docs/reference/files-and-storage.md.
 
 python -m tests.fuzz mutate TARGET --seconds 20    coverage-guided; needs `pip install atheris`
 python -m tests.fuzz stretch TARGET                repeats each short piece of the seeds, to find slow patterns

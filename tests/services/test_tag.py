@@ -37,7 +37,12 @@ from core.services.train import sort_new_patents, train_project
 from core.storage.archive import export_project, import_project
 from core.storage.audits import audited_patent_ids
 from core.storage.library import duplicate_project
-from core.storage.predicted_codes import AlreadySeen, Exposure, remove_predicted_codes, set_predicted_codes
+from core.storage.predicted_codes import (
+    TrainedOnScoredFamilies,
+    TrainingFamilies,
+    remove_predicted_codes,
+    set_predicted_codes,
+)
 from core.storage.project import encoder_in_words, relocated
 from core.storage.runs import adjust_recipe, choose_recipe, chosen_recipe, load_run
 from tests.orchard import TREE_OF_TOOLS, labels_for
@@ -110,7 +115,7 @@ def test_predicted_codes_stay_marked_and_never_mix_with_real_ones():
 
 def test_a_family_is_known_again_under_any_of_its_publications():
     taught = Patent("US7000001A1", "Hose", PATENTS[0].abstract, family_id="77", family_members=("EP1000001A1",))
-    exposure = Exposure.of([taught])
+    exposure = TrainingFamilies.of([taught])
     relatives = [
         Patent("US7000001B2"),
         Patent("EP1000001B1"),
@@ -129,7 +134,7 @@ def test_labelled_families_are_left_out_of_other_files_too(tmp_path):
     tagger = Tagger.load(project.models_folder / train_for_project(project, order))
     assert list(map(tagger.exposure.covers, PATENTS)) == [False] * 30 + [True] * 70
     assert (tagger.card.source, tagger.card.notes) == ("week.csv", ("Left out 30 labelled or audited families.",))
-    with pytest.raises(AlreadySeen, match="learnt from 10 families"):
+    with pytest.raises(TrainedOnScoredFamilies, match="learnt from 10 families"):
         fill_codes(project, train_for_project(project, replace(order, leave_out_labelled=False)))
     assert not predicted(project)
 
@@ -139,7 +144,7 @@ def test_a_teacher_that_later_becomes_a_reference_scores_no_run():
     earlier = train_project(project, LABELLR)
     label(project, TEACHERS[:2], "reference")
     assert len(scoring_set(project, [load_run(project, earlier)]).patent_ids) == 10
-    with pytest.raises(AlreadySeen, match="learnt from 2 families"):
+    with pytest.raises(TrainedOnScoredFamilies, match="learnt from 2 families"):
         train_project(project, LABELLR)
 
     fill_codes(project, train_for_project(project, QUICK))
@@ -158,7 +163,7 @@ def test_an_audit_must_come_before_the_tagger_that_would_learn_from_it():
     plain = train_project(project, Recipe("keyword-search"))
     fill_codes(project, train_for_project(project, QUICK))
     fed = train_project(project, LABELLR)
-    with pytest.raises(AlreadySeen, match="learnt from 60 families"):
+    with pytest.raises(TrainedOnScoredFamilies, match="learnt from 60 families"):
         start_audit(project, fed, 30)
 
     start_audit(project, plain, 30, seed=0)
@@ -170,12 +175,12 @@ def test_an_audit_must_come_before_the_tagger_that_would_learn_from_it():
         lambda: train_project(project, LABELLR),
         lambda: measure_learning(PreparedCorpus.of_project(project), load_run(project, plain), scored, np.ones(30)),
     ):
-        with pytest.raises(AlreadySeen):
+        with pytest.raises(TrainedOnScoredFamilies):
             refused()
 
     fill_codes(project, train_for_project(project, QUICK))
     assert len(scoring_set(project, [load_run(project, train_project(project, LABELLR))]).patent_ids) == 30
-    with pytest.raises(AlreadySeen):
+    with pytest.raises(TrainedOnScoredFamilies):
         extend_audit(project, 30)
 
 
@@ -189,7 +194,7 @@ def test_old_models_keep_their_exposure_when_the_codes_are_removed():
 def test_predicted_codes_from_a_table_may_have_been_taught_by_any_coded_patent():
     project, _ = filled_project()
     prepared = PreparedCorpus.of(read_patents([Source("all.csv", patents_csv(project.patents()))]).patents)
-    with pytest.raises(AlreadySeen, match="learnt from 60 families"):
+    with pytest.raises(TrainedOnScoredFamilies, match="learnt from 60 families"):
         train(prepared.corpus, prepared.setup(TREE_OF_TOOLS, labels_for(TRUTH)), LABELLR)
 
 
@@ -218,7 +223,7 @@ def test_a_tuned_encoder_starts_other_methods_until_its_teachers_would_score(tin
     (shelved,) = project.models_folder.glob("encoder-*")
     for folder in (project.models_folder / name, shelved):
         for method in ("mixtext", "finetuned-bert", "ensemble", "instant"):
-            with pytest.raises(AlreadySeen, match="learnt from 1 family"):
+            with pytest.raises(TrainedOnScoredFamilies, match="learnt from 1 family"):
                 train_project(project, Recipe(method, changes={"encoder": str(folder)}))
     with pytest.raises(InputError, match="none is left to score"):
         train_for_project(project, TaggerRequest(TaggerRecipe(changes=chosen.changes), {}))

@@ -8,7 +8,7 @@ from core.domain.wording import counted
 from core.services import clean, importing
 from core.services import tree as trees
 from core.services.projects import Project
-from core.services.samples import EXAMPLES_PER_CLASS
+from core.services.samples import EXAMPLES_PER_LEAF
 from core.services.train import hold_out_references
 
 from .. import state
@@ -53,7 +53,7 @@ def labels_section(project: Project) -> None:
 def proposal_to_hold_out(project: Project) -> None:
     """Propose holding labels back where nearly every patent is an example, which leaves nothing to score on."""
     patents = len(state.patents(project))
-    if examples := clean.surplus_examples(project, patents, EXAMPLES_PER_CLASS):
+    if examples := clean.surplus_examples(project, patents, EXAMPLES_PER_LEAF):
         caption = "Train on a few per category and hold the rest back, to see how well sorting works on this landscape."
         with st.card(f"{examples:,} of {patents:,} patents are already labelled", caption=caption):
             _hold_out(project, "proposal")
@@ -69,7 +69,7 @@ def _show_disagreements(project: Project, conflicts: list[list[str]]) -> None:
 
 def _hold_out(project: Project, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        per_class = st.number_input("Examples per category", 0, None, EXAMPLES_PER_CLASS, key=f"{key}-size", width=160)
+        per_class = st.number_input("Examples per category", 0, None, EXAMPLES_PER_LEAF, key=f"{key}-size", width=160)
         if st.button("Hold back the rest", key=f"{key}-hold", type="primary", disabled=not project.labels()):
             hold_out_references(project, state.prepared_corpus(project), per_class)
             st.rerun()

@@ -18,7 +18,7 @@ from ...features.corpus import Corpus, SharedKey
 from ...features.devices import detect_device
 from ...features.pretrained import Pretrained, load_pretrained
 from ...storage.folders import whole_or_absent
-from ...storage.predicted_codes import Exposure
+from ...storage.predicted_codes import TrainingFamilies
 from .runtime import Runtime
 from .settings import SEPARATOR, EncoderSettings, Section, sections_of
 
@@ -62,7 +62,7 @@ class Backbone:
         if not detect_device().is_gpu:
             # In bfloat16 on a CPU, the fused kernel's backward pass is seven times slower than the plain one.
             self.model.set_attn_implementation("eager")
-        self.exposure = Exposure.in_folder(name)
+        self.exposure = TrainingFamilies.in_folder(name)
         self.tokenizer = pretrained.tokenizer
         self.token_limit = pretrained.token_limit
         self.embeddings: nn.Module = self.model.embeddings

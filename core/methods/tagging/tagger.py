@@ -13,7 +13,7 @@ from ...domain.patents import Patent, Scheme
 from ...domain.progress import Progress, Step, silent
 from ...features.embedding import DEFAULT_ENCODER, NO_ENCODER
 from ...storage.model_files import damage_reported
-from ...storage.predicted_codes import Exposure
+from ...storage.predicted_codes import TrainingFamilies
 from ..contract import with_changes
 from .contract import TagModel, has_text, in_other_language
 from .metrics import Assessment, best_first, decide
@@ -107,7 +107,7 @@ class Tagger:
 
     card: Card
     model: TagModel
-    exposure: Exposure
+    exposure: TrainingFamilies
 
     def tag(self, patents: Sequence[Patent], progress: Progress = silent) -> Iterator[list[Tag]]:
         """Each patent's ten best codes, best first. One that the tagger cannot read gets none."""
@@ -137,4 +137,4 @@ class Tagger:
                 "one. Train it again. Codes that it has already filled in stay as they are."
             )
         with damage_reported(_DAMAGED):
-            return cls(card, card.recipe.kind.model.load(folder), Exposure.in_folder(folder))
+            return cls(card, card.recipe.kind.model.load(folder), TrainingFamilies.in_folder(folder))
