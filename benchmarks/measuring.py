@@ -56,7 +56,7 @@ def dashboard(port: int = 0) -> Iterator[str]:
 def projector() -> Iterator[Page]:
     """A window of 1280 x 720 in Chromium, or else Chrome."""
     with sync_playwright() as playwright:
-        program = shutil.which("chromium")
+        program = shutil.which("chromium") or shutil.which("chromium-headless-shell")
         browser = playwright.chromium.launch(executable_path=program, channel=None if program else "chrome")
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.set_default_timeout(90_000)

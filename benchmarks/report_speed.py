@@ -66,8 +66,8 @@ def main() -> None:
     print(f"{len(landscape.families):,} families")
     with measured("Gathering"):
         contents = Contents("Large landscape", LandscapeView(landscape))
-    with tempfile.TemporaryDirectory() as trial:
-        folder = (options.keep or Path(trial)).resolve()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (options.keep or Path(temporary)).resolve()
         for suffix, write in WRITERS.items():
             with measured(f"Writing {suffix}"), (folder / f"large{suffix}").open("wb") as file:
                 write(contents, file)

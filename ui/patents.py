@@ -99,7 +99,7 @@ def clicked_row(table: pd.DataFrame, columns: Mapping[str, Any], key: str, heigh
         # Left to sort by itself, the table takes a quick click on a heading for one on its first cell.
         selection_mode=["single-cell", "single-column"],
         placeholder="",
-        alt="Patent families",
+        alt="A list, in which a click opens a row",
     )
     row: int | None = st.session_state.pop(f"{key}-open", None)
     return row

@@ -96,7 +96,7 @@ def difference_colouring(tree: Tree, scores: PairedScores, source: str) -> Colou
             continue
         values[node] = found.change
         verdict = "More than chance" if found.clear else "No clear difference"
-        chance = "too few answers differ" if found.at_margin else f"chance gives up to ±{found.margin:.3f}"
+        chance = "too few answers differ" if found.at_margin else f"could be anything within ±{found.margin:.3f}"
         chance = chance if found.margin or found.change else "both runs score the same"
         hover[node] = (
             f"F1 {found.before:.3f} → {found.after:.3f} ({signed(found.change)})<br>"

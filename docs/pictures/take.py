@@ -48,9 +48,9 @@ def keep_slides(deck: Path) -> None:
     sheet.save(FOLDER / "slides.png", optimize=True)
 
 
-def main(trial: Path) -> None:
+def main(home: Path) -> None:
     """Nothing is fetched: the numbers are only typed in."""
-    os.environ.update(PATENTGROVE_HOME=str(trial), PATENTGROVE_CACHE=str(trial / "cache"))
+    os.environ.update(PATENTGROVE_HOME=str(home), PATENTGROVE_CACHE=str(home / "cache"))
     sample, empty = open_fictional_sample(), create_project("Graphene")
     unfinished = half_done(sample)
     views = [
@@ -72,12 +72,12 @@ def main(trial: Path) -> None:
             if click:
                 page.get_by_text(click, exact=True).first.click()
                 settle(page)
-            page.screenshot(path=FOLDER / f"{name}.png")
+            page.screenshot(path=FOLDER / f"{name.replace('quality', 'audit')}.png")
         page.goto(f"{address}/report?project={sample.id}")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download the slides").click()
-        download.value.save_as(trial / "deck.pptx")
-    keep_slides(trial / "deck.pptx")
+        download.value.save_as(home / "deck.pptx")
+    keep_slides(home / "deck.pptx")
 
 
 if __name__ == "__main__":

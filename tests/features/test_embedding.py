@@ -120,7 +120,7 @@ def test_the_default_knows_meaning_ignores_its_batch_and_then_works_offline(monk
 @pytest.mark.real_model
 def test_the_default_needs_no_torch_and_sends_no_telemetry():
     script = (
-        "import os, sys; from core.encoders.embedding import embed; embed(['text']);"
+        "import os, sys; from core.features.embedding import embed; embed(['text']);"
         "print({'torch', 'transformers'} & set(sys.modules), os.environ['ORT_DISABLE_TELEMETRY'])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=SOURCE_ROOT, text=True).strip() == "set() 1"

@@ -116,7 +116,7 @@ def test_encoding_is_shared_out_and_equals_the_local_one(cluster, monkeypatch, t
     assert [encode_for(Recipe(), corpus, cluster.address) for _ in range(2)] == [80, 0]
     assert texts_to_encode(texts, DEFAULT_ENCODER) == []
     assert all(
-        cluster.evaluate(name, "encoders.embedding", "it._encoder_named.cache_info().misses") for name in WORKERS
+        cluster.evaluate(name, "features.embedding", "it._encoder_named.cache_info().misses") for name in WORKERS
     )
     remote, design = embed(texts), Design((Recipe(),), sizes=(2,), draws=2)
     trials = on(cluster, design)
