@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.domain.wording import listed
 from core.services.projects import Project
-from core.services.publish import publication, publish_run, published_run, unpublished_changes
+from core.services.publish import publish_run, publish_token, published_run, unpublished_changes
 
 from . import state
 from .widgets import guarded
@@ -12,7 +12,7 @@ from .widgets import guarded
 
 def confirm_publishing(project: Project) -> None:
     """Say so when a run has been published or unpublished since this tab last drew a page, whichever button did it."""
-    key, latest = f"publication-{project.id}", publication(project)
+    key, latest = f"publication-{project.id}", publish_token(project)
     if st.session_state.setdefault(key, latest) != latest and not project.read_only:
         st.session_state[key] = latest
         if run_id := published_run(project):

@@ -41,7 +41,9 @@ def _size(view: LandscapeView) -> Iterator[Finding]:
     elif view.estimates:
         audited = replace(view, corrected=True)
         first = max(audited.category_sizes, key=lambda node: (audited.category_sizes[node], node == top))
-        estimate = f"about {audited.category_sizes[first] / max(1, audited.sizes[ROOT]):.0%}"
+        total = audited.sizes[ROOT]
+        estimate = f"about {audited.category_sizes[first] / max(1, total):.0%}"
+        estimate += f" of {total:,}" * (total != view.sizes[ROOT])
         if first == top:
             sentence = f"{names[top]} is the largest category: {share} as sorted, and {estimate} by the audit."
         else:

@@ -67,13 +67,14 @@ def size_growth_chart(view: LandscapeView, timeline: Timeline, height: int) -> g
         ],
         hoverinfo="text",
     )
+    beyond = {1 / 8: " or less", 8: " or more"}  # `doublings` puts anything further out on these lines
     ratios = (1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, *((0.75, 1.25, 1.5) if high - low < 3 else ()))
     xaxis = {"title": "Families, all years", "range": [0, 1.18 * largest], "showgrid": False, "zeroline": False}
     yaxis = {
         "title": f"Growth, {timeline.comparison}",
         "range": [low, high],
         "tickvals": [math.log2(ratio) for ratio in ratios],
-        "ticktext": [f"{ratio - 1:+.0%}".replace("-", "−") if ratio != 1 else "same" for ratio in ratios],
+        "ticktext": [f"{r - 1:+.0%}{beyond.get(r, '')}".replace("-", "−") if r != 1 else "same" for r in ratios],
         "zerolinecolor": GREY,
     }
     return figure(bubbles, height=height, xaxis=xaxis, yaxis=yaxis)

@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 
 from ..analysis.landscape import Landscape
 from ..analysis.view import LandscapeView
+from ..domain.families import has_family_data
 from ..domain.tree import OFF_TOPIC, ROOT
 from ..domain.wording import counted, listed
 from ..evaluation.metrics import Estimate
@@ -67,8 +68,11 @@ def _counting(view: LandscapeView) -> str:
         "not sorted (nothing links them to a category)": landscape.unsorted,
     }
     uncounted = [f"{count:,} {name}" for name, count in outside.items() if count]
+    members = [landscape.patents[id_] for family in landscape.run.setup.families for id_ in family]
+    unlinked = sum(not has_family_data(patent) for patent in members)
     return _sentences(
         "Patent families. A publication with no known relatives is a family by itself",
+        unlinked and f"The data names no family for {unlinked:,} of {len(members):,}, so an invention may count twice",
         "A family counts once, in its main category, and once for each of its owners and countries",
         len(view.levels) > 1 and f"Categories are those of level {view.level} of the tree",
         view.is_corrected and "The audit corrects their sizes. Counts by year, owner and country are as sorted",

@@ -129,7 +129,7 @@ class _SectionBuilder:
             return MISSING["owners"]
         tally, remarks = self.landscape.tally("owners"), {}
         if self.timeline:
-            remarks[f"New entrants since {self.timeline.entry_year}"] = [
+            remarks[f"New since {self.timeline.entry_year}, with {competitors.MIN_FOR_ENTRANT} or more families"] = [
                 f"{entrant.owner}: {entrant.families:,} families, the first in {entrant.first_year}"
                 for entrant in self.view.entrants
             ]
@@ -183,7 +183,7 @@ class _SectionBuilder:
     def markets(self) -> Section | str:
         if len(tally := self.landscape.tally("countries")) < 2:
             return "The data names only one country of filing." if tally else MISSING["countries"]
-        caveat = "A family counts for each place where it was filed. Filed does not mean granted or in force."
+        caveat = "A family counts for each filing place that the data lists. Filed does not mean granted or in force."
         unknown = int((self.breakdown.families["countries"].map(len) == 0).sum())
         caveat += f" That place is unknown for {counted(unknown, 'family', 'families')}." * bool(unknown)
         caveat += " Grey bars are routes, such as EP and WO, and not countries." * any(c in ROUTES for c in tally)

@@ -22,7 +22,7 @@ from ..storage import publishing
 from ..storage.audits import AUDITS, audited_patent_ids
 from ..storage.past_labels import labels_under
 from ..storage.project import Project
-from ..storage.publishing import AuditSnapshot, Context, ManualOverrides
+from ..storage.publishing import AuditSnapshot, ManualOverrides, PublishedContext
 from ..storage.runs import list_runs, load_run, published_run, shown_run
 
 __all__ = [
@@ -55,7 +55,7 @@ def landscape_of(project: Project, run: Run, patents: Mapping[str, Patent]) -> L
     if project.read(AUDITS):
         labels = labels_under(project, run.setup.tree).values()
         evidence = _audit_evidence(project, run, AuditSnapshot.of(project), labels)
-    return _landscape(Context.of(project), run, patents, ManualOverrides.since(run, project), evidence)
+    return _landscape(PublishedContext.of(project), run, patents, ManualOverrides.since(run, project), evidence)
 
 
 def published_landscape(project: Project, patents: Mapping[str, Patent]) -> Landscape:
@@ -118,7 +118,7 @@ def mix_ups(landscape: Landscape, node: str) -> list[tuple[int, str, str]]:
 
 
 def _landscape(
-    context: Context,
+    context: PublishedContext,
     run: Run,
     patents: Mapping[str, Patent],
     overrides: ManualOverrides,

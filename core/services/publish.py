@@ -2,15 +2,15 @@
 
 from ..domain.errors import InputError
 from ..storage.library import PRESENTED_PROJECT_VARIABLE, is_presenting, presented_project, project_named
-from ..storage.publishing import publication, publish_run, unpublished_changes
+from ..storage.publishing import publish_run, publish_token, unpublished_changes
 from ..storage.runs import list_runs, published_run
 
 __all__ = [
     "is_presenting",
     "presentation_environment",
     "presented_project",
-    "publication",
     "publish_run",
+    "publish_token",
     "published_run",
     "unpublished_changes",
 ]

@@ -32,7 +32,7 @@ from .migrations.steps import FORMAT_VERSION, apply_steps, check_version, migrat
 from .model_files import damaged_models
 from .predicted_codes import CODE_TITLES, FILLINGS, Filling, TrainingFamilies, fillings
 from .project import AS_PUBLISHED, FILE_NAME, Project
-from .publishing import CONTEXT, AuditSnapshot, Context, ManualOverrides, published_audits, published_overrides
+from .publishing import CONTEXT, AuditSnapshot, ManualOverrides, PublishedContext, published_audits, published_overrides
 from .runs import RECIPE, list_runs, load_run, published_run
 from .trees import CANDIDATES, TO_REFINE, WAITING_LABELS
 
@@ -57,7 +57,7 @@ _META_TYPES: dict[str, object] = {
     "brief": Brief,
     "published_work": ManualOverrides,
     "published_checks": AuditSnapshot,
-    CONTEXT: Context,
+    CONTEXT: PublishedContext,
     "revision": str,
     "patents_revision": str,
     "least_confidence": float,

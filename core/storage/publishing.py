@@ -62,7 +62,7 @@ class AuditSnapshot:
 
 
 @dataclass(frozen=True)
-class Context:
+class PublishedContext:
     """What a landscape takes from its project, besides the run, the manual overrides and the audits."""
 
     brief: Brief
@@ -72,7 +72,7 @@ class Context:
     later_audit: tuple[AuditSnapshot, tuple[Label, ...]] | None = None
 
     @classmethod
-    def of(cls, project: Project) -> "Context":
+    def of(cls, project: Project) -> "PublishedContext":
         """As the project stands now."""
         return cls(project.brief, len(project.patent_ids()), audited_patent_ids(project))
 
@@ -84,19 +84,19 @@ def publish_run(project: Project, run_id: int | None) -> None:
         put_meta(connection, PUBLISHED_RUN, run_id or 0)
         put_meta(connection, "published_work", overrides)
         put_meta(connection, "published_checks", AuditSnapshot.of(project) if run_id else AuditSnapshot())
-        put_meta(connection, CONTEXT, Context.of(project))
+        put_meta(connection, CONTEXT, PublishedContext.of(project))
         put_meta(connection, _PUBLICATION, uuid.uuid4().hex)
         connection.execute("DELETE FROM meta WHERE key GLOB ?", [f"{AS_PUBLISHED}*"])
 
 
-def publication(project: Project) -> str:
+def publish_token(project: Project) -> str:
     """A token that differs after every `publish_run`."""
     return project.meta(_PUBLICATION, str, "")
 
 
-def published_context(project: Project) -> Context:
+def published_context(project: Project) -> PublishedContext:
     """The context that was published with the run."""
-    return project.meta(CONTEXT, Context, Context(Brief(), 0, frozenset()))
+    return project.meta(CONTEXT, PublishedContext, PublishedContext(Brief(), 0, frozenset()))
 
 
 def published_overrides(project: Project) -> ManualOverrides:

@@ -65,5 +65,5 @@ def test_the_worker_trains_a_neural_method(environment, tiny_bert, tmp_path, sta
     address = start_server("dashboard", program=[environment / "patentgrove"], folder=tmp_path)
     visitor.open(f"{address}/train?project={project.id}")
     visitor.press("Train")
-    visitor.sees("Average F1")
+    visitor.sees("Macro F1")
     assert [entry.summary.recipe.method for entry in list_runs(project)] == ["finetuned-bert"]

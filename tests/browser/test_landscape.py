@@ -27,7 +27,7 @@ def test_the_nuclear_landscape_from_upload_to_a_patent(outside_data, kept_embedd
     visitor.go_to("Train")
     visitor.sees("290 examples")
     visitor.press("Train")
-    visitor.sees("Average F1")
+    visitor.sees("Macro F1")
 
     visitor.go_to("Landscape")
     visitor.sees("reference labels that the model never saw")

@@ -200,3 +200,8 @@ def test_no_output_gives_a_macro_f1_while_few_classes_are_checked(capsys):
     assert "Macro F1 not given: only 2 of 4 categories scored" in capsys.readouterr().out
     for words in (page, workbook):
         assert "macro F1 is not given, with only 2 of 4 categories scored" in words
+
+
+def test_the_methods_say_how_many_publications_have_no_family_data():
+    slides = slides_of(Contents("Tools", LandscapeView(audited_landscape())))
+    assert any("names no family for 126 of 126" in words_of(slide) for slide in slides)

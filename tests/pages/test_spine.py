@@ -146,7 +146,7 @@ def test_the_train_page_trains_and_shows_scores(open_page):
     project = orchard_project()
     choose_recipe(project, Recipe("labellr", "tree"))
     app = press(open_page("train", project), "Train")
-    assert metrics(app)["Average F1"].startswith("1.00")
+    assert metrics(app)["Macro F1"].startswith("1.00")
     assert list(app.dataframe[1].value["Parent"]) == ["Whole landscape", "Growing", "Harvest"]
 
 

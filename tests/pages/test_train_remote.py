@@ -25,7 +25,7 @@ def submitted(monkeypatch):
 def test_work_goes_to_a_cluster_only_while_the_switch_is_on(open_page, submitted):
     project = orchard_project()
     app = open_page("train", project, section="Experiments")
-    labelled(app.toggle, "Use a cluster").set_value(True).run()
+    labelled(app.toggle, "Use a Dask cluster").set_value(True).run()
     assert "The patents' texts go to the cluster" in words_on(app)
     assert "Give the scheduler's address first" in words_on(press(app, "Read the patents there"))
     labelled(app.text_input, "Dask scheduler").set_value("the big one").run()
@@ -33,7 +33,7 @@ def test_work_goes_to_a_cluster_only_while_the_switch_is_on(open_page, submitted
 
     labelled(app.text_input, "Dask scheduler").set_value(" tcp://127.0.0.1:9 ").run()
     press(press(app, "Read the patents there"), "Run on the cluster")
-    labelled(app.toggle, "Use a cluster").set_value(False).run()
+    labelled(app.toggle, "Use a Dask cluster").set_value(False).run()
     press(app, "Run the experiment")
     there = "tcp://127.0.0.1:9", "cluster"
     assert submitted == [("encoding", *there), ("experiment", *there), ("experiment", "", "cpu")]
@@ -43,11 +43,11 @@ def test_work_goes_to_a_cluster_only_while_the_switch_is_on(open_page, submitted
 def test_visitors_of_a_shared_dashboard_cannot_name_a_scheduler(open_page, submitted, monkeypatch, tmp_path):
     monkeypatch.setattr(experiments, "sign_in_file", lambda: tmp_path)
     project = orchard_project()
-    assert "Use a cluster" not in [toggle.label for toggle in open_page("train", project).toggle]
+    assert "Use a Dask cluster" not in [toggle.label for toggle in open_page("train", project).toggle]
 
     monkeypatch.setenv(SCHEDULER_VARIABLE, "127.0.0.1:9")
     app = open_page("train", project)
-    labelled(app.toggle, "Use a cluster").set_value(True).run()
+    labelled(app.toggle, "Use a Dask cluster").set_value(True).run()
     assert labelled(app.text_input, "Dask scheduler").disabled
     app.session_state["cluster-address"] = "127.0.0.1:10"
     press(app, "Read the patents there")

@@ -68,7 +68,7 @@ def headline(landscape: Landscape) -> None:
         figures = [
             (name, f"{leaves.micro_f1.value:.0%}", f"95% interval {leaves.micro_f1.percent_range}", meaning),
             ("In the right branch", f"{top.value:.0%}", f"95% interval {top.percent_range}", "At the top level."),
-            ("Average F1", *average, "Macro F1: each category counts alike."),
+            ("Macro F1", *average, "The mean F1 of the leaves: each counts alike."),
         ]
         for column, (name, value, note, meaning) in zip(st.columns(3), figures, strict=True):
             column.metric(name, value, note, "off", delta_arrow="off", help=meaning, border=True)

@@ -79,7 +79,7 @@ def _verdict(comparison: Comparison) -> None:
     if not comparison.scores:
         return
     f1, right = comparison.scores.macro_f1, comparison.scores.accuracy
-    measure = "F1 over the scored categories" if comparison.macro_withheld else "Average F1"
+    measure = "F1 over the scored categories" if comparison.macro_withheld else "Macro F1"
     chance = f"Chance alone gives up to ±{f1.margin:.3f} on these {f1.support:,} known answers."
     if f1.at_margin:
         chance = f"The runs differ on too few of the {f1.support:,} known answers to rule out chance."
@@ -96,11 +96,11 @@ def _verdict(comparison: Comparison) -> None:
     with st.container(horizontal=True, gap="medium"):
         f1_help = "Macro F1 over the categories that both runs have: each counts the same, however small."
         both = "–" if comparison.macro_withheld else f"{f1.before:.3f} → {f1.after:.3f}"
-        st.metric("Average F1", both, help=f1_help, width="content")
+        st.metric("Macro F1", both, help=f1_help, width="content")
         st.metric("In the right category", f"{right.before:.0%} → {right.after:.0%}", width="content")
         st.metric("Moved", f"{comparison.moved:,}", help="Families that changed category. They are listed below.")
     if comparison.macro_withheld:
-        st.caption(f"No average F1 yet: {comparison.macro_withheld}. The verdict covers only those.")
+        st.caption(f"No macro F1 yet: {comparison.macro_withheld}. The verdict covers only those.")
     if comparison.audited:
         st.caption(
             "These are plain shares of the weighted answers. Audit corrects the share by the model's confidence "

@@ -159,7 +159,7 @@ def _family_table(joined: Sequence[Sequence[Patent]], rule: FamilyRule) -> None:
         {
             "Title": (record := family_record(members)).title,
             "Size": len(members),
-            "First filed": str(record.year or ""),
+            "Earliest year": str(record.year or ""),
             "Joined by": ", ".join(_GROUNDS[ground][0] for ground in grounds_of(members, rule)) or "One number",
             "Publications": ", ".join(member.id for member in members),
         }

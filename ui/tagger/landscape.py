@@ -35,7 +35,7 @@ def removal_buttons(project: Project) -> None:
     for scheme in SCHEMES:
         if count := _predicted(project, scheme):
             patents = counted(count, "patent")
-            st.markdown(f":green[:material/check_circle:] Predicted {scheme.upper()} codes stand on {patents}.")
+            st.markdown(f":green[:material/check_circle:] Predicted {scheme.upper()} codes are on {patents}.")
             label, remove = f"Remove the predicted {scheme.upper()} codes", guarded(tag.remove_predicted_codes)
             st.button(label, on_click=remove, args=[project, scheme], icon=":material/undo:")
 

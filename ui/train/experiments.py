@@ -68,7 +68,7 @@ def chosen_scheduler() -> str:
 def cluster_section(project: Project) -> None:
     """The switch, the address, and any reading in progress."""
     shared = sign_in_file() is not None
-    if (_preset_scheduler() or not shared) and st.toggle("Use a cluster", key=_USED, persist_state="session"):
+    if (_preset_scheduler() or not shared) and st.toggle("Use a Dask cluster", key=_USED, persist_state="session"):
         with st.container(border=True):
             _cluster_controls(project, shared)
     for job in experiment.take_encoding_jobs(project):

@@ -93,9 +93,11 @@ def _offer_to_sort_new_patents(project: Project, run_id: int, run: Run) -> None:
 def _headline(run: Run, evidence: train.Evidence) -> None:
     with st.container(horizontal=True):
         if evidence.scores and (leaves := evidence.scores.leaves):
-            macro_help = "Macro F1 over the leaves: every category counts the same, however small."
-            st.metric("Average F1", _macro_f1(leaves), help=macro_help)
-            st.metric("Share in the right category", _with_interval(leaves.micro_f1), help="Accuracy, or micro F1.")
+            macro_help = "The mean F1 of the leaves: every category counts the same, however small."
+            st.metric("Macro F1", _macro_f1(leaves), help=macro_help)
+            right = leaves.micro_f1
+            accuracy = f"{right.value:.0%} ({right.low:.0%}–{right.high:.0%})"
+            st.metric("In the right category", accuracy, help="Accuracy, which equals micro F1.")
         st.metric("Training time", duration_in_words(run.summary.seconds))
     st.caption(evidence.statement + (" Brackets hold 95% intervals." if evidence.scores else ""))
 

@@ -88,7 +88,8 @@ class TrainingMatrices:
 
     def only(self, rows: Flags, classes: int) -> "TrainingMatrices":
         """Part of the pool, and the first so many classes."""
-        kept = {name: getattr(self, name)[rows] for name in ("pool", "dense", "terms")}
+        # The features are large, so they are copied only if a row goes.
+        kept = {} if rows.all() else {name: getattr(self, name)[rows] for name in ("pool", "dense", "terms")}
         allowed, shares = self.allowed[rows, :classes], self.phrase_shares[:, :classes]
         return replace(self, **kept, allowed=allowed, phrase_shares=shares)
 

@@ -42,15 +42,16 @@ def linking_terms(matrices: TrainingMatrices, readable: Flags, subject_count: in
     is_word = np.arange(matrices.terms.shape[1]) < matrices.word_count
     taught = _occurring(matrices.phrase_terms) | _occurring(matrices.terms[matrices.labelled_rows])
     direct = np.where(is_word, _ENOUGH_ALONE, NAME_LINK) * taught
-    nearby = _occurring(matrices.terms[readable | linked_by_terms(matrices.terms, direct)])
+    nearby = _occurring(matrices.terms[linked(readable, matrices.terms, direct)])
     nearby[subject_count:] = False
     return np.asarray(np.maximum(direct, nearby * np.where(is_word, 1, NAME_LINK)).astype(np.float32))
 
 
-def linked_by_terms(terms: csr_array, links: Vectors) -> Flags:
-    """The rows that hold enough of the linking terms."""
-    squares = terms.power(2)
-    return np.asarray(squares @ links > LEAST_LINK * squares.sum(axis=1))
+def linked(readable: Flags, terms: csr_array, links: Vectors) -> Flags:
+    """The rows that the encoder can read, or that hold enough of the linking terms."""
+    found, squares = readable.copy(), terms[~readable].power(2)
+    found[~readable] = squares @ links > LEAST_LINK * squares.sum(axis=1)
+    return found
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class InstantModel:
         subject_count = sum(len(view.keys) for name, view in space.views.items() if FIELDS[name].is_topical)
         links = linking_terms(matrices, readable, subject_count)
         # Self-training would carry guesses that rest on nothing into the classes.
-        matrices = matrices.only(readable | linked_by_terms(matrices.terms, links), len(classes))
+        matrices = matrices.only(linked(readable, matrices.terms, links), len(classes))
         off_topic = None
         if classes[-1].id == OFF_TOPIC and (len(classes) > 2 or classes[0].leaves):
             off_topic = OffTopicFilter.fit(matrices, classes, space, task.corpus)
@@ -99,7 +100,7 @@ class InstantModel:
         if self.off_topic:
             outside = self.off_topic.probabilities(features.dense)[:, None]
             probabilities = np.hstack([probabilities * (1 - outside), outside])
-        probabilities[~(self.space.readable(corpus) | linked_by_terms(features.terms, self.links))] = 0
+        probabilities[~linked(self.space.readable(corpus), features.terms, self.links)] = 0
         return probabilities[rows]
 
     def explain(self, corpus: Corpus, row: int, class_id: str, count: int = 8) -> list[str]:
