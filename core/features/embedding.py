@@ -5,7 +5,7 @@ import importlib
 import logging
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property, lru_cache
@@ -59,21 +59,13 @@ def embed(texts: Sequence[str], encoder_name: str = DEFAULT_ENCODER, progress: P
     """One unit vector for each text, or `EncoderUnavailable`. Work that is interrupted is not lost."""
     if not texts:
         return np.zeros((0, 0), np.float32)
-    texts = _as_read(texts)
     encoder = _encoder_named(encoder_name)
-    cache = VectorCache(encoder.identity)
-    known = cache.read(texts)
-    missing = [text for text in dict.fromkeys(texts) if text not in known]
-    for start in range(0, len(missing), _TEXTS_PER_STEP):
-        progress(Step(STAGE, start, len(missing)))
-        batch = missing[start : start + _TEXTS_PER_STEP]
+
+    def encode(batch: list[str]) -> Vectors:
         vectors = encoder.encode(batch)
-        fresh = dict(zip(batch, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True))
-        cache.write(fresh)
-        known.update(fresh)
-    if missing:
-        progress(Step(STAGE, len(missing), len(missing)))
-    return np.stack([known[text] for text in texts])
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+    return VectorCache(encoder.identity).vectors(_as_read(texts), encode, _TEXTS_PER_STEP, STAGE, progress)
 
 
 def texts_to_encode(texts: Sequence[str], encoder_name: str) -> list[str]:
@@ -136,6 +128,22 @@ class VectorCache:
 
     def __init__(self, encoder_identity: str) -> None:
         self._file_name = f"{_digest(encoder_identity).hex()}.sqlite"
+
+    def vectors(
+        self, keys: Sequence[str], compute: Callable[[list[str]], Vectors], size: int, stage: str, progress: Progress
+    ) -> Vectors:
+        """A vector for each key. The missing ones are computed and kept in batches of `size`."""
+        known = self.read(keys)
+        missing = [key for key in dict.fromkeys(keys) if key not in known]
+        for start in range(0, len(missing), size):
+            progress(Step(stage, start, len(missing)))
+            batch = missing[start : start + size]
+            fresh = dict(zip(batch, compute(batch), strict=True))
+            self.write(fresh)
+            known.update(fresh)
+        if missing:
+            progress(Step(stage, len(missing), len(missing)))
+        return np.stack([known[key] for key in keys])
 
     def read(self, texts: Sequence[str]) -> dict[str, Vectors]:
         """The vectors that are there and intact."""

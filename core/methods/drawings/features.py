@@ -213,17 +213,13 @@ def _cached(
     stage: str,
     progress: Progress,
 ) -> Vectors:
-    store = VectorCache(identity)
-    known = store.read([figure.digest for figure in figures])
-    missing = list({figure.digest: figure for figure in figures if figure.digest not in known}.values())
-    for start in range(0, len(missing), _PICTURES_PER_STEP):
-        progress(Step(stage, start, len(missing)))
-        batch = missing[start : start + _PICTURES_PER_STEP]
-        vectors = compute([ImageFile(image_of(figure)).page(1) for figure in batch])
-        fresh = {figure.digest: vector for figure, vector in zip(batch, vectors, strict=True)}
-        store.write(fresh)
-        known.update(fresh)
-    return np.stack([known[figure.digest] for figure in figures])
+    by_digest = {figure.digest: figure for figure in figures}
+
+    def of_digests(digests: list[str]) -> Vectors:
+        return compute([ImageFile(image_of(by_digest[digest])).page(1) for digest in digests])
+
+    digests = [figure.digest for figure in figures]
+    return VectorCache(identity).vectors(digests, of_digests, _PICTURES_PER_STEP, stage, progress)
 
 
 @cache
