@@ -43,7 +43,7 @@ def label_header(session: Session, row: DeltaGenerator) -> None:
         undo_button(project, "labels", shortcut="Z")
         stopping = st.popover("Stop at a parent", key="stopping", on_change="rerun")
         clicked = st.button("Update the landscape", type="primary", help="Sort every patent again with these labels.")
-    if session.model.problem:
+    if session.model.problem and not clicked:  # a refused training gives the same advice
         st.info(plain(f"No suggestions yet: {session.model.problem}"), icon=":material/info:")
     if stopping.open:
         with stopping:

@@ -32,8 +32,9 @@ def require_setup(project: Project) -> Setup:
 
 
 def recipe_in_words(recipe: Recipe) -> str:
-    """Such as `MixText, Quick, level by level`."""
-    return f"{methods.METHODS[recipe.method].label}, {recipe.preset.capitalize()}, {MODES[recipe.mode].lower()}"
+    """Such as `MixText, Quick, level by level`. The default mode goes unsaid, so that a run's title fits its box."""
+    mode = f", {MODES[recipe.mode].lower()}" * (recipe.mode != Recipe().mode)
+    return f"{methods.METHODS[recipe.method].label}, {recipe.preset.capitalize()}{mode}"
 
 
 def start_card(project: Project, setup: Setup, found: methods.Device | None) -> None:
