@@ -19,7 +19,7 @@ from ..domain.updates import last_publication
 from ..domain.wording import counted, day_in_words, listed
 from .breakdown import Breakdown
 from .competitors import MIN_FAMILIES, MIN_FOR_ENTRANT, NEARLY, unrelated
-from .landscape import Landscape, once
+from .landscape import Landscape, cached_per_landscape
 
 NEW, TWELVE_MONTHS = "New", "twelve-months"
 # A family's status then and now.
@@ -74,7 +74,7 @@ class Mover:
         )
 
 
-@once
+@cached_per_landscape
 def periods_of(landscape: Landscape) -> list[Period]:
     """What a landscape's changes can be counted over, the most telling first."""
     periods, end, seen = [], landscape.data_date, Counter[str]()

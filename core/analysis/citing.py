@@ -12,7 +12,7 @@ from ..domain.numbers import office, patent_id, without_kind
 from ..domain.owner_names import is_nobody, parse_owner
 from ..domain.patents import Patent, distinct
 from .holder import holder_of
-from .landscape import Landscape, once
+from .landscape import Landscape, cached_per_landscape
 
 _CITING = re.compile(r"citing|cited.?by|forward|zitierend|citant|被[引參]|피인용", re.IGNORECASE)
 _OWNERS = re.compile(r"assignee|applicant|owner|anmelder|déposant|申请人|申請人|权人|出願人|출원인", re.IGNORECASE)
@@ -20,7 +20,7 @@ _COUNT = re.compile(r"count\b|number of|no\. of|数|數|횟수", re.IGNORECASE)
 _BETWEEN_NUMBERS = re.compile(r"[;|\n]|,? ?(?<![A-Z])(?=[A-Z]{2}[A-Z]{0,2}\d{5})")
 
 
-@once
+@cached_per_landscape
 def citing_of(landscape: Landscape) -> pd.DataFrame:
     """For each family: the numbers `citing` it, the holder's `own` among them, and the other `citing_owners`.
 

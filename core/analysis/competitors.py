@@ -15,7 +15,7 @@ from ..domain.owner_groups import is_short_for, subsidiaries
 from ..domain.owner_names import parse_owner
 from ..domain.tree import ROOT
 from .breakdown import Breakdown
-from .landscape import Landscape, once
+from .landscape import Landscape, cached_per_landscape
 from .timeline import Timeline
 
 NOT_FREEDOM_TO_OPERATE = (
@@ -161,7 +161,7 @@ def unrelated(landscape: Landscape, owners: Sequence[str], established: Iterable
     return {owner for owner in owners if brands[owner] not in known}
 
 
-@once
+@cached_per_landscape
 def _brands(landscape: Landscape) -> dict[str, str]:
     """What each owner has in common with its other legal forms and its likely group, unless the user keeps it apart."""
     merges, sizes = landscape.owner_merges, Counter(name for record in landscape.records for name in record.assignee)

@@ -16,7 +16,7 @@ from ..domain.figures import Figure
 from ..evaluation.drawings import HeldOut, concept_table
 from ..methods.drawings.model import ConceptModel, Manifest
 from ..methods.drawings.settings import Settings
-from ..storage.folders import discard, whole_or_absent
+from ..storage.atomic import delete_folder, whole_or_absent
 from ..storage.model_files import damage_reported, load_files, save_files
 from ..storage.project import Project
 
@@ -129,4 +129,4 @@ def set_latest(project: Project, name: str) -> None:
     project.set_meta(_LATEST, name)
     for folder in project.models_folder.glob("drawings-*"):
         if folder.name != name:
-            discard(folder)
+            delete_folder(folder)

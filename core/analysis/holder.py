@@ -10,7 +10,7 @@ from ..domain.owner_groups import subsidiaries
 from ..domain.owner_names import is_nobody, parse_owner
 from ..domain.patents import Patent
 from .competitors import MIN_FAMILIES, find_owner
-from .landscape import Landscape, once
+from .landscape import Landscape, cached_per_landscape
 
 # In fewer families, one owner can have most by chance.
 MIN_FOR_PORTFOLIO = 10
@@ -31,7 +31,7 @@ class Holder:
     is_alone: bool = False  # whether it has most of enough families, and no rival for the rest
 
 
-@once
+@cached_per_landscape
 def holder_of(landscape: Landscape) -> Holder:
     """The holder of all the families, also of those that are off-topic or not sorted."""
     families, records = landscape.families, landscape.records

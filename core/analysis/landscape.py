@@ -324,7 +324,7 @@ class Landscape:
         return int((self.families["node"] == ROOT).sum())
 
 
-def once(work: Callable[[Landscape], T]) -> Callable[[Landscape], T]:
+def cached_per_landscape(work: Callable[[Landscape], T]) -> Callable[[Landscape], T]:
     """Keep the result of work that is the same in every facet and under any filter, for as long as the landscape."""
     results: WeakKeyDictionary[Landscape, T] = WeakKeyDictionary()
 

@@ -19,7 +19,7 @@ from .competitors import MIN_FAMILIES
 from .crosstab import Crosstab
 from .holder import holder_of
 from .inventors import usual_spellings
-from .landscape import Landscape, once
+from .landscape import Landscape, cached_per_landscape
 from .status import ALL, by_status, largest_first, status_date
 from .view import LandscapeView
 
@@ -259,7 +259,7 @@ def _ahead(ranked: Crosstab) -> tuple[str, int] | None:
     return totals[0] if is_ahead else None
 
 
-@once
+@cached_per_landscape
 def _holdings(landscape: Landscape) -> pd.DataFrame:
     """Each family's `expiry`, whether the company has `held` it, its other owners as `partners`, and `inventors`."""
     members = landscape.members

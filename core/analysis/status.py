@@ -9,7 +9,7 @@ from ..domain.legal_status import ALIVE, STATUSES, UNKNOWN
 from ..domain.tree import NONE, ROOT
 from ..domain.wording import day_in_words, listed
 from .crosstab import Crosstab
-from .landscape import Landscape, once
+from .landscape import Landscape, cached_per_landscape
 from .view import LandscapeView
 
 ALL = "Families"  # the one part of a bar where the data has no legal status
@@ -66,7 +66,7 @@ def status_note(landscape: Landscape) -> str:
     return f"{status_date(landscape)} {rule}" + " Unknown: the export does not say." * (UNKNOWN in known)
 
 
-@once
+@cached_per_landscape
 def _lacks_members(landscape: Landscape) -> bool:
     """Whether a dead family has members of whose status the export says nothing."""
     families = zip(landscape.records, landscape.run.setup.families, strict=True)

@@ -1,4 +1,4 @@
-"""Counts, dates, lists and shortened text for messages."""
+"""Counts, dates, lists and shortened text for messages, and names for downloads."""
 
 import re
 from collections.abc import Sequence
@@ -48,3 +48,8 @@ def in_a_cell(values: Sequence[str]) -> str:
     """`A; B; C`, with a count in place of the values past `MOST_IN_A_CELL`."""
     more = len(values) - MOST_IN_A_CELL
     return "; ".join(values) if more <= 0 else "; ".join([*values[:MOST_IN_A_CELL], f"and {more:,} more"])
+
+
+def file_name(title: str, suffix: str) -> str:
+    """A name for a download that every system accepts."""
+    return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "project") + suffix

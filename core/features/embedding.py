@@ -17,8 +17,9 @@ from ..domain.arrays import Vectors, blocks_of
 from ..domain.errors import InputError
 from ..domain.pretrained import MINILM, SHORT_MINILM
 from ..domain.progress import Progress, Step, silent
+from ..storage.atomic import delete_leftover
 from ..storage.database import StorageError, is_damage
-from ..storage.folders import cache_folder, clear
+from ..storage.folders import cache_folder
 from .encoder_names import resolved
 from .libraries import require_torch
 from .onnx_encoders import EnglishEncoder, MultilingualEncoder
@@ -162,7 +163,7 @@ class VectorCache:
         except _FAILURES as error:
             _log.warning("The embedding cache %s could not be used (%s), so texts are encoded again.", path, error)
             if is_damage(error):
-                clear(path)
+                delete_leftover(path)
             raise
 
 

@@ -14,7 +14,8 @@ from huggingface_hub import HfApi
 from torch import Tensor, nn
 
 from ..domain.errors import EncoderUnavailable
-from ..storage.folders import cache_folder, write_whole
+from ..storage.atomic import write_whole
+from ..storage.folders import cache_folder
 from .encoder_names import FOLDER, MODULES_FILE, loading, split_name
 from .hub import download
 

@@ -18,7 +18,8 @@ from pathlib import Path
 
 from ..domain.errors import EncoderUnavailable
 from ..domain.progress import Progress, Step, silent
-from ..storage.folders import SOURCE_ROOT, disk_faults, home_folder, one_at_a_time
+from ..storage.atomic import disk_faults
+from ..storage.folders import SOURCE_ROOT, home_folder, one_at_a_time
 
 INSTALLING = "Installing PyTorch, which happens once"
 INSTALLED = Path(sys.prefix, "installed")  # `run.py` keeps a file here for each part, and empties it on an update

@@ -12,7 +12,7 @@ from ..domain.arrays import Flags, Rows, Vectors, blocks_of, digest_of
 from ..domain.languages import is_foreign
 from ..domain.patents import Patent
 from ..domain.progress import Progress, Step, silent
-from ..storage.folders import whole_or_absent
+from ..storage.atomic import whole_or_absent
 from ..storage.model_files import Arrays, flattened, read_arrays, restored, write_arrays
 from .corpus import Corpus, SharedKey
 from .embedding import ENGLISH_ENCODER, NO_ENCODER, embed, exact_name

@@ -15,8 +15,9 @@ import psutil
 
 from ..domain.errors import GroveError
 from ..domain.jobs import ACTIVE, STOPPED, Dismissed, Handler, Job, LossPoint
+from ..storage.atomic import delete_leftover, disk_faults
 from ..storage.database import transaction, user_version
-from ..storage.folders import clear, disk_faults, home_folder, search_path
+from ..storage.folders import home_folder, search_path
 
 GRACE_SECONDS = 3
 WORKER_MODULE = "core.services.tasks"
@@ -138,7 +139,7 @@ def remove(job_id: int) -> None:
     with _jobs_file() as connection:
         connection.execute("DELETE FROM jobs WHERE id = ?", [job_id])
         connection.execute("DELETE FROM losses WHERE job = ?", [job_id])
-    clear(log_file(job_id))
+    delete_leftover(log_file(job_id))
 
 
 def remove_jobs(project: str, kind: str | None = None) -> None:

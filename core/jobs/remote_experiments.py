@@ -20,7 +20,8 @@ from ..features.corpus import Corpus
 from ..features.space import embedded_texts
 from ..methods import ensemble
 from ..methods.model_store import ModelStore
-from ..storage.folders import replacing, temporary_folder
+from ..storage.atomic import replacing
+from ..storage.folders import temporary_folder
 from .dask_connection import connect
 from .dask_tasks import code_version
 from .remote_encoding import Encoded, encode_batch, encode_on, encoders_of

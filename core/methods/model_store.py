@@ -12,7 +12,7 @@ import numpy as np
 
 from ..domain.arrays import Probabilities, digest_of
 from ..domain.progress import Progress, silent
-from ..storage.folders import discard, whole_or_absent
+from ..storage.atomic import delete_folder, whole_or_absent
 from ..storage.model_files import UNREADABLE, read_arrays, write_arrays
 from .contract import Method, Model, SetTask, Task
 
@@ -69,7 +69,7 @@ class ModelStore:
                     if folder.is_dir():
                         return Fitted.load(method, folder)
                 except UNREADABLE:
-                    discard(folder)
+                    delete_folder(folder)
 
         model = method.model.fit(replace(task, models_folder=self.folder), settings, progress)
         fitted = Fitted(key, model, model.predict_proba(task.corpus, task.corpus.rows, progress), reused=False)

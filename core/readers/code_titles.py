@@ -14,7 +14,8 @@ from ..domain.capitals import ACRONYMS
 from ..domain.code_ranges import ends_of_subgroups
 from ..domain.codes import lineage, normalise_code
 from ..domain.errors import InputError
-from ..storage.folders import home_folder, write_whole
+from ..storage.atomic import write_whole
+from ..storage.folders import home_folder
 from ..storage.model_files import damage_reported
 from ..storage.predicted_codes import CODE_TITLES
 from ..storage.project import Project

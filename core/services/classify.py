@@ -28,7 +28,7 @@ from ..jobs.remote_encoding import encode_for
 from ..readers.source import Source
 from ..readers.tables.labels import read_labels
 from ..readers.tables.writing import LIST_SEPARATOR, table_csv
-from ..storage.folders import write_whole
+from ..storage.atomic import write_whole
 from ..storage.imports import for_import
 from ..storage.library import drafted_project, new_folder, remember_opened
 from ..storage.project import Project

@@ -14,9 +14,9 @@ from ..evaluation.comparison import Comparison, compare_runs
 from ..evaluation.differences import setup_differences, tree_differences
 from ..evaluation.moves import Move
 from ..jobs import queue
+from ..storage.atomic import delete_folder
 from ..storage.audits import AUDITS, drawn_patent_ids
 from ..storage.database import transaction
-from ..storage.folders import discard
 from ..storage.history import TREE, History
 from ..storage.model_files import with_their_parts
 from ..storage.past_labels import carried_to, labels_in
@@ -176,7 +176,7 @@ def delete_runs(project: Project, run_ids: Collection[int]) -> int:
         remove_runs(project, run_ids)
     freed = sum(file.stat().st_size for folder in unused for file in folder.rglob("*") if file.is_file())
     for folder in unused:
-        discard(folder)
+        delete_folder(folder)
     return freed
 
 

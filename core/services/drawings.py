@@ -32,8 +32,8 @@ from ..readers.figures.synthetic import synthetic_drawings
 from ..readers.source import Source
 from ..readers.tables.writing import table_csv
 from ..storage import figures as stored
+from ..storage.atomic import write_whole
 from ..storage.figures import label_figures
-from ..storage.folders import write_whole
 from ..storage.library import create_project, open_project, unused_name
 from ..storage.project import Project
 from .fetch_drawings import forget_downloads

@@ -31,9 +31,10 @@ from ..methods import ensemble
 from ..methods.model_store import ModelStore
 from ..methods.table import METHODS
 from ..readers.tables.writing import table_csv
+from ..storage.atomic import write_whole
 from ..storage.audits import audited_patent_ids
 from ..storage.database import now, transaction
-from ..storage.folders import temporary_folder, write_whole
+from ..storage.folders import temporary_folder
 from ..storage.history import as_json
 from ..storage.library import open_project
 from ..storage.project import Project

@@ -30,8 +30,9 @@ from ..readers.google_patents.fetching import (
 )
 from ..readers.reading import Reading
 from ..readers.tables.writing import patents_csv
+from ..storage.atomic import write_whole
 from ..storage.cleaning import merge_spellings
-from ..storage.folders import one_at_a_time, write_whole
+from ..storage.folders import one_at_a_time
 from ..storage.imports import for_import, no_longer_fetched
 from ..storage.library import open_project
 from ..storage.meta import put_meta

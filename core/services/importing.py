@@ -33,9 +33,9 @@ from ..readers.uspto.weekly import (
     reading_order,
     write_grants,
 )
+from ..storage.atomic import write_whole
 from ..storage.cleaning import merge_spellings
 from ..storage.column_corrections import remember_corrections, remembered_corrections
-from ..storage.folders import write_whole
 from ..storage.imports import for_import, recallable_ids
 from ..storage.patents import Additions
 from ..storage.project import Project

@@ -3,13 +3,15 @@
 from contextlib import suppress
 
 from ..analysis.landscape import Landscape
+from ..domain.wording import file_name
 from ..features.corpus import PreparedCorpus, SharedKey
 from ..jobs import queue
 from ..readers.google_patents.cache import PageCache
 from ..storage.archive import SUFFIX, erasure_notice, export_project, export_warning, import_project
+from ..storage.atomic import delete_folder, replacing
 from ..storage.cleaning import FAMILY_RULE, OWNER_MERGES
 from ..storage.database import StorageError, transaction
-from ..storage.folders import SOURCE_ROOT, discard, file_name, home_folder, replacing
+from ..storage.folders import SOURCE_ROOT, home_folder
 from ..storage.history import Subject
 from ..storage.library import (
     GONE,
@@ -92,7 +94,7 @@ def delete_project(project: Project) -> None:
                 used_numbers, used_links = _fetchable(other)
                 numbers, links = numbers - used_numbers, links - used_links
         cache.forget(numbers, links)
-    discard(project.folder)
+    delete_folder(project.folder)
 
 
 def _fetchable(project: Project) -> tuple[set[str], set[str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..domain.errors import InputError
 from ..domain.owner_proposals import survey_owners
 from ..domain.tree import fold
-from ..domain.wording import listed
+from ..domain.wording import file_name, listed
 from ..exports.contents import Contents
 from ..exports.outline import Entry, Outline
 from ..exports.page.writer import write_page
@@ -17,8 +17,8 @@ from ..exports.slides.template import MOST_BYTES, check_template
 from ..exports.slides.titles import title_of
 from ..exports.slides.writer import write_slides
 from ..exports.workbook.writer import write_workbook
+from ..storage.atomic import write_whole
 from ..storage.deck import template_content
-from ..storage.folders import file_name, write_whole
 from ..storage.library import project_to_export
 from ..storage.project import Project
 from ..storage.runs import load_run, published_run, shown_run

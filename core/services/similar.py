@@ -22,9 +22,9 @@ from ..domain.progress import Progress, silent
 from ..features.corpus import PreparedCorpus, SharedKey
 from ..features.embedding import AUTOMATIC, NO_ENCODER
 from ..features.space import FeatureSpace
+from ..storage.atomic import write_whole
 from ..storage.audits import audited_patent_ids
 from ..storage.decisions import Decision
-from ..storage.folders import write_whole
 from ..storage.project import Project
 
 __all__ = [

@@ -28,9 +28,9 @@ from ..readers.code_titles import added_titles, built_in_names, names_for, read_
 from ..readers.files import read_openings
 from ..readers.source import Source
 from ..readers.tables.writing import table_csv
+from ..storage.atomic import delete_folder, delete_leftover, disk_faults, whole_or_absent, write_whole
 from ..storage.audits import audited_patent_ids, with_relatives
 from ..storage.cleaning import FAMILY_RULE
-from ..storage.folders import clear, discard, disk_faults, whole_or_absent, write_whole
 from ..storage.library import open_project
 from ..storage.predicted_codes import (
     TrainedOnScoredFamilies,
@@ -150,7 +150,7 @@ def tagger_job(payload: dict[str, Any], progress: Progress) -> str:
     """The worker's side of `submit_tagger`."""
     project = open_project(payload["project"])
     name = train_for_project(project, msgspec.convert(payload["order"], TaggerRequest), progress)
-    clear(_uploads(project))
+    delete_leftover(_uploads(project))
     return name
 
 
@@ -196,7 +196,7 @@ def delete_tagger(project: Project, name: str) -> None:
             f"Run {runs[0]} started from this tagger's language model, and needs it to be repeated or extended. "
             "Delete that run first, on the Compare page."
         )
-    discard(project.models_folder / name)
+    delete_folder(project.models_folder / name)
 
 
 def start_method_from(project: Project, name: str, method: str) -> None:
@@ -282,7 +282,7 @@ def _choose_method(project: Project, method: str, changes: dict[str, Any]) -> No
 def _clear_stopped_jobs(project: Project) -> None:
     _require_idle(project, JOB_KIND)
     queue.remove_jobs(project.id, JOB_KIND)
-    clear(_uploads(project))
+    delete_leftover(_uploads(project))
 
 
 def _without_codes(project: Project, scheme: Scheme) -> dict[tuple[str, ...], Patent]:

@@ -23,8 +23,8 @@ from ..methods import runner
 from ..methods.model_store import ModelStore
 from ..methods.runner import refusal_to_extend
 from ..methods.table import METHODS, needs_worker
+from ..storage.atomic import delete_folder
 from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
-from ..storage.folders import discard
 from ..storage.history import TREE
 from ..storage.library import open_project
 from ..storage.model_files import damaged_models
@@ -79,7 +79,7 @@ def train_setup(
     """A run that is not stored yet. Its models are kept with the project's, in place of any that are damaged."""
     for folder in damaged_models(project.models_folder):
         if not folder.name.startswith((TAGGER_PREFIX, "drawings-")):  # no run trains these, and their pages report them
-            discard(folder)
+            delete_folder(folder)
     return train_run(prepared.corpus, setup, recipe, project.models_folder, progress)
 
 

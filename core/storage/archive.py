@@ -13,9 +13,9 @@ import msgspec
 from ..domain.errors import GroveError, InputError
 from ..domain.wording import counted
 from .archive_checks import check_and_migrate
+from .atomic import disk_faults, scratch_beside, whole_or_absent
 from .database import snapshot
 from .erasing import Erasure, erase
-from .folders import disk_faults, scratch_beside, whole_or_absent
 from .library import MAX_NAME_LENGTH, naming, new_folder, unused_name, writable
 from .migrations.steps import FORMAT_VERSION, check_version
 from .model_files import damaged_models

@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 
 from ..domain.tree import fold
+from .atomic import write_whole
 from .database import StorageError
-from .folders import home_folder, one_at_a_time, write_whole
+from .folders import home_folder, one_at_a_time
 
 # From a digest of a file's headings to the field of each corrected one, by its own digest. Headings can name a client.
 _Stored = dict[str, dict[str, str]]

@@ -5,7 +5,8 @@ from pathlib import Path
 import msgspec
 
 from ..domain.computer import Check, DeviceChoice
-from .folders import home_folder, one_at_a_time, write_whole
+from .atomic import write_whole
+from .folders import home_folder, one_at_a_time
 
 
 class _Computer(msgspec.Struct):

@@ -11,18 +11,9 @@ from pathlib import Path
 from ..domain.brief import Brief
 from ..domain.errors import GroveError, InputError
 from ..domain.tree import fold
+from .atomic import DRAFT, clear_old_drafts, disk_faults, is_read_only, whole_or_absent, write_whole
 from .database import StorageError, snapshot, transaction
-from .folders import (
-    DRAFT,
-    clear_old_drafts,
-    disk_faults,
-    home_folder,
-    is_read_only,
-    one_at_a_time,
-    temporary_folder,
-    whole_or_absent,
-    write_whole,
-)
+from .folders import home_folder, one_at_a_time, temporary_folder
 from .meta import get_meta, put_meta
 from .migrations.steps import FORMAT_VERSION, apply_steps, migrate, refuse_newer, stored_version
 from .project import FILE_NAME, Project

@@ -16,7 +16,7 @@ from safetensors import SafetensorError, safe_open
 from scipy.sparse import csr_array
 
 from ..domain.errors import GroveError, InputError
-from .folders import DRAFT
+from .atomic import DRAFT
 
 Arrays = dict[str, NDArray[Any]]
 

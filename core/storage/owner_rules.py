@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 
 from ..domain.owner_rules import OwnerRule
+from .atomic import write_whole
 from .database import StorageError
-from .folders import home_folder, one_at_a_time, write_whole
+from .folders import home_folder, one_at_a_time
 
 Rules = tuple[OwnerRule, ...]
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import msgspec
 
 from ..domain.endpoint import Endpoint
-from .folders import delete_file, disk_faults, home_folder, one_at_a_time, write_whole
+from .atomic import delete_file, disk_faults, write_whole
+from .folders import home_folder, one_at_a_time
 from .project import Project
 
 

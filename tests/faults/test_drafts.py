@@ -10,7 +10,7 @@ from core.features.space import FeatureSpace
 from core.services.projects import delete_project
 from core.services.train import sort_new_patents, train_project
 from core.storage import library
-from core.storage.folders import DRAFT_SECONDS, whole_or_absent, write_whole
+from core.storage.atomic import DRAFT_SECONDS, whole_or_absent, write_whole
 from core.storage.runs import load_run
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 

@@ -15,7 +15,7 @@ from core.domain.jobs import STOPPED
 from core.jobs import queue
 from core.services.fetch import outcomes
 from core.services.train import submit_training, train_project
-from core.storage import folders, library
+from core.storage import atomic, library
 from core.storage.archive_checks import check_and_migrate
 from core.storage.database import transaction
 from core.storage.folders import SOURCE_ROOT, home_folder
@@ -172,6 +172,6 @@ def test_a_kill_loses_nothing_that_was_acknowledged(seed, name, rehearsal, tmp_p
     check_and_migrate(project)
     with transaction(project.file) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
-    monkeypatch.setattr(folders, "DRAFT_SECONDS", -1)
+    monkeypatch.setattr(atomic, "DRAFT_SECONDS", -1)
     library.clear_leftovers()
     assert not list(home_folder().rglob("draft-*"))

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from core.cli.main import main
 from core.domain.errors import InputError
-from core.storage import folders, library
+from core.storage import atomic, library
 from core.storage.migrations.steps import FORMAT_VERSION
 from tests.faults.victim import label
 from tests.orchard import orchard_project
@@ -44,7 +44,7 @@ def test_it_is_refused_untouched_wherever_it_is_met(newer, open_page, monkeypatc
     assert "newer Patent Grove" in words_on(open_page("tree", newer))
     refused = CliRunner().invoke(main, ["export", "Future", "--out", str(tmp_path / "a.grove")])
     assert (refused.exit_code, "newer Patent Grove" in refused.output) == (2, True)
-    monkeypatch.setattr(folders, "DRAFT_SECONDS", -1)
+    monkeypatch.setattr(atomic, "DRAFT_SECONDS", -1)
     library.clear_leftovers()
     assert contents(newer) == before
 

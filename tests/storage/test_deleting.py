@@ -12,7 +12,7 @@ from core.readers.google_patents.fetching import Outcome, Site
 from core.services import fetch
 from core.services.projects import delete_project
 from core.services.train import submit_training, train_project, train_setup
-from core.storage import folders, library
+from core.storage import atomic, library
 from core.storage.archive import export_project
 from tests.jobs.waiting import ended
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
@@ -46,7 +46,7 @@ def test_deleting_a_project_leaves_no_text_of_it(tmp_path):
     train_project(project, WITHOUT_DOWNLOADS)
     ended(submit_training(project, Recipe(changes={"encoder": "none", word: word}), "cpu"))
     with pytest.MonkeyPatch.context() as killed:
-        killed.setattr(folders, "clear", lambda draft: None)
+        killed.setattr(atomic, "delete_leftover", lambda draft: None)
         export_project(project, BytesIO())
 
     def files_with_its_text():

@@ -10,16 +10,18 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from core.services.projects import delete_project
-from core.storage import database, folders
+from core.storage import atomic, database, folders
+from core.storage.atomic import write_whole
 from core.storage.database import StorageError, peek, transaction
-from core.storage.folders import home_folder, temporary_folder, write_whole
+from core.storage.folders import home_folder, temporary_folder
 from core.storage.library import create_project, duplicate_project, last_opened, list_projects, remember_opened
 
 
 @pytest.fixture
 def windows(monkeypatch):
-    monkeypatch.setattr(folders, "_WINDOWS", True)
-    monkeypatch.setattr(folders, "_PAUSES", (0,) * len(folders._PAUSES))
+    monkeypatch.setattr(atomic, "WINDOWS", True)
+    monkeypatch.setattr(folders, "WINDOWS", True)
+    monkeypatch.setattr(atomic, "_PAUSES", (0,) * len(atomic._PAUSES))
 
 
 def names():

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from ...analysis.citing import citing_of
-from ...analysis.landscape import Landscape, once
+from ...analysis.landscape import Landscape, cached_per_landscape
 from ...analysis.view import LandscapeView
 from ...domain.capitals import in_capitals, name_case, sentence_case, spellings_in, spellings_of_names
 from ..sections.section import Section
@@ -88,7 +88,7 @@ class Spelling:
         return spellings_in(text for it in self._read for text in (it.abstract[:1500], _unless_headline(it.title)))
 
 
-spelling_of = once(Spelling)
+spelling_of = cached_per_landscape(Spelling)
 
 
 def _unless_headline(title: str) -> str:

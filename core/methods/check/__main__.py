@@ -11,8 +11,8 @@ import msgspec
 from ...domain.collector import collect_rarely
 from ...domain.computer import DeviceChoice
 from ...features.devices import detect_device
+from ...storage.atomic import write_whole
 from ...storage.computer import choose_device
-from ...storage.folders import write_whole
 
 
 def result_of(part: str, folder: Path) -> object:

@@ -12,8 +12,8 @@ from ...domain.computer import Differences
 from ...domain.progress import Step
 from ...features.devices import detect_device
 from ...features.torch_encoder import TorchEncoder
+from ...storage.atomic import whole_or_absent
 from ...storage.computer import choose_device
-from ...storage.folders import whole_or_absent
 from ..neural.settings import NARROW
 from ..table import METHODS
 from .made_up import made_up_task, random_encoder

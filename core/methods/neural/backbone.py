@@ -17,7 +17,7 @@ from ...domain.progress import Progress, Step
 from ...features.corpus import Corpus, SharedKey
 from ...features.devices import detect_device
 from ...features.pretrained import Pretrained, load_pretrained
-from ...storage.folders import whole_or_absent
+from ...storage.atomic import whole_or_absent
 from ...storage.model_files import DamagedArrays, add_checksums, verify_checksums
 from ...storage.predicted_codes import TrainingFamilies
 from .runtime import Runtime

@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 import diskcache
 from diskcache.core import MODE_PICKLE
 
+from ...storage.atomic import delete_folder
 from ...storage.database import StorageError, is_damage
-from ...storage.folders import cache_folder, discard
+from ...storage.folders import cache_folder
 
 # Google adds new publications weeks late, and now and then denies a page that it has.
 MISSING_DAYS = 7
@@ -130,7 +131,7 @@ class PageCache:
             self._close()
             if is_damage(error) and not isinstance(error, diskcache.Timeout):
                 with suppress(StorageError):
-                    discard(cache_folder("pages"))
+                    delete_folder(cache_folder("pages"))
             return otherwise
 
     def _close(self) -> None:

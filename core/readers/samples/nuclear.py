@@ -15,8 +15,9 @@ from ...domain.labels import WrittenLabel
 from ...domain.patents import Patent
 from ...domain.progress import Progress, Step, silent
 from ...domain.tree import SEPARATOR, CategoryPath
+from ...storage.atomic import write_whole
 from ...storage.database import StorageError
-from ...storage.folders import cache_folder, write_whole
+from ...storage.folders import cache_folder
 from .. import web
 from ..files import read_patents
 from ..google_patents.client import TIMEOUT_SECONDS, USER_AGENT

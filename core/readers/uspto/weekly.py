@@ -19,7 +19,7 @@ from ...domain.numbers import without_kind
 from ...domain.patents import Patent
 from ...domain.progress import Progress, Step, silent
 from ...domain.wording import listed
-from ...storage.folders import replacing
+from ...storage.atomic import replacing
 from ..reading import Reading, Rejection
 from ..source import ZIP_SIGNATURE, Source, open_zip, refusing_damage
 from ..tables.writing import patents_csv
