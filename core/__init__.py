@@ -1,3 +1,3 @@
 """All of Patent Grove's logic. Nothing here imports Streamlit."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -4,6 +4,7 @@ from click.testing import CliRunner
 
 from core import __version__
 from core.cli.main import main
+from core.storage.folders import SOURCE_ROOT
 from core.storage.library import find_project, list_projects
 from core.storage.runs import list_runs, published_run
 from tests.orchard import TREE_OF_TOOLS, orchard, write_orchard
@@ -178,7 +179,8 @@ def test_the_nuclear_landscape_is_sorted_from_ten_examples_a_leaf(outside_data, 
     assert (references["model_category"] == references["category"]).mean() > 0.53
 
 
-def test_the_version_can_be_asked_for():
+def test_the_version_can_be_asked_for_and_heads_the_changelog():
+    assert (SOURCE_ROOT / "CHANGELOG.md").read_text("utf-8").startswith(f"# Changelog\n\n## {__version__}\n")
     assert CliRunner().invoke(main, ["--version"]).output == f"Patent Grove, version {__version__}\n"
 
 
