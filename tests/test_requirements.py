@@ -19,6 +19,11 @@ def test_the_wheel_asks_for_what_the_checkout_installs_and_admits_the_tested_ver
     assert [it.name for it in tested for bound in it.specifier if bound.version not in asked[it.name]] == []
 
 
+def test_the_sign_in_takes_only_the_streamlit_whose_internals_are_tested():
+    (tested,) = (line for line in INSTALLER.packages("app") if line.startswith("streamlit=="))
+    assert tested.replace("==", "[auth]~=") in EXTRAS["sign-in"]
+
+
 def test_each_paragraph_is_a_part_and_torch_waits_in_its_own():
     assert len(INSTALLER.requirements.read_text("utf-8").split("\n\n")) == len(PARTS)
     assert {Requirement(line).name for line in INSTALLER.packages("neural")} == {"torch", "transformers"}

@@ -74,7 +74,10 @@ def _admission(scope: Scope) -> tuple[bool, float]:
 
 
 def _claims(cookies: dict[str, str], secret: str) -> dict[str, Any]:
-    """What Streamlit's signed cookie says of a person. `st.user` exists only while a page runs."""
+    """What Streamlit's signed cookie says of a person.
+
+    `st.user` exists only while a page runs, and nothing public reads the cookie. So the extra pins Streamlit.
+    """
     signed = get_cookie_with_chunks(partial(_verified, cookies, secret), USER_COOKIE_NAME)
     return dict(json.loads(signed or b"{}"))
 

@@ -26,7 +26,7 @@ INSTALLED = Path(sys.prefix, "installed")  # `run.py` keeps a file here for each
 EXTRAS = {  # as in pyproject.toml, which an installed copy lacks
     "dask": ["dask[distributed]>=2026.11"],
     "doc2vec": ["gensim>=4.4"],
-    "sign-in": ["streamlit[auth]", "Authlib>=1.10"],
+    "sign-in": ["streamlit[auth]~=1.69.0", "Authlib>=1.10"],
 }
 
 _INTEL_MAC = sys.platform == "darwin" and "ARM64" not in platform.version()

@@ -1,9 +1,11 @@
 import asyncio
-import json
+import random
 import time
+from functools import partial
 
 import pytest
 from streamlit import config
+from streamlit.auth_util import set_cookie_with_chunks
 from streamlit.web.server.starlette.starlette_app_utils import create_signed_value
 
 from core.services.sharing import SIGN_IN_VARIABLE
@@ -22,8 +24,16 @@ def file(tmp_path, monkeypatch):
 
 
 def cookie(age=0, secret=COOKIE_SECRET, **changes):
-    claims = json.dumps(ANA | {"is_logged_in": True, "iat": time.time() - age} | changes)
-    return [(b"cookie", b"_streamlit_user=" + create_signed_value(secret, "_streamlit_user", claims))]
+    """The header for the cookies as Streamlit writes them."""
+    claims, sign = (
+        ANA | {"is_logged_in": True, "iat": time.time() - age} | changes,
+        partial(create_signed_value, secret),
+    )
+    parts = {}
+    set_cookie_with_chunks(
+        parts.__setitem__, sign, "_streamlit_user", claims, cookie_attr_size=0, max_header_bytes=10**5
+    )
+    return [(b"cookie", b"; ".join(name.encode() + b"=" + sign(name, value) for name, value in parts.items()))]
 
 
 def through(scope, *messages):
@@ -57,6 +67,12 @@ def test_uploads_and_downloads_take_a_current_sign_in_of_a_listed_person(method,
     assert through(request | {"headers": cookie()})
     for headers in ([], cookie(TWELVE_HOURS), cookie(email="bo@example.com"), cookie(secret="an earlier secret")):
         assert bool(through(request | {"headers": headers})) == public
+
+
+def test_a_sign_in_that_streamlit_splits_over_several_cookies_is_read():
+    headers = cookie(groups=random.Random(0).randbytes(6000).hex())
+    assert b"_streamlit_user_2=" in headers[0][1]
+    assert through({"type": "http", "method": "GET", "path": "/grove/media/report.pptx", "headers": headers})
 
 
 def test_an_open_tab_is_cut_off_when_its_sign_in_ends_and_comes_back_as_a_stranger(monkeypatch):
