@@ -194,7 +194,7 @@ class Landscape:
             {
                 "id": [record.id for record in self.records],
                 "title": [record.title for record in self.records],
-                "owners": [without_inventors(owners_of(record.assignee), record.inventors) for record in self.records],
+                "owners": [owners_of(without_inventors(record.assignee, record.inventors)) for record in self.records],
                 "year": pd.array([record.year for record in self.records], dtype="Int64"),
                 "origins": [origins_of(record) for record in self.records],
                 "countries": [offices_of(record) for record in self.records],

@@ -37,7 +37,8 @@ _US_STATES = frozenset(
 # Less the codes that are more often a legal form, a title or a given name.
 _PLAIN_COUNTRIES = OFFICES - {"AL", "BO", "CO", "JO", "KG", "LI", "LU", "MA", "MD", "PA", "SA", "SE", "SU", "YU"}
 _NO_NAMES = re.compile(
-    r"n/?a|nan|none|null|unknown|-+|et al\.?|the designation of the inventor .*|不公告发明人|.求不公布姓名",
+    r"n/?a|nan|none|null|unknown|-+|et al\.?|the designation of the inventor .*|不公告发明人|.求不公布姓名"
+    r"|\([A-Z]{2,4}\d[\d/-]{4,}\)",  # Orbit heads a list of names with the publication that has them
     re.IGNORECASE,
 )
 

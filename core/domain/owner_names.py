@@ -106,12 +106,17 @@ def parse_owner(name: str) -> OwnerName:
 
 
 def without_inventors(applicants: tuple[str, ...], inventors: Iterable[str]) -> tuple[str, ...]:
-    """A family's owners. Older US filings list the inventors among the applicants, beside their employer."""
+    """A family's owners. Older US and PCT filings had to list every inventor as an applicant, beside the employer.
+
+    Where there is no employer, or only a few of the inventors apply, they are owners in their own right.
+    """
     if len(applicants) < 2:
         return applicants
     people = set(map(person_key, inventors))
-    others = (name for name in applicants if person_key(name) not in people or parse_owner(name).is_organisation)
-    return tuple(others) or applicants
+    applying = {name for name in applicants if person_key(name) in people and not parse_owner(name).is_organisation}
+    others = tuple(name for name in applicants if name not in applying)
+    are_most = 2 * len(set(map(person_key, applying))) > len(people)
+    return others if are_most and any(parse_owner(name).is_organisation for name in others) else applicants
 
 
 def is_nobody(name: str) -> bool:

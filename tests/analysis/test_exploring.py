@@ -141,12 +141,24 @@ def test_an_owner_is_found_by_what_people_call_it(typed, owner):
 
 
 def test_inventors_beside_their_employer_are_no_owners():
-    people = ("Ada Vale", "Pomona Inc")
-    rows = [
-        *families(3, "pick", assignee=("VALE ADA B", "Pomona Inc"), inventors=people),
-        *families(1, "pick", assignee=("VALE ADA B", "Bo Lind"), inventors=(*people, "LIND BO")),
-    ]
-    assert sorted_by_hand(rows).tally("owners") == {"Pomona Inc": 3, "Bo Lind": 1, "VALE ADA B": 1}
+    rows = families(3, "pick", assignee=("VALE ADA B", "Pomona Inc"), inventors=("Ada Vale",))
+    assert sorted_by_hand(rows).tally("owners") == {"Pomona Inc": 3}
+    merges = OwnerMerges().with_group("Fruit", ["Pomona Inc"])
+    assert sorted_by_hand(rows, owner_merges=merges).tally("owners") == {"Fruit": 3}
+
+
+@pytest.mark.parametrize(
+    ("applicants", "inventors"),
+    [
+        (("VALE ADA B", "Bo Lind"), ("Ada Vale", "LIND BO")),
+        (("VALE ADA B", "Bo Lind"), ("Ada Vale",)),  # a partner is no employer
+        (("VALE ADA B", "Pomona Inc"), ("Ada Vale", "Bo Lind")),  # as a formality, both would be listed
+        (("Medlar AB", "Pomona Inc"), ("Pomona Inc",)),
+    ],
+)
+def test_an_inventor_who_applies_in_their_own_right_is_an_owner(applicants, inventors):
+    landscape = sorted_by_hand(families(1, "pick", assignee=applicants, inventors=inventors))
+    assert landscape.tally("owners") == dict.fromkeys(applicants, 1)
 
 
 def test_an_established_owners_subsidiary_is_no_entrant_unless_it_is_kept_apart():

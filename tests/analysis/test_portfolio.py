@@ -120,6 +120,29 @@ def test_a_name_without_its_middle_name_is_the_same_inventor_only_among_the_same
     assert portfolio.inventors.totals == {"Bo Ek": 4, "Ada Mary Vale": 3, "Wang Li": 1, "Wang Li Ming": 1}
 
 
+SURNAMES_FIRST = tuple(f"{surname} JO B" for surname in ("EK", "MOSS", "LIND", "HOLM", "BERG"))
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        (("MCVALE, ADA B",), "Ada B. McVale"),
+        (("van der Vale, Ada",), "Ada van der Vale"),
+        (("VALE A J",), "A. J. Vale"),
+        (("VALE ADA", "VALE, Ada"), "Ada Vale"),
+        (("VALE ADA B", *SURNAMES_FIRST), "Ada B. Vale"),
+        (("VALE ADA", *SURNAMES_FIRST), "Vale Ada"),
+        (("VAN VALE A", *SURNAMES_FIRST), "Van Vale A"),
+        (("RUIZ SOTO J", "VALE A", *SURNAMES_FIRST), "Ruiz Soto J"),  # this export shortens given names
+        (("Ravi Kumar S", "Ada B. Vale", *SURNAMES_FIRST), "Ravi Kumar S"),  # and this one has both orders
+        (("Ada Vale, Jr.",), "Ada Vale, Jr."),
+        (("Pomona, Inc.",), "Pomona, Inc."),
+    ],
+)
+def test_an_inventors_given_name_goes_first_only_where_the_order_is_certain(names, shown):
+    assert shown in Portfolio(holdings(families(1, "water", "Medlar AB", inventors=names))).inventors.names
+
+
 def test_without_the_citing_owners_the_slide_has_the_most_cited_families():
     view = holdings(*(families(1, "water", "Medlar AB", times_cited=times) for times in (2, 0, 9)))
     table = Contents("Tools", view).common.sections["citing"].table

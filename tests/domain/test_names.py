@@ -57,3 +57,7 @@ def test_what_only_looks_like_an_address_stays(name):
 )
 def test_a_list_is_parted_between_names_only(written, people, names):
     assert [party.name for party in parties_in(written, people=people)] == names
+
+
+def test_orbits_heading_of_a_list_is_no_name():
+    assert [party.name for party in parties_in("(KR10-0417631)\nVALE, ADA\n(WO2012/008856)")] == ["VALE, ADA"]
