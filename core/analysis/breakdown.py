@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ..domain.arrays import Rows
 from ..domain.filters import having
 from ..domain.tree import NONE, ROOT, Tree, fold
+from .incidence import Incidence
 from .landscape import Landscape
 
 # As many as one legend or one row of a matrix can show.
@@ -55,19 +55,19 @@ class Breakdown:
     def counts_by(self, column: str, rows: Iterable[object]) -> pd.DataFrame:
         """Counts of families, with these years, owners or countries as rows and the categories as columns."""
         rows = pd.Index(list(rows), name=column)
-        return pd.DataFrame((self._has(column, rows).T @ self.members).toarray(), rows, list(self.names))
+        counts = self._incidence(column).among(rows.tolist()).T @ self.members
+        return pd.DataFrame(counts.toarray(), rows, list(self.names))
 
     def totals_by(self, column: str, rows: Iterable[object]) -> list[int]:
         """The distinct families in each row of `counts_by`."""
-        return list(map(int, self._has(column, pd.Index(list(rows))).sum(axis=0)))
+        return list(map(int, self._incidence(column).among(rows).sum(axis=0)))
 
     def lacking(self, column: str) -> list[str]:
         """The categories whose families nearly all have no year, or no owner, though other categories' have.
 
         A chart by that column would show them as empty.
         """
-        known = self.families[column].reset_index(drop=True).explode().notna().groupby(level=0).any()
-        counts = zip(self.counts.items(), known.to_numpy(int) @ self.members, strict=True)
+        counts = zip(self.counts.items(), (self._incidence(column).lengths > 0) @ self.members, strict=True)
         lacking = [node for (node, total), count in counts if count < LEAST_KNOWN * total]
         return lacking if len(lacking) < sum(map(bool, self.counts.values())) else []
 
@@ -75,11 +75,10 @@ class Breakdown:
         """The same, with the families' `values` in one of the user's own columns."""
         return replace(self, families=self.landscape.own_columns.beside(self.families, heading))
 
-    def _has(self, column: str, wanted: pd.Index) -> csr_array:
-        """Which of some values (columns) each family (rows) has."""
-        values = self.families[column].reset_index(drop=True).explode()
-        at = wanted.get_indexer(pd.Index(values))
-        return _ones(values.index.to_numpy()[at >= 0], at[at >= 0], (len(self.families), len(wanted)))
+    def _incidence(self, column: str) -> Incidence:
+        if column == "values":
+            return Incidence.of_column(self.families[column])
+        return self.landscape.incidence(column).take(self.families.index)
 
 
 def break_down(landscape: Landscape, level: int | None = None) -> Breakdown:
@@ -104,7 +103,7 @@ def break_down(landscape: Landscape, level: int | None = None) -> Breakdown:
     column = {node: position for position, node in enumerate(shown)}
     cells = [(place, column[node]) for place, own in enumerate(by_place) for node in own if node in column]
     rows, columns = np.array(cells, np.intp).reshape(-1, 2).T
-    members = _ones(rows, columns, (len(by_place), len(shown)))[places]
+    members = csr_array((np.ones(len(rows), int), (rows, columns)), (len(by_place), len(shown)))[places]
     return Breakdown(landscape, families, _unique_names(tree, names), general, members)
 
 
@@ -118,10 +117,6 @@ def usual_level(tree: Tree, branch: str, most: int = MOST_CATEGORIES) -> int:
     depth, lineages = len(tree.lineage(branch)), [tree.lineage(leaf) for leaf in tree.leaves(branch)]
     levels = range(1, levels_under(tree, branch) + 1)
     return max((n for n in levels if len({path[: depth + n] for path in lineages}) <= most), default=1)
-
-
-def _ones(rows: Rows, columns: Rows, shape: tuple[int, int]) -> csr_array:
-    return csr_array((np.ones(len(rows), int), (rows, columns)), shape)
 
 
 def _unique_names(tree: Tree, names: dict[str, str]) -> dict[str, str]:

@@ -14,11 +14,10 @@ from ..domain.baselines import Baseline
 from ..domain.filters import tally_of
 from ..domain.legal_status import ALIVE, family_status
 from ..domain.patents import LegalStatus, Patent
-from ..domain.tree import ROOT
 from ..domain.updates import last_publication
 from ..domain.wording import counted, day_in_words, listed
 from .breakdown import Breakdown
-from .competitors import MIN_FAMILIES, MIN_FOR_ENTRANT, NEARLY, unrelated
+from .competitors import MIN_FAMILIES, MIN_FOR_ENTRANT, NEARLY, newcomers
 from .landscape import Landscape, cached_per_landscape
 
 NEW, TWELVE_MONTHS = "New", "twelve-months"
@@ -105,8 +104,9 @@ class Changes:
     @cached_property
     def families(self) -> pd.DataFrame:
         """The view's families that are new or have another status, with that `change`."""
-        families = self.breakdown.families.assign(change=self.period.changes)
-        return families[families["change"] != ""]
+        changes = self.period.changes[self.breakdown.families.index]
+        changes = changes[changes != ""]
+        return self.breakdown.families.loc[changes.index].assign(change=changes)
 
     def of_kind(self, kind: str) -> pd.DataFrame:
         """The families with one of `KINDS`."""
@@ -115,7 +115,8 @@ class Changes:
     @cached_property
     def counts(self) -> dict[str, int]:
         """How many families have each of `KINDS`, where any has."""
-        return {kind: count for kind in KINDS if (count := len(self.of_kind(kind)))}
+        counts = Counter(self.families["change"].tolist())
+        return {kind: counts[kind] for kind in KINDS if counts[kind]}
 
     @property
     def is_news(self) -> bool:
@@ -145,14 +146,9 @@ class Changes:
     @cached_property
     def entrants(self) -> list[Mover]:
         """The `owners` with several families and none before in the branch or unsorted, whatever the other filters."""
-        whole = self.breakdown.landscape.whole
-        if not (owners := [owner for owner in self.owners if owner.gained >= MIN_FOR_ENTRANT]):
-            return []
-        unsorted = whole.families[whole.families["node"] == ROOT]
-        field = pd.concat([whole.under(self.breakdown.landscape.filters.branch), unsorted])
-        earlier = tally_of(field[self.period.changes[field.index] != NEW], "owners")
-        newcomers = unrelated(whole, [owner.key for owner in owners if not earlier[owner.key]], earlier)
-        return [owner for owner in owners if owner.key in newcomers]
+        owners = {owner.key: owner for owner in self.owners if owner.gained >= MIN_FOR_ENTRANT}
+        is_earlier = self.period.changes.to_numpy() != NEW
+        return [owners[key] for key in newcomers(self.breakdown.landscape, list(owners), is_earlier)]
 
     @property
     def late_arrivals(self) -> int:

@@ -4,16 +4,17 @@ A family counts once for each of its owners and countries.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
+from ..domain.arrays import Flags
 from ..domain.owner_groups import is_short_for, subsidiaries
 from ..domain.owner_names import parse_owner
-from ..domain.tree import ROOT
 from .breakdown import Breakdown
 from .landscape import Landscape, cached_per_landscape
 from .timeline import Timeline
@@ -141,30 +142,37 @@ def new_entrants(landscape: Landscape, timeline: Timeline) -> list[Entrant]:
     """
     if not timeline.recent:
         return []
-    whole = landscape.whole
-    unsorted = whole.families[whole.families["node"] == ROOT]
-    history = pd.concat([whole.under(landscape.filters.branch), unsorted])[["owners", "year"]]
-    first_years = history.explode("owners").dropna().groupby("owners")["year"].min()
-    is_late = first_years >= timeline.entry_year
-    sizes, late = landscape.tally("owners"), set(first_years.index[is_late])
-    large = [owner for owner, count in sizes.items() if count >= MIN_FOR_ENTRANT and owner in late]
-    newcomers = unrelated(landscape, large, first_years.index[~is_late])
-    return [Entrant(owner, int(first_years[owner]), sizes[owner]) for owner in large if owner in newcomers]
+    sizes, years = landscape.tally("owners"), landscape.whole.families["year"].to_numpy(float, na_value=np.nan)
+    large = [owner for owner, count in sizes.items() if count >= MIN_FOR_ENTRANT]
+    owners = newcomers(landscape, large, years < timeline.entry_year)
+    dated = np.flatnonzero(_history(landscape) & ~np.isnan(years))
+    families, columns = landscape.incidence("owners").take(dated).among(owners).nonzero()
+    first_years = pd.Series(years[dated[families]]).groupby(columns).min()
+    return [Entrant(owners[at], int(first_years[at]), sizes[owners[at]]) for at in first_years.index]
 
 
-def unrelated(landscape: Landscape, owners: Sequence[str], established: Iterable[str]) -> set[str]:
-    """The owners that share neither a name nor a brand with an established one. Its new subsidiary is no entrant."""
-    if not owners:  # which spares reading every owner's name
-        return set()
+def newcomers(landscape: Landscape, owners: Sequence[str], is_earlier: Flags) -> list[str]:
+    """Those owners that have none of the earlier families, in the branch or unsorted, whatever the other filters.
+
+    Nor do they share a name or a brand with an owner that has one: its new subsidiary is no entrant.
+    """
+    established = landscape.incidence("owners").take(np.flatnonzero(_history(landscape) & is_earlier)).present
+    if not (owners := [owner for owner in owners if owner not in established]):
+        return []  # which spares reading every owner's name
     brands = _brands(landscape)
     known = {brands[owner] for owner in established}
-    return {owner for owner in owners if brands[owner] not in known}
+    return [owner for owner in owners if brands[owner] not in known]
+
+
+def _history(landscape: Landscape) -> Flags:
+    whole = landscape.whole
+    return whole.lie_under(landscape.filters.branch) | whole.are_unsorted
 
 
 @cached_per_landscape
 def _brands(landscape: Landscape) -> dict[str, str]:
     """What each owner has in common with its other legal forms and its likely group, unless the user keeps it apart."""
-    merges, sizes = landscape.owner_merges, Counter(name for record in landscape.records for name in record.assignee)
+    merges, sizes = landscape.owner_merges, Counter([name for record in landscape.records for name in record.assignee])
     pairs, apart = subsidiaries({name: parse_owner(name) for name, _ in sizes.most_common()}, sizes), merges.apart()
     parents = {name: parent for parent, name in pairs if frozenset(map(merges.spelled, (parent, name))) not in apart}
     heads = {owner: merges.merged(parents.get(owner, owner)) for owner in map(merges.merged, sizes)}

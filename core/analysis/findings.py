@@ -213,7 +213,7 @@ def _leader(view: LandscapeView) -> Iterator[Finding]:
 def _fragmented(view: LandscapeView) -> str:
     """The ten largest owners' share, if even the first has little. Families without a known owner prove nothing."""
     families, owners = view.landscape.under(ROOT), view.landscape.tally("owners")
-    owned = len(having(families, "owners", owners))
+    owned = view.landscape.known("owners")
     if view.landscape.filters.owners or not owners or max(owners.values()) >= FRAGMENTED_BELOW * owned:
         return ""
     share = len(having(families, "owners", list(owners)[:10])) / owned
@@ -258,7 +258,7 @@ def _position(view: LandscapeView) -> Iterator[Finding]:
 def _countries(view: LandscapeView) -> Iterator[Finding]:
     landscape, families, filters = view.landscape, view.breakdown.families, view.landscape.filters
     origins = landscape.tally("origins")
-    known = int(families["origins"].map(bool).sum())
+    known = landscape.known("origins")
     is_asked = not (filters.origins or view.is_portfolio)
     if is_asked and len(origins) > 1 and known >= max(MIN_FOR_SHARE, len(families) / 2) and (top := _sole_top(origins)):
         share = f"{origins[top] / known:.0%} of the families" + " whose origin is known" * (known < len(families))

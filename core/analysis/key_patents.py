@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import takewhile
 
 import pandas as pd
 
@@ -35,8 +36,9 @@ class KeyPatents:
         families, self._field = whole.families, whole.under(ROOT).index
         if self._field.empty:  # nothing is sorted yet
             self._field = families.index[families["node"] != OFF_TOPIC]
+        self._has_status = bool(whole.incidence("statuses").column_of)
         self._cited = self._if_it_varies(families["cited"])
-        self._offices = self._if_it_varies(families["countries"].map(len).replace(0, None))
+        self._offices = self._if_it_varies(pd.Series(whole.incidence("countries").lengths).replace(0, None))
         self._sizes = pd.Series([record.publications for record in whole.records], families.index)
         self._reach = self._if_it_varies(self._sizes) if self._offices is None else self._offices
         if not any(has_family_data(it) or it.family_countries[1:] or it.family_size for it in whole.patents.values()):
@@ -60,10 +62,13 @@ class KeyPatents:
     @cached_property
     def rows(self) -> list[int]:
         """The list: the pinned, the best that are not dead, and last a few dead ones that outrank any of those."""
-        living = self._ranked[~self._is_dead][: max(0, LISTED - len(self.pinned))]
-        dead, room = self._ranked[self._is_dead], LISTED - len(self.pinned) - len(living)
+        places = max(0, LISTED - len(self.pinned))
+        living: list[int] = []
+        dead: list[int] = []
+        for row in takewhile(lambda _: len(living) < places, self._ranked.tolist()):
+            (dead if self._is_dead(row) else living).append(row)
         outranking = int((self.ratings[dead] > self.ratings[living].min()).sum())
-        return [*self.pinned, *living.tolist(), *dead[: max(room, min(MOST_DEAD, outranking))].tolist()]
+        return [*self.pinned, *living, *dead[: max(places - len(living), min(MOST_DEAD, outranking))]]
 
     @property
     def is_thin(self) -> bool:
@@ -82,7 +87,7 @@ class KeyPatents:
     @cached_property
     def ratings(self) -> pd.Series:
         """Each family's rating, which is 1 for an average one."""
-        is_pending = self.landscape.whole.families["statuses"].map(("pending",).__eq__)
+        is_pending = self.landscape.incidence("statuses").any_of(["pending"])
         return self._merit.mask(is_pending, self._merit * PENDING_WEIGHT)
 
     @property
@@ -94,8 +99,7 @@ class KeyPatents:
     @property
     def caveat(self) -> str:
         """What a client should know of the ranking."""
-        has_status = self.landscape.whole.families["statuses"].map(bool).any()
-        status = " The status is the family's: pending ones rank lower, and dead ones last." * bool(has_status)
+        status = " The status is the family's: pending ones rank lower, and dead ones last." * self._has_status
         return f"Averages are of the families in this study.{status} {NOT_A_VALUATION}"
 
     @property
@@ -109,7 +113,7 @@ class KeyPatents:
         if not factors:
             return ""
         sentences = [f"A family is rated by {', times '.join(factors)}."]
-        if self.landscape.whole.families["statuses"].map(bool).any():
+        if self._has_status:
             sentences.append(f"A pending one counts {PENDING_WEIGHT:.0%}, and dead ones come last.")
         return " ".join(sentences)
 
@@ -137,13 +141,6 @@ class KeyPatents:
         rows = self._field.intersection(self.landscape.families.index).difference([*self.pinned, *self.left_out])
         table = pd.DataFrame({"rating": self.ratings, "size": self._sizes}).loc[rows[self._merit[rows] > 1]]
         return table.sort_values(["rating", "size"], ascending=False, kind="stable").index
-
-    @cached_property
-    def _is_dead(self) -> pd.Series:
-        """Of the `_ranked` families."""
-        records = self.landscape.records
-        dead = [records[row].legal_status == "dead" or self._is_past_its_term(row) for row in self._ranked]
-        return pd.Series(dead, self._ranked, bool)
 
     @cached_property
     def _merit(self) -> pd.Series:
@@ -175,6 +172,9 @@ class KeyPatents:
         others = within_a_year(by_year.count()) - own.notna()
         of_its_age = (within_a_year(by_year.sum()) - own.fillna(0)) / others.where(others > 0)
         return of_its_age.fillna((known.sum() - own.fillna(0)) / (len(known) - own.notna()))
+
+    def _is_dead(self, row: int) -> bool:
+        return self.landscape.records[row].legal_status == "dead" or self._is_past_its_term(row)
 
     def _is_past_its_term(self, row: int) -> bool:
         """Whether a family without a known status is too old to be in force."""

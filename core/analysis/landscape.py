@@ -4,17 +4,19 @@ import copy
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cache, cached_property, wraps
+from itertools import chain
 from typing import Literal, TypeVar, get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
+from ..domain.arrays import Flags
 from ..domain.baselines import Baseline
 from ..domain.brief import Brief
 from ..domain.countries import offices_of, origins_of
 from ..domain.families import family_record
-from ..domain.filters import Filters, having, tally_of
+from ..domain.filters import Filters, having
 from ..domain.labels import UNSURE, Label, label_of_each_family, labels_in_facet, places_all
 from ..domain.legal_status import UNKNOWN
 from ..domain.notes import FamilyNote, notes_by_family
@@ -27,6 +29,7 @@ from ..domain.wording import counted
 from ..evaluation.evidence import PLACED_BY_PEOPLE, Evidence, evidence_for
 from ..evaluation.node_f1 import F1ByNode, f1_by_node
 from ..readers.code_titles import built_in_names
+from .incidence import Incidence
 from .own_columns import OwnColumns
 from .places import shared_areas, totals_of
 from .timeline import Growth, Timeline, bulk_date, latest_date, timeline_of
@@ -81,6 +84,7 @@ class Landscape:
         self.code_names = code_names or built_in_names()
         self.filters = Filters()
         self._has_everything = False
+        self._incidences: dict[str, Incidence] = {}  # shared by every facet and filter
         self._whole: Landscape | None = None
         self._facets: dict[str, Landscape] = {}
         for facet_id, part in run.facets.items():
@@ -110,6 +114,11 @@ class Landscape:
     def members(self) -> list[list[Patent]]:
         """The patents of each of the run's families, whatever the filters."""
         return [[self.patents[id_] for id_ in family] for family in self.run.setup.families]
+
+    @cached_property
+    def all_members(self) -> list[Patent]:
+        """`members` as one list."""
+        return list(map(self.patents.__getitem__, chain.from_iterable(self.run.setup.families)))
 
     @property
     def whole(self) -> "Landscape":
@@ -222,11 +231,16 @@ class Landscape:
 
     def under(self, *nodes: str) -> pd.DataFrame:
         """The families at or under any of some nodes. `ROOT` has all but the off-topic and the unsorted."""
+        inside = self.lie_under(*nodes)
+        return self.families if inside.all() else self.families[inside]
+
+    def lie_under(self, *nodes: str) -> Flags:
+        """Whether each of the families is `under` some nodes."""
         if self._has_everything and ROOT in nodes:
-            return self.families
+            return np.ones(len(self.families), bool)
         below = {each for node in nodes for each in (NONE if node == ROOT else node, *self.tree.walk(node))}
         inside = np.array([not below.isdisjoint(place) for place in self.whole.places], bool)
-        return self.families[inside[self.families["place"]]]
+        return inside[self.families["place"].to_numpy()]
 
     def totals(self, families: pd.DataFrame) -> Counter[str]:
         """How many of some families lie `under` each node."""
@@ -249,10 +263,20 @@ class Landscape:
         A placeholder, such as `INDIVIDUALS`, is no owner.
         """
         if (column, node) not in self._tallies:
-            counts = tally_of(self.under(node), column)
-            named = (entry for entry in counts.items() if column != "owners" or not is_nobody(entry[0]))
-            self._tallies[column, node] = dict(sorted(named, key=lambda entry: (-entry[1], entry[0])))
+            self._tallies[column, node] = self.incidence(column).take(self.under(node).index).tally()
         return self._tallies[column, node]
+
+    def known(self, column: Listed) -> int:
+        """How many of the families count in the `tally` of a column."""
+        return int(np.count_nonzero(self.incidence(column).lengths[self.under(ROOT).index]))
+
+    def incidence(self, column: str) -> Incidence:
+        """The years, or a `Listed` column, of all the run's families. Placeholders for owners are left out."""
+        if column not in self._incidences:
+            found = Incidence.of_column(self.facets[0]._facts[column])
+            named = found.grouped(lambda name: [name] * (not is_nobody(name))) if column == "owners" else found
+            self._incidences[column] = named
+        return self._incidences[column]
 
     @cached_property
     def owners_by_stem(self) -> dict[str, str]:
@@ -271,7 +295,7 @@ class Landscape:
         or if more than a few patents are newer than it.
         """
         stated = self.brief.data_date
-        own = latest_date([self.patents[member] for family in self.run.setup.families for member in family])
+        own = latest_date(self.all_members)
         is_of_newer_export = stated and own and own < latest_date(list(self.patents.values())) <= stated
         return own if not stated or is_of_newer_export or stated < self._bulk_date else stated
 
@@ -288,9 +312,8 @@ class Landscape:
     @cached_property
     def timeline(self) -> Timeline | None:
         """The years of the families in the tree, unless none has a date."""
-        records = [self.records[row] for row in self.under(ROOT).index]
-        members = [self.patents[id_] for family in self.run.setup.families for id_ in family]
-        return timeline_of(records, self.data_date, "" if self.date_is_stated else self._bulk_date, members)
+        records = [self.records[row] for row in self.under(ROOT).index.tolist()]
+        return timeline_of(records, self.data_date, "" if self.date_is_stated else self._bulk_date, self.all_members)
 
     def growth_by_node(self, timeline: Timeline) -> dict[str, Growth]:
         """The growth at or under every node."""
@@ -321,7 +344,12 @@ class Landscape:
     @property
     def unsorted(self) -> int:
         """How many families are not sorted."""
-        return int((self.families["node"] == ROOT).sum())
+        return int(self.are_unsorted.sum())
+
+    @property
+    def are_unsorted(self) -> Flags:
+        """Whether each of the families is not sorted."""
+        return np.array([place[0] == ROOT for place in self.whole.places], bool)[self.families["place"].to_numpy()]
 
 
 def cached_per_landscape(work: Callable[[Landscape], T]) -> Callable[[Landscape], T]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ..domain.filters import having
+from ..domain.filters import tally_of
 from ..domain.tree import ROOT
 from ..domain.wording import counted
 from ..features.terms import sections_of
@@ -23,8 +23,8 @@ MISSING = {
 def unowned_note(landscape: Landscape) -> str:
     """A sentence on the families that `Landscape.tally` counts for no owner. Empty if there are none."""
     families, owners = landscape.under(ROOT), landscape.tally("owners")
-    unowned = len(families) - len(having(families, "owners", owners))
-    lumped = Counter(name for names in families["owners"].tolist() for name in names if name not in owners)
+    unowned = len(families) - landscape.known("owners")
+    lumped = Counter({name: count for name, count in tally_of(families, "owners").items() if name not in owners})
     only = "".join(f", or only as “{name}”" for name, _ in lumped.most_common(1))
     return f"For {counted(unowned, 'family')} the owner is not given{only}." * bool(unowned)
 

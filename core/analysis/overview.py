@@ -1,11 +1,11 @@
 """What a collection holds before it is sorted: its owners, years, countries, legal status and codes."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from ..domain.code_ranges import sort_key
@@ -14,6 +14,7 @@ from ..domain.owner_names import is_nobody, without_inventors
 from ..domain.patents import Patent
 from ..features.code_search import office_codes
 from ..features.terms import sections_of
+from .incidence import Incidence
 from .timeline import Timeline, bulk_date, latest_date, timeline_of
 
 Aspect = Literal["owners", "years", "origins", "countries", "statuses", "subclasses", "groups"]
@@ -21,30 +22,30 @@ Aspect = Literal["owners", "years", "origins", "countries", "statuses", "subclas
 
 def subclasses_of(record: Patent) -> set[str]:
     """The subclasses of a family's CPC and IPC codes."""
-    return _subclasses(office_codes(record))
+    return set(chain.from_iterable(map(_subclass, office_codes(record))))
 
 
 def groups_of(record: Patent) -> set[str]:
     """Their main groups."""
-    return _groups(office_codes(record))
+    return set(chain.from_iterable(map(_group, office_codes(record))))
 
 
-def _subclasses(codes: Iterable[str]) -> set[str]:
-    return {code[:4] for code in codes if len(code) >= 4}
+def _subclass(code: str) -> list[str]:
+    return [code[:4]] if len(code) >= 4 else []
 
 
-def _groups(codes: Iterable[str]) -> set[str]:
-    return {main_group(code) for code in codes if len(code) > 4}
+def _group(code: str) -> list[str]:
+    return [main_group(code)] if len(code) > 4 else []
 
 
-_VALUES: dict[Aspect, Callable[[Patent], Iterable[str]]] = {
-    "owners": lambda record: filterfalse(is_nobody, without_inventors(record.assignee, record.inventors)),
+_VALUES: dict[Aspect, Callable[[Patent], Collection[str]]] = {
+    "owners": lambda record: [*filterfalse(is_nobody, without_inventors(record.assignee, record.inventors))],
     "years": lambda record: [str(record.year)] if record.year else [],
     "origins": origins_of,
     "countries": offices_of,
-    "statuses": lambda record: filter(None, [record.legal_status]),
+    "statuses": lambda record: [record.legal_status] if record.legal_status else [],
 }
-_OF_CODES = {"subclasses": _subclasses, "groups": _groups}
+_OF_CODES = {"subclasses": _subclass, "groups": _group}
 _TEXT = "title or abstract"
 _NEEDED: dict[str, Callable[[Patent], object]] = {
     _TEXT: sections_of,
@@ -61,22 +62,15 @@ class Overview:
 
     def __init__(self, records: Sequence[Patent]) -> None:
         self.records = records
-        self._rows: dict[Aspect, dict[str, list[int]]] = {}
+        self._incidences: dict[Aspect, Incidence] = {}
 
-    def rows(self, aspect: Aspect) -> dict[str, list[int]]:
-        """The families that have each value, the commonest value first."""
-        if aspect not in self._rows:
-            found = defaultdict(list)
-            each = map(_OF_CODES[aspect], self._codes) if aspect in _OF_CODES else map(_VALUES[aspect], self.records)
-            for row, values in enumerate(each):
-                for value in values:
-                    found[value].append(row)
-            self._rows[aspect] = dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0])))
-        return self._rows[aspect]
+    def rows(self, aspect: Aspect, value: str) -> list[int]:
+        """The families that have a value."""
+        return np.flatnonzero(self._incidence(aspect).any_of([value])).tolist()
 
     def tally(self, aspect: Aspect, prefix: str = "") -> dict[str, int]:
         """How many families have each value that starts so, the commonest first."""
-        return {value: len(rows) for value, rows in self.rows(aspect).items() if value.startswith(prefix)}
+        return {value: count for value, count in self._incidence(aspect).tally().items() if value.startswith(prefix)}
 
     @cached_property
     def lacking(self) -> dict[str, int]:
@@ -92,11 +86,19 @@ class Overview:
     @cached_property
     def with_codes(self) -> int:
         """How many families have a code."""
-        return sum(map(bool, self._codes))
+        return int(np.count_nonzero(self._codes.lengths))
 
     @cached_property
-    def _codes(self) -> list[tuple[str, ...]]:
-        return list(map(office_codes, self.records))
+    def _codes(self) -> Incidence:
+        return Incidence.of([record.given_codes("cpc") + record.given_codes("ipc") for record in self.records])
+
+    def _incidence(self, aspect: Aspect) -> Incidence:
+        if aspect not in self._incidences:
+            if aspect in _OF_CODES:
+                self._incidences[aspect] = self._codes.grouped(_OF_CODES[aspect])
+            else:
+                self._incidences[aspect] = Incidence.of(list(map(_VALUES[aspect], self.records)))
+        return self._incidences[aspect]
 
     @cached_property
     def years(self) -> pd.DataFrame:

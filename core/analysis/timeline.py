@@ -2,15 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from statistics import NormalDist
 
 import pandas as pd
 
 from ..domain.filters import year_span
-from ..domain.numbers import office, without_kind
-from ..domain.patents import Patent
+from ..domain.numbers import kind_code
+from ..domain.patents import DATE_FIELDS, Patent
 from ..domain.wording import day_in_words
 
 GROWTH_YEARS = 3
@@ -156,12 +157,12 @@ def timeline_of(
 
 def latest_date(patents: Sequence[Patent]) -> str:
     """The latest publication date, or the latest date of any kind. Used where no data date is stated."""
-    return max(map(_last_date, patents), default="")
+    return max(_last_dates(patents), default="")
 
 
 def bulk_date(patents: Sequence[Patent]) -> str:
     """`latest_date`, without the newest few patents."""
-    dates = sorted(filter(None, map(_last_date, patents)))
+    dates = sorted(filter(None, _last_dates(patents)))
     return dates[int(BULK * len(dates))] if dates else ""
 
 
@@ -174,15 +175,15 @@ def _has_only_grants(publications: Sequence[Patent], data_date: str) -> bool:
     """Whether most of the recent publications are one office's, and none of them its applications."""
     since = str(int(data_date[:4]) - GRANT_YEARS)
     recent = [patent.id for patent in publications if patent.publication_date >= since]
-    largest, count = next(iter(Counter(map(office, recent)).most_common(1)), ("", 0))
+    largest, count = next(iter(Counter(id_[:2] for id_ in recent).most_common(1)), ("", 0))
     if count < max(MIN_FOR_ONLY_GRANTS, len(recent) / 2):
         return False
-    kinds = (id_.removeprefix(without_kind(id_)) for id_ in recent if office(id_) == largest)
+    kinds = (kind_code(id_) for id_ in recent if id_[:2] == largest)
     return sum(kind.startswith(_GRANT_KINDS) for kind in kinds) >= ONLY_GRANTS * count
 
 
-def _last_date(patent: Patent) -> str:
-    return max(patent.publication_date, patent.filing_date, patent.priority_date)
+def _last_dates(patents: Sequence[Patent]) -> Iterator[str]:
+    return map(max, map(attrgetter(*DATE_FIELDS), patents))
 
 
 def _last_complete_year(data_date: str, *, lagged: bool) -> int:

@@ -83,8 +83,13 @@ def present_spelling(id: str) -> str:
 
 def without_kind(id: str) -> str:
     """An id less its kind code: `US7654321` for `US7654321B2`. Users' own ids are left whole."""
+    return id.removesuffix(kind_code(id))
+
+
+def kind_code(id: str) -> str:
+    """Such as `B2`; empty for users' own ids."""
     number = _parsed(id)
-    return id.removesuffix(number["kind"] or "") if number else id
+    return (number and number["kind"]) or ""
 
 
 def office(id: str) -> str:

@@ -28,6 +28,7 @@ _DESCRIPTION = re.compile(
     r"(?:corp|corporation|company|subsidiary|liability|ltd)\b.*",
     re.IGNORECASE,
 )
+_ARTICLE = re.compile(r" \(?[aA][nN]? ")  # far quicker to look for than a whole description
 _ACRONYM_IN_BRACKETS = re.compile(r"\s*\(([A-Z]{3,8})\)$")
 _EAST_ASIAN_FORM = re.compile(
     r"(?:股份)?有限(?:责任|責任)?公司|公司$|株式[会會]社|(?:有限|合同)会社|(?:国立大学|国立研究開発|独立行政|学校)法人"
@@ -46,6 +47,7 @@ _INITIALS = re.compile(r"\b[a-z](?: [a-z]\b)+")
 _DOTTED_ENDING = re.compile(r"(?<=[ ,])(?:[A-Za-z]\.){1,3}[A-Za-z]\.?$")
 _NOT_ALPHANUMERIC = re.compile(r"[^\w ]|_")
 _MOST_WORDS_OF_A_PERSON = 5
+_LATER_WORDS_OF_A_COMPANY = PLACES | PLAIN_FORMS
 # What databases and analysts write in place of an owner.
 _NOBODY = re.compile(
     r"\W*(?:(?:(?:private|independent|individual|other|various|unknown|no|unnamed) )*"
@@ -90,12 +92,14 @@ class OwnerName(NamedTuple):
 @lru_cache(maxsize=100_000)
 def parse_owner(name: str) -> OwnerName:
     """A name's words and legal form, without case, accents, punctuation, abbreviation, tags or address."""
-    text = _DESCRIPTION.sub(r"\1", untagged(unicodedata.normalize("NFKC", name[:_LONGEST_NAME])))
+    text = untagged(unicodedata.normalize("NFKC", name[:_LONGEST_NAME]))
+    if _ARTICLE.search(text) and (described := _DESCRIPTION.search(text)):
+        text = text[: described.end(1)]
     if acronym := _ACRONYM_IN_BRACKETS.search(text):
         rest = parse_owner(text[: acronym.start()])
         if acronym[1].lower() in acronyms(rest):
             return rest
-    text, east_asian_forms = _EAST_ASIAN_FORM.subn(" ", text)
+    text, east_asian_forms = (text, 0) if text.isascii() else _EAST_ASIAN_FORM.subn(" ", text)
     owner = from_words(_joined_initials(text))
     if _EAST_ASIAN_PUBLIC_BODY.search(text):
         return owner._replace(kind=Kind.PUBLIC_BODY)
@@ -126,9 +130,9 @@ def is_nobody(name: str) -> bool:
 
 def from_words(written: Sequence[str]) -> OwnerName:
     """The name that these lower-case words make."""
-    words = tuple(SHORT.get(word, word) for word in written if word not in SMALL_WORDS)
+    words = tuple([SHORT.get(word, word) for word in written if word not in SMALL_WORDS])
     forms = set()
-    while length := next((n for n in range(_LONGEST_FORM, 0, -1) if n < len(words) and words[-n:] in LEGAL_FORMS), 0):
+    while length := _length_of_form(words):
         forms.add(LEGAL_FORMS[words[-length:]])
         words = words[:-length]
     for length in (3, 2, 1):
@@ -137,7 +141,7 @@ def from_words(written: Sequence[str]) -> OwnerName:
             words = words[length:]
     if not PUBLIC_BODY_WORDS.isdisjoint(words):
         kind = Kind.PUBLIC_BODY
-    elif forms or any(map(is_trade_word, words)) or any(word in PLACES or word in PLAIN_FORMS for word in words[1:]):
+    elif forms or any(map(is_trade_word, words)) or not _LATER_WORDS_OF_A_COMPANY.isdisjoint(words[1:]):
         kind = Kind.COMPANY
     else:
         kind = Kind.UNKNOWN
@@ -156,20 +160,31 @@ def untagged(name: str) -> str:
     return party_of(party_of(name).name).name
 
 
+def _length_of_form(words: tuple[str, ...]) -> int:
+    """How many words at the end of a name are a legal form. The first word never is."""
+    for length in range(min(_LONGEST_FORM, len(words) - 1), 0, -1):
+        if words[-length:] in LEGAL_FORMS:
+            return length
+    return 0
+
+
+@lru_cache(maxsize=16)  # parsing one name asks for it several times
 def _plain(text: str) -> str:
     """Lower-case words with single spaces between them."""
-    text = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
-    text = re.sub("['’]", "", text).translate(_LETTERS_WITHOUT_DECOMPOSITION)
-    text = " ".join(_NOT_ALPHANUMERIC.sub(_mark_or_space, text).split())
+    text = text.casefold()
+    if not text.isascii():
+        text = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text)).translate(_LETTERS_WITHOUT_DECOMPOSITION)
+    text = " ".join(_NOT_ALPHANUMERIC.sub(_mark_or_space, text.replace("'", "").replace("’", "")).split())
     text = unicodedata.normalize("NFC", text)
-    for form, spellings in _RUSSIAN_FORMS.items():
-        text = spellings.sub(form, text)
+    if "estvo" in text or "общество" in text:
+        for form, spellings in _RUSSIAN_FORMS.items():
+            text = spellings.sub(form, text)
     return text
 
 
 def _joined_initials(text: str) -> list[str]:
     """The words, with each run of initials as one. A dotted legal form is its own word: `A-B L.L.C.`."""
-    dotted = _DOTTED_ENDING.search(text)
+    dotted = "." in text and _DOTTED_ENDING.search(text)
     if dotted and (form := dotted[0].replace(".", "").lower(),) in LEGAL_FORMS:
         return [*_joined_initials(text[: dotted.start()]), form]
     return _INITIALS.sub(lambda initials: initials[0].replace(" ", ""), _plain(text)).split()

@@ -1,6 +1,7 @@
 """The vocabulary of owners' names. It holds no company's name."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from babel import Locale
@@ -122,6 +123,7 @@ _RIME = r"(?:[iu]?a(?:ng|[ino])?|u?e(?:ng|[in])?|i?o(?:ng|u)|u?o|i(?:ng|[enu])?|
 _PINYIN = {most: re.compile(f"(?:{_ONSET}{_RIME}){{1,{most}}}") for most in (1, 3)}
 
 
+@lru_cache(maxsize=100_000)
 def is_trade_word(word: str) -> bool:
     """Whether a word says what a company does."""
     return word in TRADE_WORDS or bool(_TRADE_ENDING.search(word))

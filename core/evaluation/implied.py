@@ -6,12 +6,13 @@ it, and one for the rest. Each pair of shifts implies an F1. Bayes' rule weighs 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress, product
 
 import numpy as np
-from scipy.special import expit, log_expit, logit, ndtri, softmax
+from scipy.special import expit, log_expit, ndtri, softmax
 
-from ..domain.arrays import Flags, Floats, Rows
+from ..domain.arrays import Flags, Floats, Probabilities, Rows
 from ..domain.labels import Label
 from ..domain.predictions import Predictions
 from ..domain.tree import ROOT
@@ -56,12 +57,8 @@ class _Side:
     log_likelihood: Floats  # of the answers
 
     @classmethod
-    def of(cls, bins: Rows, here: Flags, belongs: Flags, known: Flags, shifts: Floats) -> "_Side":
-        def tally(cells: Flags) -> Floats:
-            columns = zip(bins.T, (cells & here).T, strict=True)
-            return np.array([np.bincount(column[chosen], minlength=len(_LOG_ODDS)) for column, chosen in columns])
-
-        yes, no, open_ = tally(belongs), tally(known & ~belongs), tally(~known)
+    def of(cls, tally: Rows, shifts: Floats) -> "_Side":
+        open_, no, yes = tally
         shifted = _LOG_ODDS[:, None] + shifts
         return cls(
             yes.sum(axis=1, keepdims=True) + open_ @ expit(shifted),
@@ -91,10 +88,9 @@ def implied_f1(
     leaves = np.array([not tree.children(node) for node in nodes])
     constants = zip((LEAF_STRETCH, PARENT_STRETCH, LIFT), AFTER_READING, strict=True)
     leaf_stretch, parent_stretch, lift = (np.interp(read, (0, SHARE_READ), ends) for ends in constants)
-    log_odds = (np.where(leaves, leaf_stretch, parent_stretch) * logit(probabilities) + lift).clip(-_REACH, _REACH)
-    bins = np.rint((log_odds + _REACH) / _STEP).astype(np.intp)
-    inside = _Side.of(bins, named, belongs, known, _INSIDE)
-    outside = _Side.of(bins, ~named, belongs, known, _OUTSIDE)
+    stretches = np.where(leaves, leaf_stretch, parent_stretch)
+    tally = _tally(probabilities, stretches.tolist(), float(lift), named, belongs, known)
+    outside, inside = _Side.of(tally[0], _OUTSIDE), _Side.of(tally[1], _INSIDE)
 
     # From here on the axes are node, inside shift and outside shift.
     hits, misses = inside.belonging[:, :, None], outside.belonging[:, None, :]
@@ -121,6 +117,20 @@ def implied_f1(
     return ImpliedF1(estimates, tuple(compress(nodes, far_off & leaves & (named & known).any(axis=0))))
 
 
+def _tally(
+    probabilities: Probabilities, stretches: list[float], lift: float, named: Flags, belongs: Flags, known: Flags
+) -> Rows:
+    """How many families there are by side (outside, inside), answer (none, no, yes), node and `_LOG_ODDS`."""
+    groups, tallies = 3 * named.astype(np.int8) + np.where(belongs, np.int8(2), known), []
+    for chances, stretch, group in zip(probabilities.T, stretches, groups.T, strict=True):
+        with np.errstate(divide="ignore"):
+            log_odds = (stretch * np.log(chances / (1 - chances)) + lift).clip(-_REACH, _REACH)
+        bins = np.rint((log_odds + _REACH) / _STEP).astype(np.intp)
+        tallies.append(np.bincount(6 * bins + group, minlength=6 * len(_LOG_ODDS)))
+    return np.reshape(tallies, (len(stretches), -1, 2, 3)).transpose(2, 3, 0, 1)
+
+
+@cache
 def _priors() -> tuple[Floats, Floats]:
     """For each state of the whole model, the chance of every pair of shifts; and the chance of that state."""
     misread, priors, chances = _bell((_INSIDE - MISREAD_SHIFT) / MISREAD_SPREAD, _OUTSIDE / MISREAD_SPREAD, 0), [], []

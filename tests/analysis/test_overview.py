@@ -22,7 +22,8 @@ def test_a_family_counts_once_for_each_value_that_it_has():
     overview = Overview([first, guessed])
     assert overview.tally("subclasses") == {"H01M": 1}
     assert overview.tally("groups", "H01M") == {"H01M10/00": 1, "H01M4/00": 1}
-    assert (overview.rows("years"), overview.rows("statuses")) == ({"2011": [1]}, {"dead": [0]})
+    assert (overview.tally("years"), overview.tally("statuses")) == ({"2011": 1}, {"dead": 1})
+    assert [overview.rows("years", year) for year in ("2011", "2012")] == [[1], []]
     assert (overview.lacking["owner"], overview.lacking["date"], overview.with_codes) == (2, 1, 1)
 
 

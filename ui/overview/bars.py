@@ -40,7 +40,7 @@ def clickable_bars(figure: go.Figure, alt: str, on_click: Callable[[str], None])
 def opener_of(overview: Overview, aspect: Aspect, name_of: Callable[[str], str] = str) -> Callable[[str], None]:
     """What lists the families that have a value."""
     return lambda value: open_dialog(
-        "Families", _families, overview, overview.rows(aspect).get(value, []), name_of(value), width="large"
+        "Families", _families, overview, overview.rows(aspect, value), name_of(value), width="large"
     )
 
 

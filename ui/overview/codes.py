@@ -28,7 +28,7 @@ def codes_card(project: Project, overview: Overview) -> None:
 
     with st.card("Codes"):
         # A code that has been retired is in no list, so a few missing titles do not count.
-        titled = [code in names for code in islice(overview.rows("groups"), MOST_BARS)]
+        titled = [code in names for code in islice(overview.tally("groups"), MOST_BARS)]
         if 2 * sum(titled) <= len(titled) or not subgroup_ends():
             st.markdown("**Add the codes' titles.** Only common codes have names here. The official list has all.")
             title_list_controls()

@@ -36,7 +36,7 @@ def overview_section(project: Project) -> None:
     with st.container(horizontal=True):
         st.metric("Families", f"{len(overview.records):,}")
         st.metric("Patents", f"{len(patents):,}")
-        if owners := overview.rows("owners"):
+        if owners := overview.tally("owners"):
             st.metric("Owners", f"{len(owners):,}")
         if timeline:
             st.metric("Years", year_span(timeline.years[0], timeline.years[-1]))
@@ -44,7 +44,7 @@ def overview_section(project: Project) -> None:
     st.caption("Every bar counts families. Click one to list them.")
     # Without text, the codes are all that says what the patents are about.
     codes_place = st.container() if overview.is_textless else None
-    present = [aspect for aspect in _RANKINGS if overview.rows(aspect)]
+    present = [aspect for aspect in _RANKINGS if overview.tally(aspect)]
     for first in range(0, len(present), 2):
         for column, aspect in zip(st.columns(2), present[first : first + 2], strict=False):
             with column:
@@ -53,7 +53,7 @@ def overview_section(project: Project) -> None:
         with st.card("Families by year"):
             chart = years_chart(overview.years, timeline, ACCENT, 220)
             clickable_bars(chart, "Families by year", opener_of(overview, "years"))
-    if overview.rows("subclasses"):
+    if overview.tally("subclasses"):
         with codes_place or st.container():
             codes_card(project, overview)
 

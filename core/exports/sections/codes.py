@@ -18,7 +18,7 @@ _LEVELS: dict[Aspect, str] = {"groups": "main groups", "subclasses": "subclasses
 def codes(source: Source) -> Section | str:
     """The commonest main groups or, where their titles are not known, subclasses."""
     landscape, names = source.landscape, source.landscape.code_names
-    overview = Overview([landscape.records[row] for row in landscape.under(ROOT).index])
+    overview = Overview([landscape.records[row] for row in landscape.under(ROOT).index.tolist()])
     if not overview.with_codes:
         return "A CPC or IPC column would show the main codes."
     for aspect, level in _LEVELS.items():

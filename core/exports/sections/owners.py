@@ -98,7 +98,7 @@ def origins(source: Source) -> Section | str:
     """Where the owners are from."""
     if not (tally := source.landscape.tally("origins")):
         return MISSING["origins"]
-    unknown = int((source.breakdown.families["origins"].map(len) == 0).sum())
+    unknown = len(source.breakdown.families) - source.landscape.known("origins")
     if 2 * unknown > len(source.breakdown.families):
         return f"The owner's country is unknown for {unknown:,} of {len(source.breakdown.families):,} families."
     caveat = "A family with owners in several countries counts for each."
@@ -111,7 +111,7 @@ def markets(source: Source) -> Section | str:
     if len(tally := source.landscape.tally("countries")) < 2:
         return "The data names only one country of filing." if tally else MISSING["countries"]
     caveat = "A family counts for each filing place that the data lists. Filed does not mean granted or in force."
-    unknown = int((source.breakdown.families["countries"].map(len) == 0).sum())
+    unknown = len(source.breakdown.families) - source.landscape.known("countries")
     caveat += f" That place is unknown for {counted(unknown, 'family')}." * bool(unknown)
     caveat += " Grey bars are routes, such as EP and WO, and not countries." * any(c in ROUTES for c in tally)
     return _countries(source.headline("market"), "Patent families by country or route of filing", tally, caveat)
