@@ -12,7 +12,7 @@ from .owner_words import COMMON_WORDS, GIVEN_NAMES, LEGAL_FORMS, ORDINARY_WORDS,
 ACRONYMS = r"\d-?d|x(?=-ray)|ac|dc|[dr]na|o?led|ict|[mn]ems|mhd|ghg|uav|uv|ir|rf|nmr|spm|iot|lcd|tv|co2|mosfet|rfid"
 _ACRONYM = re.compile(f"(?:{ACRONYMS}|ai|ip|uk|usa?|[ivx]{2, 4})", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+|['’][Ss]\b)*")
-_WITHIN_A_SENTENCE = re.compile(rf"(?<=[^.!?:;] |\w[-/]| \(){_WORD.pattern}")
+_WITHIN_A_SENTENCE = re.compile(rf"(?:^|(?<=\w[-/])|(?<=^\()){_WORD.pattern}")  # in what follows a space
 _SMALL_WORDS = {"of", "and", "for", "the", "und", "et"}
 _SHORT_WORDS = _SMALL_WORDS | {"a", "an", "as", "at", "by", "in", "its", "non", "on", "or", "to", "use", "via"}
 _GERMAN = re.compile(r"\b(?:UND|ZU[RM]|FÜR|EINE[RS]|VERFAHREN|VORRICHTUNG)\b")
@@ -21,6 +21,7 @@ _FORMS = {
     **{form.lower(): form for form in ("GmbH", "mbH", "KGaA", "SpA", "ApS", "Co", "Cie", "Corp", "Inc", "Ltd", "Ltda")},
     **{form.lower(): form for form in ("Pty", "Pte", "Pvt", "Oy", "Oyj", "Sdn", "Bhd", "Kft", "Zrt")},
 }
+_WRITTEN_FORMS = frozenset(_FORMS.values())
 _START = re.compile(
     r"(?:[^aeiou]?|[bcfgkp][lr]|[dt][rw]|[cgkprstwz]h|s[cklmnptw]|"
     r"s[cpt]r|sch|[ct]hr|spl|[kg]n|wr|ts|p[fns]|mc.?)[aeiouy]"
@@ -36,15 +37,18 @@ _LEAST_AGREEMENT = 0.7  # among a word's uses, on its spelling
 
 def in_capitals(text: str) -> bool:
     """Whether a text has no small letters but in a legal form, such as GmbH."""
-    return " ".join(word for word in _WORD.findall(text) if word not in _FORMS.values()).isupper()
+    return " ".join(word for word in _WORD.findall(text) if word not in _WRITTEN_FORMS).isupper()
 
 
 def spellings_in(texts: Iterable[str]) -> dict[str, str]:
     """How prose writes each word within a sentence, by its lower case. Where it varies, the word keeps capitals."""
+    prose = "\n".join(["", *(text for text in texts if _is_mostly_small(text[:200]))])
+    for mark in ".!?:;":
+        prose = prose.replace(f"{mark} ", f"{mark}\n")
     uses = Counter[str]()
-    for text in texts:
-        if 2 * sum(map(str.islower, opening := text[:200])) > sum(map(str.isalpha, opening)):
-            uses.update(_WITHIN_A_SENTENCE.findall(text))
+    for piece, count in Counter(prose.split(" ")).items():  # most recur, so each is searched only once
+        for word in _WITHIN_A_SENTENCE.findall(piece):
+            uses[word] += count
     return _usual(uses)
 
 
@@ -108,16 +112,20 @@ def name_case(name: str, names: Mapping[str, str], prose: Mapping[str, str]) -> 
     return _WORD.sub(lambda found: spelt(next(places), found[0]), name)
 
 
+def _is_mostly_small(text: str) -> bool:
+    return text[1:].islower() or 2 * sum(map(str.islower, text)) > sum(map(str.isalpha, text))
+
+
 def _usual(uses: Mapping[str, int]) -> dict[str, str]:
-    by_word = defaultdict[str, Counter[str]](Counter)
+    by_word = defaultdict[str, dict[str, int]](dict)
     for written, count in uses.items():
         by_word[written.lower()][written] = count
     usual = {}
     for word, ways in by_word.items():
         if word in ways and len(word) > 2:  # a heading or a defined term has given it the capital
             ways[word] += ways.pop(word.capitalize(), 0)
-        written, count = ways.most_common(1)[0]
-        usual[word] = written if count >= _LEAST_AGREEMENT * ways.total() else word.upper()
+        written = max(ways, key=ways.__getitem__)
+        usual[word] = written if ways[written] >= _LEAST_AGREEMENT * sum(ways.values()) else word.upper()
     return usual
 
 

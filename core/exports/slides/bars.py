@@ -5,13 +5,11 @@ from typing import Any
 
 import pandas as pd
 from pptx.enum import chart as xl
-from pptx.oxml import parse_xml
-from pptx.oxml.ns import nsdecls
 
 from ..sections.section import Section
 from ..sections.table import Form
 from . import charts
-from .canvas import Canvas
+from .canvas import Canvas, elements
 from .deck import Topic
 from .tables import runs
 from .text import SMALLEST, Line
@@ -103,11 +101,11 @@ class _Bars:
         canvas.theme.paint(series.format.fill, ACCENT._replace(fade=0.6))
         charts.label_values(canvas, series, self.size, INK, "0.00", xl.XL_LABEL_POSITION.INSIDE_BASE)
         plus, minus = _literal(table["High"] - table["F1"]), _literal(table["F1"] - table["Low"])
-        bars = parse_xml(
-            f'<c:errBars {nsdecls("c", "a")}><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="0"/>'
-            f"<c:plus>{plus}</c:plus><c:minus>{minus}</c:minus><c:spPr><a:ln/></c:spPr></c:errBars>"
+        (bars,) = elements(
+            '<c:errBars><c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="0"/>'
+            f"<c:plus>{plus}</c:plus><c:minus>{minus}</c:minus>"
+            f"<c:spPr><a:ln>{canvas.theme.solid(INK)}</a:ln></c:spPr></c:errBars>"
         )
-        bars[-1][0].append(canvas.solid_fill(INK))
         series._element.cat.addprevious(bars)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
+from html import escape
 from typing import Any
 
-from pptx.dml.color import ColorFormat
 from pptx.enum.shapes import MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.oxml import parse_xml
@@ -19,23 +19,18 @@ from .layouts import Layout, Placeholder
 from .text import NUMBERED, SMALLEST, Font, Line
 from .theme import INK, Colour
 
+_NAMESPACES = nsdecls("a", "c")
+
 
 class Canvas:
     """A new slide. `room` is what is still free on it."""
 
     def __init__(self, file: Any, layout: Layout) -> None:
-        self.slide, self.theme, self.font, self.room = (
-            file.slides.add_slide(layout.source),
-            layout.theme,
-            layout.font,
-            layout.room,
-        )
+        relation, self.slide = file.part.add_slide(layout.source)  # `slides.add_slide` would add empty placeholders
+        file.element.sldIdLst.add_sldId(relation)
+        self.theme, self.font, self.room = layout.theme, layout.font, layout.room
         self.shapes, self._unit = self.slide.shapes, layout.artwork.unit
-        # Copying XML is ten times quicker than python-pptx's setters, and a table repeats a few styles.
-        self._fonts: dict[tuple[float, Colour, bool], Any] = {}
-        self._fills: dict[Colour, Any] = {}
-        for shape in list(self.slide.placeholders):  # an empty one would show its prompt
-            shape.element.getparent().remove(shape.element)
+        self.shapes.turbo_add_enabled = True  # or else each new shape would search all for a free id
         for mapping in layout.source.element.xpath("p:clrMapOvr[a:overrideClrMapping]"):
             self.slide.element.replace(self.slide.element.find("{*}clrMapOvr"), deepcopy(mapping))
 
@@ -61,7 +56,7 @@ class Canvas:
             if len(lines) > 1:
                 paragraph.space_before, paragraph.space_after = self.length(shown.before / 72), Emu(0)
                 paragraph._p.pPr.attrib.update({"marL": "0", "indent": "0"})
-                paragraph._p.pPr.append(parse_xml(f"<a:buNone {nsdecls('a')}/>"))
+                paragraph._p.pPr.extend(elements("<a:buNone/>"))
         return shape
 
     def text(
@@ -82,8 +77,7 @@ class Canvas:
     def block(self, box: Box, colour: Colour, form: MSO_SHAPE = MSO_SHAPE.RECTANGLE) -> Any:
         """Add a flat shape with no outline."""
         shape = self.shapes.add_shape(form, *map(self.length, box))
-        self.theme.paint(shape.fill, colour)
-        shape.line.fill.background()
+        shape.element.spPr.extend(elements(f"{self.theme.solid(colour)}<a:ln><a:noFill/></a:ln>"))
         shape.element.remove(shape.element.find("{*}style"))  # the theme's shadow
         return shape
 
@@ -91,62 +85,55 @@ class Canvas:
     def group(self, name: str, description: str = "") -> Iterator[None]:
         """Group what is drawn meanwhile. Adding to a group instead would go over all its shapes each time."""
         before = len(self.shapes)
-        self.shapes.turbo_add_enabled = True
         yield
-        self.shapes.turbo_add_enabled = False
         shapes = list(self.shapes)[before:]
         group = self.shapes.add_group_shape([shape for shape in shapes if not shape.rotation])
         group.element.extend(shape.element for shape in shapes if shape.rotation)  # it would measure them unturned
         describe(group, name, description)
+        self.shapes.turbo_add_enabled = True  # counts again, because a group finds its own id
 
-    def write(self, frame: Any, lines: Sequence[Line], align: PP_ALIGN = PP_ALIGN.LEFT) -> None:
-        """Put paragraphs in a text frame, as they are."""
-        for position, (paragraph, line) in enumerate(zip(_paragraphs(frame, len(lines)), lines, strict=True)):
-            paragraph.alignment = align
-            if position:
-                paragraph.space_before = self.length(line.before / 72)
-            if line.bullet:
-                self._add_bullet(paragraph._p.pPr, line)
-            run = paragraph.add_run()
-            run.text = printable(line.text) or " "  # an empty paragraph would be 18 points tall
-            if (style := (line.size, line.colour, line.bold)) in self._fonts:
-                run._r.insert(0, deepcopy(self._fonts[style]))
-            else:
-                self.set_font(run.font, line.size, line.colour, bold=line.bold)
-                self._fonts[style] = deepcopy(run._r.rPr)
+    def paragraphs(self, lines: Sequence[Line], align: PP_ALIGN = PP_ALIGN.LEFT) -> str:
+        """Paragraphs as DrawingML, which is ten times quicker than python-pptx's setters."""
+        return "".join(self._paragraph(line, align, is_first=not at) for at, line in enumerate(lines))
 
     def set_font(self, font: Any, size: float, colour: Colour = INK, *, bold: bool = False) -> None:
         """Style a run, a label or an axis."""
         font.size, font.bold, font.name = self.length(size / 72), bold, "+mn-lt"
         self.theme.set(font.color, colour)
 
-    def solid_fill(self, colour: Colour) -> Any:
-        """A colour as XML, for what python-pptx cannot style."""
-        if colour not in self._fills:
-            self._fills[colour] = parse_xml(f"<a:solidFill {nsdecls('a')}/>")
-            self.theme.set(ColorFormat.from_colorchoice_parent(self._fills[colour]), colour)
-        return deepcopy(self._fills[colour])
-
     def _write_in(self, shape: Any, lines: Sequence[Line], padding: float, anchor: MSO_ANCHOR, align: PP_ALIGN) -> None:
-        frame = shape.text_frame
-        frame.word_wrap, frame.vertical_anchor = True, anchor
-        frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = self.length(padding)
-        self.write(frame, lines, align)
+        body = shape.element.txBody
+        margins = dict.fromkeys(("lIns", "rIns", "tIns", "bIns"), str(self.length(padding)))
+        body.bodyPr.attrib.update({"wrap": "square", "anchor": anchor.xml_value} | margins)
+        body[-1:] = elements(self.paragraphs(lines, align))
 
-    def _add_bullet(self, properties: Any, line: Line) -> None:
-        properties.attrib.update(
-            {"marL": str(self.length(line.indent)), "indent": str(-self.length(line.bullet_width))}
+    def _paragraph(self, line: Line, align: PP_ALIGN, *, is_first: bool) -> str:
+        indents, properties = "", ""
+        if not is_first:
+            properties = f'<a:spcBef><a:spcPts val="{self.length(line.before / 72).centipoints}"/></a:spcBef>'
+        if line.bullet:
+            indents = f'marL="{self.length(line.indent)}" indent="{-self.length(line.bullet_width)}"'
+            mark = 'buAutoNum type="arabicPeriod"' if line.bullet == NUMBERED else f'buChar char="{line.bullet}"'
+            properties += (
+                f'<a:buClr>{self.theme.xml(line.bullet_colour)}</a:buClr><a:buFont typeface="Arial"/><a:{mark}/>'
+            )
+        text = escape(printable(line.text)) or " "  # an empty paragraph would be 18 points tall
+        return (
+            f'<a:p><a:pPr algn="{align.xml_value}" {indents}>{properties}</a:pPr><a:r>'
+            f'<a:rPr sz="{self.length(line.size / 72).centipoints}" b="{line.bold:d}">{self.theme.solid(line.colour)}'
+            f'<a:latin typeface="+mn-lt"/></a:rPr><a:t>{text}</a:t></a:r></a:p>'
         )
-        mark = 'buAutoNum type="arabicPeriod"' if line.bullet == NUMBERED else f'buChar char="{line.bullet}"'
-        parts = parse_xml(f'<a:pPr {nsdecls("a")}><a:buClr/><a:buFont typeface="Arial"/><a:{mark}/></a:pPr>')
-        parts[0].extend(self.solid_fill(line.bullet_colour))
-        properties.extend(parts)
+
+
+def elements(xml: str) -> list[Any]:
+    """Parse a run of DrawingML or chart elements."""
+    return list(parse_xml(f"<run {_NAMESPACES}>{xml}</run>"))
 
 
 def describe(shape: Any, name: str, description: str = "") -> None:
     """Name a shape for the selection pane and for screen readers."""
     shape.name = clipped(name, 100)
-    shape.element.xpath("*/p:cNvPr")[0].set("descr", clipped(description or name, 500))
+    shape.element.find("*/{*}cNvPr").set("descr", clipped(description or name, 500))
 
 
 def _paragraphs(frame: Any, count: int) -> list[Any]:

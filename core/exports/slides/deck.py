@@ -82,7 +82,7 @@ class Deck:
         self._add_number(canvas)
         return canvas
 
-    @property
+    @cached_property
     def number_box(self) -> Box | None:
         """Where a slide's number goes, if the template has no place for it."""
         layout, room = self.layout, self.layout.room

@@ -41,7 +41,7 @@ class Placeholder:
         stated = (self._inherited(f"a:bodyPr/@{name}") or [usual * EMU] for name, usual in _INSETS.items())
         return self.box.inset(*(int(values[0]) / self._artwork.unit for values in stated))
 
-    @property
+    @cached_property
     def size(self) -> float:
         """Of its letters."""
         return (
@@ -51,29 +51,31 @@ class Placeholder:
             / self._artwork.unit
         )
 
-    @property
+    @cached_property
     def passes_on_size(self) -> bool:
         """Whether a slide inherits `size`. LibreOffice states it only for the prompt."""
         return bool(self._letters("@sz", None))
 
-    @property
+    @cached_property
     def passes_on_place(self) -> bool:
         """Whether a slide inherits `box`. It does not if the box was cut, or if the index names another placeholder."""
         shape, indexes = self.shape, [it.placeholder_format.idx for it in self._artwork.layout.placeholders]
         is_whole = abs(self.box.area * self._artwork.unit**2 / ((shape.width or 1) * (shape.height or 1)) - 1) < 1e-3
         return is_whole and indexes.count(shape.placeholder_format.idx) == 1
 
-    @property
+    @cached_property
     def font(self) -> Font:
         """Its font."""
         return Font(self._artwork.font(self._letters("a:latin/@typeface", "+mn-lt")))
 
     def as_shown(self, line: Line) -> Line:
         """A line as it looks here, for measuring it."""
-        is_upper = self._letters("@cap", "none") != "none"
-        return replace(
-            line, text=line.text.upper() if is_upper else line.text, bold=self._letters("@b", "0") in ("1", "true")
-        )
+        is_upper, is_bold = self._emphasis
+        return replace(line, text=line.text.upper() if is_upper else line.text, bold=is_bold)
+
+    @cached_property
+    def _emphasis(self) -> tuple[bool, bool]:
+        return self._letters("@cap", "none") != "none", self._letters("@b", "0") in ("1", "true")
 
     @cached_property
     def theme_if_illegible(self) -> Theme | None:

@@ -27,7 +27,7 @@ class Spelling:
         typed = (names | {landscape.brief.client}) - written | {node.name for node in landscape.tree.whole.nodes}
         if LandscapeView(landscape).is_portfolio:
             names.update(chain.from_iterable(citing_of(landscape)["citing_owners"]))
-        self._names = spellings_of_names(written | names)
+        self._written = written | names
         names, typed = ({name.rstrip(".") for name in each} for each in (names, typed))  # as a sentence may end
         # Two owners that differ only in case would become one label.
         alike = Counter(map(str.casefold, names))
@@ -82,6 +82,10 @@ class Spelling:
         if name not in self._free or not in_capitals(name):
             return name
         return name_case(name, self._names, self._prose)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return spellings_of_names(self._written)
 
     @cached_property
     def _prose(self) -> dict[str, str]:

@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
-from pptx.oxml import parse_xml
-from pptx.oxml.ns import nsdecls
+from pptx.enum.text import PP_ALIGN
 
 from .box import Box
-from .canvas import Canvas, describe
+from .canvas import Canvas, describe, elements
 from .deck import Topic
 from .text import SMALLEST, Font, Line
 from .theme import GROUND, HEADING, RULE, Colour
@@ -89,17 +87,19 @@ def add_table(
     every = [header, *rows] if header else rows
     heights = [row_height(canvas.font, row, widths) for row in every]
     spacing = max(0, min(spacing, (box.height - sum(heights)) / len(every)))
-    frame = canvas.shapes.add_table(len(every), len(widths), *map(canvas.length, box))
+    frame = canvas.shapes.add_table(1, len(widths), *map(canvas.length, box))
     describe(frame, name)
     table = frame.table
     table.first_row, table.horz_banding = bool(header), False
     table._tbl.tblPr.find("{*}tableStyleId").text = _NO_STYLE
     for column, width in zip(table.columns, widths, strict=True):
         column.width = canvas.length(width)
-    for drawn, row, height in zip(table.rows, every, heights, strict=True):
-        drawn.height = canvas.length(height + spacing)
-        for target, cell in zip(drawn.cells, row, strict=True):
-            _write(canvas, target, cell, is_heading=row is header)
+    drawn = (
+        _row(canvas, row, height + spacing, is_heading=row is header)
+        for row, height in zip(every, heights, strict=True)
+    )
+    table._tbl[-1:] = elements("".join(drawn))
+    table.notify_height_changed()
 
 
 def row_height(font: Font, row: Row, widths: Sequence[float]) -> float:
@@ -168,15 +168,15 @@ def _divided(font: Font, row: Row, widths: Sequence[float], height: float) -> It
         yield [replace(cell, lines=lines) for cell, lines in zip(row, pieces, strict=True)]
 
 
-def _write(canvas: Canvas, target: Any, cell: Cell, *, is_heading: bool) -> None:
-    target.vertical_anchor = MSO_ANCHOR.BOTTOM if is_heading else MSO_ANCHOR.MIDDLE
-    target.margin_left = target.margin_right = canvas.length(SIDE)
-    target.margin_top = target.margin_bottom = canvas.length(ABOVE)
-    canvas.write(target.text_frame, cell.lines, cell.align)
-    edges = {"L": None, "R": None, "B": HEADING if is_heading else RULE}
-    for side, colour in (dict.fromkeys("LRB", GROUND) if cell.fill else edges).items():
-        edge = parse_xml(f'<a:ln{side} {nsdecls("a")} w="{12_700 if is_heading else 6_350}"/>')
-        edge.append(canvas.solid_fill(colour) if colour else parse_xml(f"<a:noFill {nsdecls('a')}/>"))
-        target._tc.tcPr.append(edge)
-    if cell.fill:
-        canvas.theme.paint(target.fill, cell.fill)
+def _row(canvas: Canvas, row: Row, height: float, *, is_heading: bool) -> str:
+    side, above, solid, cells = canvas.length(SIDE), canvas.length(ABOVE), canvas.theme.solid, []
+    place = f'anchor="{"b" if is_heading else "ctr"}" marL="{side}" marR="{side}" marT="{above}" marB="{above}"'
+    rule, thickness = (HEADING, 12_700) if is_heading else (RULE, 6_350)
+    for cell in row:
+        edges = dict.fromkeys("LRB", GROUND) if cell.fill else {"L": None, "R": None, "B": rule}
+        look = "".join(f'<a:ln{edge} w="{thickness}">{solid(colour)}</a:ln{edge}>' for edge, colour in edges.items())
+        cells.append(
+            f"<a:tc><a:txBody><a:bodyPr/><a:lstStyle/>{canvas.paragraphs(cell.lines, cell.align)}</a:txBody>"
+            f"<a:tcPr {place}>{look}{solid(cell.fill) * bool(cell.fill)}</a:tcPr></a:tc>"
+        )
+    return f'<a:tr h="{canvas.length(height)}">{"".join(cells)}</a:tr>'

@@ -64,7 +64,20 @@ class Theme:
             target.theme_color = MSO_THEME_COLOR.from_xml(self._names[colour.role])
             target.brightness = self._brightness(colour)
         else:
-            target.rgb = RGBColor(*(round(255 * part) for part in self._rgb(colour)))
+            target.rgb = self._exact(colour)
+
+    def xml(self, colour: Colour) -> str:
+        """A colour as DrawingML, for what python-pptx cannot style, or styles too slowly."""
+        if colour.role not in self._names:
+            return f'<a:srgbClr val="{self._exact(colour)}"/>'
+        brightness = round(100_000 * self._brightness(colour))
+        changes = f'<a:lumMod val="{100_000 - abs(brightness)}"/>' * bool(brightness)
+        changes += f'<a:lumOff val="{brightness}"/>' * (brightness > 0)
+        return f'<a:schemeClr val="{self._names[colour.role]}">{changes}</a:schemeClr>'
+
+    def solid(self, colour: Colour | None) -> str:
+        """A fill as DrawingML."""
+        return f"<a:solidFill>{self.xml(colour)}</a:solidFill>" if colour else "<a:noFill/>"
 
     def paint(self, fill: Any, colour: Colour) -> None:
         """Make a fill solid."""
@@ -86,6 +99,9 @@ class Theme:
         if not self._is_dark:
             return colour.fade
         return -colour.fade * (1.6 if colour.role == "ground" else 0.85)  # steps near black show less
+
+    def _exact(self, colour: Colour) -> RGBColor:
+        return RGBColor(*(round(255 * part) for part in self._rgb(colour)))
 
     def _rgb(self, colour: Colour) -> Rgb:
         if colour.role not in self._names:
