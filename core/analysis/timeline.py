@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from statistics import NormalDist
@@ -157,12 +157,12 @@ def timeline_of(
 
 def latest_date(patents: Sequence[Patent]) -> str:
     """The latest publication date, or the latest date of any kind. Used where no data date is stated."""
-    return max(_last_dates(patents), default="")
+    return max(max(map(attrgetter(name), patents), default="") for name in DATE_FIELDS)
 
 
 def bulk_date(patents: Sequence[Patent]) -> str:
     """`latest_date`, without the newest few patents."""
-    dates = sorted(filter(None, _last_dates(patents)))
+    dates = sorted(filter(None, map(max, map(attrgetter(*DATE_FIELDS), patents))))
     return dates[int(BULK * len(dates))] if dates else ""
 
 
@@ -180,10 +180,6 @@ def _has_only_grants(publications: Sequence[Patent], data_date: str) -> bool:
         return False
     kinds = (kind_code(id_) for id_ in recent if id_[:2] == largest)
     return sum(kind.startswith(_GRANT_KINDS) for kind in kinds) >= ONLY_GRANTS * count
-
-
-def _last_dates(patents: Sequence[Patent]) -> Iterator[str]:
-    return map(max, map(attrgetter(*DATE_FIELDS), patents))
 
 
 def _last_complete_year(data_date: str, *, lagged: bool) -> int:

@@ -106,7 +106,7 @@ def family_record(members: Sequence[Patent]) -> Patent:
 
 def has_family_data(patent: Patent) -> bool:
     """Whether the source said which family this publication is in."""
-    return bool(_family_id(patent) or _listed_members(patent))
+    return bool((patent.family_id and _family_id(patent)) or (patent.family_members and _listed_members(patent)))
 
 
 def family_marks(patent: Patent) -> list[str]:
