@@ -33,7 +33,7 @@ from core.services.importing import add_reading
 from core.services.train import hold_out_references, train_project
 from core.storage.library import create_project, project_named
 from core.storage.runs import load_run
-from core.storage.trees import load_tree
+from core.storage.tree_loading import load_tree
 
 from .measuring import measured
 

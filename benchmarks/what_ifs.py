@@ -20,7 +20,8 @@ from core.methods.runner import train
 from core.services.train import train_project
 from core.storage.library import create_project
 from core.storage.runs import load_run
-from core.storage.trees import apply_edit, load_tree
+from core.storage.tree_loading import load_tree
+from core.storage.trees import apply_edit
 
 from .measuring import measured
 

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from core.services.compare import deletable_runs, trained_runs
+from core.services.compare import trained_runs
+from core.services.deleting_runs import deletable_runs
 from ui.compare.result import result_section
 from ui.compare.retraining import train_and_compare
 from ui.compare.runs import choose_runs, delete_form, run_box

@@ -18,11 +18,12 @@ from ..methods.drawings.model import ConceptModel, Manifest
 from ..methods.drawings.settings import Settings
 from ..storage.atomic import delete_folder, whole_or_absent
 from ..storage.model_files import damage_reported, load_files, save_files
+from ..storage.model_folders import DRAWINGS_PREFIX
 from ..storage.project import Project
 
 _DAMAGED = "The model of the drawings is missing or damaged. Train it again."
 _LATEST = "drawings-model"
-_FOLDER_NAME = re.compile(r"drawings-[0-9a-f]{12}")
+_FOLDER_NAME = re.compile(DRAWINGS_PREFIX + "[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def load_model(project: Project) -> ConceptModel:
 
 def save_results(project: Project, model: ConceptModel, results: Results) -> None:
     """Make these the latest results, in place of the earlier ones."""
-    name = f"drawings-{uuid.uuid4().hex[:12]}"
+    name = DRAWINGS_PREFIX + uuid.uuid4().hex[:12]
     encoded = None if results.encoded is None else results.encoded.astype(np.float16)
     with whole_or_absent(project.models_folder / name) as draft:
         model.save(draft)
@@ -127,6 +128,6 @@ def save_results(project: Project, model: ConceptModel, results: Results) -> Non
 def set_latest(project: Project, name: str) -> None:
     """Record the folder of the latest results, or "" for none, and delete the others."""
     project.set_meta(_LATEST, name)
-    for folder in project.models_folder.glob("drawings-*"):
+    for folder in project.models_folder.glob(f"{DRAWINGS_PREFIX}*"):
         if folder.name != name:
             delete_folder(folder)

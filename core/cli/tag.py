@@ -10,6 +10,7 @@ from ..domain.patents import SCHEMES, Patent, Scheme
 from ..domain.wording import counted, listed
 from ..services import importing
 from ..services import tag as service
+from ..services.tag_files import train_on, write_tags
 from .console import EXISTING_FILE, ConsoleProgress, OutputTable, print_reading, print_some, refuse_overwriting
 from .options import assigned
 from .table_options import read_options
@@ -78,10 +79,10 @@ def tag(
         listed([file.name for file in training_files], 2),
     )
     try:
-        tagger = service.train_on(training, recipe, source, titles, save, progress)
+        tagger = train_on(training, recipe, source, titles, save, progress)
     except EncoderUnavailable as error:
         raise EncoderUnavailable(f"{error} To go on without embeddings, use --model fast --encoder none.") from error
-    notes = service.write_tags(patents, tagger, out, progress)
+    notes = write_tags(patents, tagger, out, progress)
     card, found = tagger.card, tagger.card.assessment
     click.echo(
         f"{recipe.in_words}: {counted(len(card.counts), 'code')} from {card.families:,} families.\n"

@@ -10,8 +10,8 @@ from ..domain.runs import Run, RunSummary, Setup
 from ..domain.tree import OFF_TOPIC, ROOT, Node, Tree, fold
 from ..domain.wording import counted, listed
 from ..methods.table import method_named
+from ..storage.model_folders import encoder_in_words
 from ..storage.past_labels import same_facet
-from ..storage.project import encoder_in_words
 
 _MODES = {"flat": "all categories at once", "tree": "level by level"}
 

@@ -12,7 +12,7 @@ from ..domain.wording import counted, day_in_words, listed
 from ..evaluation.estimates import Estimate
 from ..features.embedding import MULTILINGUAL_ENCODER
 from ..methods.table import METHODS
-from ..storage.project import encoder_in_words
+from ..storage.model_folders import encoder_in_words
 
 BY_PEOPLE = "People placed the families in the categories."
 

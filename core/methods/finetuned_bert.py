@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from .contract import Method, Workload, offered
-from .neural.settings import AS_IN_THE_THESIS, Costs, GuidedSettings, SampledTokens, TrainedShare
+from .neural.costs import Costs
+from .neural.settings import AS_IN_THE_THESIS, GuidedSettings, SampledTokens, TrainedShare
 
 MOST_GUESSES = 3000  # of Instant's, the surest, so that the time does not grow with the corpus
 
@@ -49,8 +50,8 @@ FINETUNED_BERT = Method(
             **AS_IN_THE_THESIS, epochs=5.0, encoder_rate=2e-5, word_rate=2e-5, head_rate=2e-5, balance_classes=False
         ),
     },
-    trainer="neural.classifier:FinetunedBert",
-    set_trainer="neural.classifier:FinetunedBert",
+    trainer="neural.finetuning:FinetunedBert",
+    set_trainer="neural.finetuning:FinetunedBert",
     uses_torch=lambda settings: True,
     seconds=_seconds,
     encoders=lambda settings: settings.guide_encoders,

@@ -34,7 +34,7 @@ from ..storage.library import drafted_project, new_folder, remember_opened
 from ..storage.project import Project
 from ..storage.publishing import publish_run
 from ..storage.runs import chosen_recipe, published_run, save_run
-from ..storage.trees import load_tree, missing_categories, waiting_labels
+from ..storage.tree_loading import load_tree, missing_categories, waiting_labels
 from .explore import landscape_of
 from .finished import is_finished, save_untrained, untrained_run
 from .importing import add_labels, add_reading

@@ -13,7 +13,7 @@ from ..features.corpus import PreparedCorpus, present_setup
 from ..storage.database import now
 from ..storage.project import Project
 from ..storage.runs import chosen_recipe, list_runs, load_run, published_run, remove_runs, save_run, shown_run
-from .compare import deletable_runs
+from .deleting_runs import deletable_runs
 
 
 def is_finished(setup: Setup) -> bool:

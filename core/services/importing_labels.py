@@ -22,7 +22,7 @@ from ..storage.imported_labels import SUPPLIED_LABELS, SuppliedLabels
 from ..storage.imports import for_import
 from ..storage.patents import TAKEN_BACK
 from ..storage.project import Project
-from ..storage.trees import WAITING_LABELS, load_in, missing_categories, still_waits
+from ..storage.tree_loading import WAITING_LABELS, load_in, missing_categories, still_waits
 
 _IN_AUDIT = "It is in an audit, so it can be answered only on the Audit page."
 

@@ -20,7 +20,8 @@ from ..methods.runner import refusal_of_sets
 from ..methods.table import METHODS, needs_worker, settings_of
 from ..methods.tasks import model_name, teaches_off_topic
 from ..storage.computer import stored_check
-from ..storage.project import Project, encoder_in_words, tagger_behind
+from ..storage.model_folders import encoder_in_words, tagger_behind
+from ..storage.project import Project
 from ..storage.runs import adjust_recipe, choose_recipe, chosen_recipe
 from ..storage.server_paths import check_models_in
 

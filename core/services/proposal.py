@@ -11,7 +11,7 @@ from ..domain.limits import check_tree
 from ..domain.proposed_tree import holds_lists, plainly_several, proposed_tree, set_sizes, tree_from_labels
 from ..domain.tree import Tree
 from ..storage.project import Project
-from ..storage.trees import missing_categories
+from ..storage.tree_loading import missing_categories
 
 FIRST_FACET = "Categories"  # what a tree without facets is called when an import gives it a second
 

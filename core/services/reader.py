@@ -31,7 +31,7 @@ from ..storage.reader_answers import present_answers
 from ..storage.reader_consent import Allowance, Consent, amend_consent, consent_of, set_consent
 from ..storage.runs import chosen_recipe
 from ..storage.server_paths import is_shared
-from ..storage.trees import load_tree
+from ..storage.tree_loading import load_tree
 from .reader_endpoint import EndpointReader, connect
 from .reader_plan import Plan, drafting_plan, prompts_for, reading_plan
 from .reading_loop import next_to_read, read_project

@@ -20,7 +20,7 @@ from ..readers.tables.reader_answers import read_answers
 from ..readers.tables.trees import read_tree
 from ..storage.library import existing_project
 from ..storage.project import Project
-from ..storage.trees import missing_categories
+from ..storage.tree_loading import missing_categories
 from .reader_endpoint import EndpointReading
 
 

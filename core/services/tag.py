@@ -28,10 +28,11 @@ from ..readers.code_titles import added_titles, built_in_names, names_for, read_
 from ..readers.files import read_openings
 from ..readers.source import Source
 from ..readers.tables.writing import table_csv
-from ..storage.atomic import delete_folder, delete_leftover, disk_faults, whole_or_absent, write_whole
+from ..storage.atomic import delete_folder, delete_leftover, disk_faults, whole_or_absent
 from ..storage.audits import audited_patent_ids, with_relatives
 from ..storage.cleaning import FAMILY_RULE
 from ..storage.library import open_project
+from ..storage.model_folders import TAGGER_PREFIX, tagger_behind
 from ..storage.predicted_codes import (
     TrainedOnScoredFamilies,
     TrainingFamilies,
@@ -39,7 +40,7 @@ from ..storage.predicted_codes import (
     remove_predicted_codes,
     set_predicted_codes,
 )
-from ..storage.project import TAGGER_PREFIX, Project, tagger_behind
+from ..storage.project import Project
 from ..storage.runs import choose_recipe, chosen_recipe, list_runs
 from ..storage.server_paths import check_models_in, require_own_computer
 
@@ -67,8 +68,6 @@ __all__ = [
     "table_csv",
     "tagger_names",
     "titles_for",
-    "train_on",
-    "write_tags",
 ]
 
 JOB_KIND = "tagging"
@@ -238,39 +237,6 @@ def needs_labelled_families(project: Project, prepared: PreparedCorpus) -> bool:
 def count_without_codes(project: Project, scheme: Scheme) -> int:
     """How many families `fill_codes` would predict codes for."""
     return len(_without_codes(project, scheme))
-
-
-def write_tags(patents: Sequence[Patent], tagger: Tagger, out: Path, progress: Progress) -> list[str]:
-    """Write each patent's best codes to a CSV file, and return notes on the patents that need a caveat."""
-    tagged = zip(patents, tagger.tag(patents, progress), strict=True)
-    rows = [(patent.id, found.code, round(found.score, 6)) for patent, tags in tagged for found in tags]
-    write_whole(out, table_csv(pd.DataFrame(rows, columns=["id", "code", "score"])))
-    notes = []
-    if empty := [patent.id for patent in patents if not has_text(patent)]:
-        notes.append(f"No codes for {counted(len(empty), 'patent')} without a text: {listed(empty)}.")
-    if foreign := [patent.id for patent in patents if has_text(patent) and not tagger.card.can_read(patent)]:
-        notes.append(f"No codes for {counted(len(foreign), 'patent')} not in English: {listed(foreign)}.")
-    if seen := sum(map(tagger.exposure.covers, patents)):
-        notes.append(
-            f"The tagger learnt from the families of {seen:,} of the tagged patents, so those are no test of it."
-        )
-    return notes
-
-
-def train_on(
-    patents: Sequence[Patent],
-    recipe: TaggerRecipe,
-    source: str,
-    titles: dict[str, str],
-    save: Path | None,
-    progress: Progress,
-) -> Tagger:
-    """Train a tagger outside any project, and keep it in the new folder `save` if one is given."""
-    tagger = train_tagger(PreparedCorpus.of(patents).corpus.patents, recipe, source, titles, progress)
-    if save:
-        with whole_or_absent(save.resolve()) as draft:
-            tagger.save(draft)
-    return tagger
 
 
 def _choose_method(project: Project, method: str, changes: dict[str, Any]) -> None:

@@ -28,7 +28,8 @@ from ..storage.audits import AUDITS, drawn_patent_ids, with_relatives
 from ..storage.history import TREE
 from ..storage.library import open_project
 from ..storage.model_files import damaged_models
-from ..storage.project import TAGGER_PREFIX, Project
+from ..storage.model_folders import DRAWINGS_PREFIX, TAGGER_PREFIX
+from ..storage.project import Project
 from ..storage.runs import list_runs, load_run, recipe_chosen_since, save_run, trained_runs
 from ..storage.server_paths import check_models_in
 
@@ -78,7 +79,7 @@ def train_setup(
 ) -> Run:
     """A run that is not stored yet. Its models are kept with the project's, in place of any that are damaged."""
     for folder in damaged_models(project.models_folder):
-        if not folder.name.startswith((TAGGER_PREFIX, "drawings-")):  # no run trains these, and their pages report them
+        if not folder.name.startswith((TAGGER_PREFIX, DRAWINGS_PREFIX)):  # their own pages train and report these
             delete_folder(folder)
     return train_run(prepared.corpus, setup, recipe, project.models_folder, progress)
 

@@ -14,12 +14,9 @@ from ..readers.outline import split_keywords
 from ..readers.tables.trees import read_pasted_tree, tree_csv
 from ..storage.project import Project
 from ..storage.runs import shown_run
-from ..storage.trees import (
+from ..storage.tree_loading import (
     add_waiting_categories,
-    apply_edit,
-    awaiting_refinement,
     discard_waiting_labels,
-    label_effect,
     labels_without_place,
     load_tree,
     missing_categories,
@@ -27,6 +24,7 @@ from ..storage.trees import (
     place_waiting_labels,
     waiting_labels,
 )
+from ..storage.trees import apply_edit, awaiting_refinement, label_effect
 
 __all__ = [
     "add_waiting_categories",

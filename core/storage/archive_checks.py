@@ -36,7 +36,8 @@ from .project import Project
 from .publishing import CONTEXT, AuditSnapshot, ManualOverrides, PublishedContext, published_audits, published_overrides
 from .reader_answers import stored_answers
 from .runs import RECIPE, list_runs, load_run, published_run
-from .trees import CANDIDATES, TO_REFINE, WAITING_LABELS
+from .tree_loading import WAITING_LABELS
+from .trees import CANDIDATES, TO_REFINE
 
 _DOCUMENTS = (
     *(TREE, AUDITS, RECIPE, FAMILY_RULE, OWNER_MERGES, WAITING_LABELS, TO_REFINE, CANDIDATES),

@@ -21,12 +21,13 @@ from .history import TREE, History, as_json
 from .imported_labels import SUPPLIED_LABELS, categories_brought_by
 from .meta import PUBLISHED_RUN, get_meta
 from .model_files import with_their_parts
+from .model_folders import DRAWINGS_PREFIX, TAGGER_PREFIX
 from .patents import AS_PUBLISHED, HELD, TAKEN_BACK, records_of, removed_ids
 from .predicted_codes import TrainingFamilies
-from .project import TAGGER_PREFIX, Project
+from .project import Project
 from .publishing import CONTEXT
 from .runs import list_runs, load_run
-from .trees import WAITING_LABELS
+from .tree_loading import WAITING_LABELS
 
 # Where JSON may name a patent, a category or an owner.
 _JSON_COLUMNS = (
@@ -126,7 +127,7 @@ def _models_that_did_not_know(copy: Project, original: Project, erasure: Erasure
     with transaction(copy.file) as connection:
         erased = records_of(connection, erasure.patents).values()
         if not connection.execute(_FIGURES, {"gone": as_json(erasure.patents)}).fetchone():
-            safe |= {name for name in folders if name.startswith("drawings-")}
+            safe |= {name for name in folders if name.startswith(DRAWINGS_PREFIX)}
     taggers = {name: TrainingFamilies.in_folder(it) for name, it in folders.items() if name.startswith(TAGGER_PREFIX)}
     return safe | {name for name, learnt in taggers.items() if not any(map(learnt.covers, erased))}
 

@@ -13,7 +13,7 @@ from ..domain.labels import UNSURE, Label, WrittenLabel
 from ..domain.tree import Tree
 from .history import TREE, Change, Document, History, Subject
 from .past_labels import carried_to
-from .trees import WAITING_LABELS, load_in, unplaced_in
+from .tree_loading import WAITING_LABELS, load_in, unplaced_in
 
 T = TypeVar("T")
 

@@ -2,11 +2,11 @@
 
 import sqlite3
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PureWindowsPath
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -25,7 +25,6 @@ from .patents import HELD, REVISION, Additions, following_history, merge_export,
 
 T = TypeVar("T")
 FILE_NAME = "project.sqlite"
-TAGGER_PREFIX = "tagger-"
 
 
 @dataclass(frozen=True)
@@ -231,24 +230,3 @@ class Project:
             yield connection
             if revise:
                 put_meta(connection, "revision", uuid.uuid4().hex)
-
-
-def tagger_behind(encoder: object) -> str | None:
-    """The tagger's name, if an encoder is the path of a tagger's folder in any project."""
-    path = PureWindowsPath(str(encoder))  # which splits on either slash
-    return path.name if path.parent.name == "models" and path.name.startswith(TAGGER_PREFIX) else None
-
-
-def relocated(settings: Mapping[str, Any], project: Project) -> dict[str, Any]:
-    """The settings, with the path of an encoder that is one of this project's taggers brought up to date."""
-    name = tagger_behind(settings.get("encoder"))
-    if name and (folder := project.models_folder / name).is_dir():
-        return {**settings, "encoder": str(folder)}
-    return dict(settings)
-
-
-def encoder_in_words(encoder: str) -> str:
-    """An encoder's name, without the path of a tagger's folder, which means nothing to a reader."""
-    if encoder == "auto":
-        return "Automatic"
-    return "BERT tuned by a code tagger" if tagger_behind(encoder) else encoder

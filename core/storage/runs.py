@@ -17,7 +17,8 @@ from ..domain.tree import Tree
 from .database import transaction
 from .history import Document, as_json
 from .meta import PUBLISHED_RUN
-from .project import Project, relocated, tagger_behind
+from .model_folders import relocated, tagger_behind
+from .project import Project
 
 MAX_NAME_LENGTH = 80
 

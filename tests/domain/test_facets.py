@@ -8,7 +8,8 @@ from core.domain.tree_edits import add_node, delete_node, merge_nodes, split_nod
 from core.services.explore import landscape_of
 from core.services.train import train_project
 from core.storage.runs import load_run
-from core.storage.trees import apply_edit, load_tree
+from core.storage.tree_loading import load_tree
+from core.storage.trees import apply_edit
 from tests.orchard import WITHOUT_DOWNLOADS
 from tests.orchard.facets import FACETED_TREE, faceted_orchard, faceted_project
 

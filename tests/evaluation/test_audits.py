@@ -22,7 +22,8 @@ from core.services.train import hold_out_references, train_project
 from core.storage.audits import audited_patent_ids, without_audited_examples
 from core.storage.history import TREE
 from core.storage.runs import load_run
-from core.storage.trees import apply_edit, load_tree
+from core.storage.tree_loading import load_tree
+from core.storage.trees import apply_edit
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS
 from tests.orchard.answers import scored_families
 from tests.orchard.audited import TRUTH, check, project_to_audit

@@ -20,6 +20,7 @@ from core.features.corpus import PreparedCorpus
 from core.services import compare
 from core.services.audit import measure_learning, start_audit
 from core.services.explore import landscape_of
+from core.services.restoring import preview_restoration, restore_run
 from core.services.train import train_project
 from core.storage.runs import load_run
 from core.storage.trees import apply_edit
@@ -123,10 +124,10 @@ def test_adding_a_facet_keeps_the_audit_for_the_first_and_restoring_says_what_is
     check(project, 1, lambda _: (plum,))
     assert evidence(project, before)[ROOT].scored.truth[-2:] == ["pick", NONE]
     families = before.setup.families
-    assert compare.preview_restoration(project, before, families).in_words() == [
+    assert preview_restoration(project, before, families).in_words() == [
         "Lost a category or a facet that this run did not have: 2 labels."
     ]
-    compare.restore_run(project, run_id, families)
+    restore_run(project, run_id, families)
     assert project.tree() == TREE_OF_TOOLS
     assert not any(label.undecided or label.others for label in project.labels().values())
 
@@ -136,7 +137,7 @@ def test_restoring_a_deleted_facet_brings_back_the_audits_answers():
     labels = project.labels()
     apply_edit(project, delete_facet(project.tree(), "fruit"))
     assert compare.tree_differences(run.setup.tree, project.tree())[0] == "Deleted the facet “Fruit”."
-    compare.restore_run(project, 1, run.setup.families)
+    restore_run(project, 1, run.setup.families)
     assert project.labels() == labels
 
 

@@ -14,7 +14,7 @@ from core.domain.labels import WrittenLabel
 from core.domain.tree_edits import merge_nodes
 from core.readers.google_patents.fetching import Outcome, Site
 from core.readers.reading import Reading
-from core.services.compare import delete_runs
+from core.services.deleting_runs import delete_runs
 from core.services.fetch import start_scraping
 from core.services.importing import add_labels, add_reading
 from core.services.train import train_project

@@ -9,7 +9,7 @@ import pytest
 from core.domain.computer import Differences
 from core.features.devices import Device
 from core.methods.check import speeds, trials
-from core.methods.neural.settings import layer_operations
+from core.methods.neural.costs import layer_operations
 from core.services.computer import FULL_TOLERANCE, TRIALS
 from tests.stand_ins.second_device import second_device
 

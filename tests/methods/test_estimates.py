@@ -3,7 +3,7 @@ import pytest
 from core.domain.pretrained import MINILM
 from core.features.devices import Device
 from core.methods.contract import Workload
-from core.methods.neural.settings import BERT_BASE, size_of
+from core.methods.neural.costs import BERT_BASE, size_of
 from core.methods.table import METHODS
 
 CPU = Device("cpu", "", 0, "bfloat16")

@@ -19,7 +19,8 @@ from core.storage.folders import SOURCE_ROOT
 from core.storage.library import create_project
 from core.storage.publishing import least_confidence, publish_run, set_least_confidence
 from core.storage.runs import choose_recipe, list_runs, load_run
-from core.storage.trees import apply_edit, load_tree
+from core.storage.tree_loading import load_tree
+from core.storage.trees import apply_edit
 from tests.analysis.labelling.states import IDS, TRUTH, give
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard, orchard_project
 from tests.orchard.audited import check

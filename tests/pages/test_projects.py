@@ -4,7 +4,7 @@ from core.domain.tree import Tree
 from core.services.projects import delete_project
 from core.services.train import train_project
 from core.storage import library
-from core.storage.trees import load_tree
+from core.storage.tree_loading import load_tree
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
 from tests.pages.screen import press
 

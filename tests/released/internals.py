@@ -22,7 +22,7 @@ from core.services.tasks import handler_of
 from core.storage import cleaning, figures, runs
 from core.storage.folders import SOURCE_ROOT
 from core.storage.library import project_named
-from core.storage.trees import WAITING_LABELS
+from core.storage.tree_loading import WAITING_LABELS
 
 __all__ = ["SOURCE_ROOT", "main", "project_named", "sort_new_patents", "tagger_names"]
 

@@ -16,7 +16,8 @@ from core.services.train import train_project
 from core.storage.archive import export_project, import_project
 from core.storage.library import create_project
 from core.storage.runs import list_runs, load_run, shown_run
-from core.storage.trees import apply_edit, load_tree
+from core.storage.tree_loading import load_tree
+from core.storage.trees import apply_edit
 from tests.orchard import WITHOUT_DOWNLOADS
 from tests.orchard.facets import FACETED_TREE, faceted_labels, faceted_orchard, faceted_project
 

@@ -11,7 +11,7 @@ from core.readers.uspto.weekly import GrantFilter, GrantReader
 from core.services.importing import add_grants, add_labels, add_reading
 from core.services.removing import list_imports
 from core.storage.library import create_project
-from core.storage.trees import waiting_labels
+from core.storage.tree_loading import waiting_labels
 from tests.readers.tables.spreadsheets import read, source
 from tests.readers.uspto.grants import ice
 

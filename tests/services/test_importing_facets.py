@@ -18,7 +18,7 @@ from core.services.importing import add_labels, add_reading
 from core.services.proposal import Proposal
 from core.storage.library import create_project
 from core.storage.runs import load_run, shown_run
-from core.storage.trees import add_waiting_categories, load_tree, place_waiting_labels, waiting_labels
+from core.storage.tree_loading import add_waiting_categories, load_tree, place_waiting_labels, waiting_labels
 from tests.orchard.facets import FACETED_TREE
 from tests.readers.tables.spreadsheets import read, source, workbook
 

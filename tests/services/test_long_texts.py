@@ -17,7 +17,8 @@ from core.storage.archive import export_project, import_project
 from core.storage.cleaning import group_owners
 from core.storage.history import TREE
 from core.storage.library import create_project
-from core.storage.trees import add_waiting_categories, apply_edit
+from core.storage.tree_loading import add_waiting_categories
+from core.storage.trees import apply_edit
 from tests.readers.tables.spreadsheets import read
 
 LONG = "a" * 20_000

@@ -18,7 +18,8 @@ from core.storage.imports import for_import, no_longer_fetched
 from core.storage.predicted_codes import set_predicted_codes
 from core.storage.publishing import publish_run, unpublished_changes
 from core.storage.runs import load_run
-from core.storage.trees import apply_edit, load_tree, waiting_labels
+from core.storage.tree_loading import load_tree, waiting_labels
+from core.storage.trees import apply_edit
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
 
 A, B, C = "US7000001B2", "US7000002B2", "US7000003B2"

@@ -22,8 +22,9 @@ from core.readers.files import read_patents
 from core.readers.source import Source
 from core.readers.tables.writing import patents_csv
 from core.services.audit import extend_audit, start_audit
-from core.services.compare import delete_runs, restore_run
+from core.services.deleting_runs import delete_runs
 from core.services.projects import delete_project
+from core.services.restoring import restore_run
 from core.services.tag import (
     TaggerRequest,
     delete_tagger,
@@ -37,13 +38,13 @@ from core.services.train import sort_new_patents, train_project
 from core.storage.archive import export_project, import_project
 from core.storage.audits import audited_patent_ids
 from core.storage.library import duplicate_project
+from core.storage.model_folders import encoder_in_words, relocated
 from core.storage.predicted_codes import (
     TrainedOnScoredFamilies,
     TrainingFamilies,
     remove_predicted_codes,
     set_predicted_codes,
 )
-from core.storage.project import encoder_in_words, relocated
 from core.storage.runs import adjust_recipe, choose_recipe, chosen_recipe, load_run
 from tests.orchard import TREE_OF_TOOLS, labels_for
 from tests.orchard.audited import check

@@ -7,7 +7,8 @@ from core.domain.labels import Label
 from core.domain.runs import Recipe
 from core.domain.tree_edits import describe_node, merge_nodes
 from core.services.audit import start_audit
-from core.services.compare import deletable_runs, delete_runs, preview_restoration, restore_run
+from core.services.deleting_runs import deletable_runs, delete_runs
+from core.services.restoring import preview_restoration, restore_run
 from core.services.train import sort_new_patents, train_project
 from core.storage.audits import audited_patent_ids
 from core.storage.publishing import publish_run

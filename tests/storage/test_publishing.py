@@ -10,7 +10,7 @@ from core.domain.patents import Patent
 from core.domain.tree import OFF_TOPIC
 from core.domain.tree_edits import add_node, delete_node, merge_nodes, split_node
 from core.services.audit import correct_answer, start_audit
-from core.services.compare import deletable_runs
+from core.services.deleting_runs import deletable_runs
 from core.services.explore import landscape_of, published_landscape
 from core.services.train import train_project
 from core.storage.archive import export_project, import_project

@@ -10,7 +10,8 @@ from core.domain.tree import OFF_TOPIC, ROOT, Node, Tree
 from core.storage.archive import export_project, import_project
 from core.storage.library import create_project
 from core.storage.reader_answers import present_answers, save_answers
-from core.storage.trees import apply_edit, load_tree
+from core.storage.tree_loading import load_tree
+from core.storage.trees import apply_edit
 from tests.orchard.facets import FACETED_TREE
 
 TREE = Tree((Node("a", "A"), Node("a1", "A1", "a"), Node("a2", "A2", "a"), Node("b", "B"), Node("b1", "B1", "b")))

@@ -17,7 +17,7 @@ from core.storage import library
 from core.storage.history import TREE
 from core.storage.migrations.steps import FORMAT_VERSION
 from core.storage.runs import list_runs, load_run
-from core.storage.trees import WAITING_LABELS, add_waiting_categories, load_tree, namesake, place_waiting_labels
+from core.storage.tree_loading import WAITING_LABELS, add_waiting_categories, load_tree, namesake, place_waiting_labels
 from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
 
 

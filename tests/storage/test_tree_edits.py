@@ -15,11 +15,12 @@ from core.domain.runs import Recipe, Run, RunSummary, Setup
 from core.domain.shared_leaves import shared_classes
 from core.domain.tree import MAX_DEPTH, OFF_TOPIC, ROOT, Tree, fold
 from core.evaluation.differences import tree_differences
-from core.services.compare import restore_run
+from core.services.restoring import restore_run
 from core.storage.history import TREE
 from core.storage.library import create_project
 from core.storage.runs import save_run
-from core.storage.trees import apply_edit, awaiting_refinement, label_effect, load_tree
+from core.storage.tree_loading import load_tree
+from core.storage.trees import apply_edit, awaiting_refinement, label_effect
 from tests.orchard import TREE_OF_TOOLS as TOOLS
 from tests.orchard import orchard_project
 

@@ -7,7 +7,9 @@ import streamlit as st
 from core.domain.runs import RunEntry
 from core.domain.wording import counted
 from core.services import compare
+from core.services.deleting_runs import deletable_runs, delete_runs
 from core.services.projects import Project
+from core.services.restoring import preview_restoration, restore_run
 
 from .. import state
 from ..dialogs import close_dialog, open_dialog
@@ -51,13 +53,13 @@ def run_box(project: Project, label: str, entries: list[RunEntry], default: int,
 
 def delete_form(project: Project) -> None:
     """Delete runs that are neither named nor published. All but the newest are proposed."""
-    entries, deletable = compare.list_runs(project), compare.deletable_runs(project)
+    entries, deletable = compare.list_runs(project), deletable_runs(project)
     st.write("Named, published and audited runs are always kept. Deleting changes no label, and cannot be undone.")
     titles = {entry.id: run_title(entry) for entry in entries if entry.id in deletable}
     proposed = [run_id for run_id in titles if run_id != entries[0].id]
     chosen = st.multiselect("Runs to delete", titles, proposed, titles.__getitem__)
     if st.button(f"Delete {counted(len(chosen), 'run')} for good", type="primary", disabled=not chosen):
-        freed = compare.delete_runs(project, chosen)
+        freed = delete_runs(project, chosen)
         _done(f"Deleted {counted(len(chosen), 'run')} and {freed / 1e6:,.1f} MB of models.")
 
 
@@ -76,7 +78,7 @@ def _restore_form(project: Project, run_id: int) -> None:
     run, families = state.run(project, run_id), state.prepared_corpus(project).families
     st.write("Bring back the tree and the method that this run was trained with.")
     examples = st.checkbox("And its examples, in place of today's", value=True)
-    plan = compare.preview_restoration(project, run, families, examples=examples)
+    plan = preview_restoration(project, run, families, examples=examples)
     sentences = compare.tree_differences(project.tree(), run.setup.tree)
     if run.summary.recipe != compare.chosen_recipe(project):
         sentences.append(f"Method: {recipe_in_words(run.summary.recipe)}.")
@@ -86,7 +88,7 @@ def _restore_form(project: Project, run_id: int) -> None:
         st.write("The project already has this set-up.")
     st.info("References and audit answers are kept, and Undo takes the whole step back.", icon=":material/label:")
     if st.button("Restore", type="primary", disabled=not sentences):
-        compare.restore_run(project, run_id, families, examples=examples)
+        restore_run(project, run_id, families, examples=examples)
         _done(f"The project has the set-up of run {run_id} again.")
 
 

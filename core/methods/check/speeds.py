@@ -12,9 +12,9 @@ from ...domain.progress import Step, silent
 from ...features.devices import detect_device
 from ..neural.backbone import TOKENS_PER_BATCH, Backbone, Inputs, Tokens
 from ..neural.classifier import on_device, predict
+from ..neural.costs import NARROW, WIDE, layer_operations
 from ..neural.network import Network, Shape
 from ..neural.runtime import Batch, Plan, Runtime, optimise
-from ..neural.settings import NARROW, WIDE, layer_operations
 from .made_up import random_encoder
 
 SECONDS = 1.0  # for each measurement, after a first pass that warms it up

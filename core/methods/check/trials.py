@@ -14,7 +14,7 @@ from ...features.devices import detect_device
 from ...features.torch_encoder import TorchEncoder
 from ...storage.atomic import whole_or_absent
 from ...storage.computer import choose_device
-from ..neural.settings import NARROW
+from ..neural.costs import NARROW
 from ..table import METHODS
 from .made_up import made_up_task, random_encoder
 

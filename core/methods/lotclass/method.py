@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from ...domain.pretrained import DISTILBERT
 from ..contract import Method, Workload, offered
-from ..neural.settings import AS_IN_THE_THESIS, BRANCHING, Costs, GuidedSettings, MaxTokens, TrainedShare
+from ..neural.costs import BRANCHING, Costs
+from ..neural.settings import AS_IN_THE_THESIS, GuidedSettings, MaxTokens, TrainedShare
 
 SMALLEST_BATCH = 4
 MASKED_WORD_OPERATIONS = 2 * 30_000  # for each tested token and each unit of width

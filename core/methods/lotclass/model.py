@@ -13,12 +13,13 @@ from ...domain.progress import Progress, Step, silent
 from ...domain.runs import Report
 from ..contract import CannotTrain, Task
 from ..neural.backbone import Inputs
-from ..neural.classifier import Findings, NeuralClassifier, guide_for, on_device, predict, without_unusable_texts
+from ..neural.classifier import NeuralClassifier, ReportDraft, guide_for, on_device, predict, without_unusable_texts
 from ..neural.guide import Guide
 from ..neural.network import FEW_LABELS, GUESSES, Head, Network, Shape, start_from_probe
 from ..neural.runtime import Batch, Plan, endless_batches, optimise
+from .masked_words import MaskedWords
 from .method import LotClassSettings
-from .vocabulary import WANTED_MATCHES, MaskedWords, Match, find_matches
+from .vocabulary import WANTED_MATCHES, Match, find_matches
 
 REFRESH_STEPS = 50
 FEWEST_MATCHES_WHEN_ADAPTING = 3
@@ -119,15 +120,15 @@ class LotClass(NeuralClassifier):
     @classmethod
     def fit(cls, task: Task, settings: LotClassSettings, progress: Progress = silent) -> Self:
         """Find matches, predict their masked categories, and self-train."""
-        findings = Findings()
-        task = without_unusable_texts(task, settings, findings)
-        matches = find_matches(task, task.rows, settings, findings, progress)
+        report = ReportDraft()
+        task = without_unusable_texts(task, settings, report)
+        matches = find_matches(task, task.rows, settings, report, progress)
         unlabelled = replace(task.without_examples(list(task.examples)), narrowed={})
-        if guide := guide_for(unlabelled, settings, findings, progress):
+        if guide := guide_for(unlabelled, settings, report, progress):
             task, matches = guide.task, [matches[task.class_ids.index(class_id)] for class_id in guide.task.class_ids]
             sizes = guide.probabilities[task.rows].sum(axis=0)
         else:
-            task, matches = _only_matched_classes(task, matches, settings, findings)
+            task, matches = _only_matched_classes(task, matches, settings, report)
             sizes = np.array([len(found) for found in matches])
 
         inputs = MaskedWords.of(task.corpus, settings, progress).inputs
@@ -144,11 +145,11 @@ class LotClass(NeuralClassifier):
         if any(matches):
             training.predict_masked_categories(matches)
         training.self_train(task.rows, torch.tensor(np.ones_like(sizes) if settings.equal_classes else sizes), guide)
-        return cls(task.class_ids, Report(), settings, backbone, network).with_report(task, inputs, findings)
+        return cls(task.class_ids, Report(), settings, backbone, network).with_report(task, inputs, report)
 
 
 def _only_matched_classes(
-    task: Task, matches: list[list[Match]], settings: LotClassSettings, findings: Findings
+    task: Task, matches: list[list[Match]], settings: LotClassSettings, report: ReportDraft
 ) -> tuple[Task, list[list[Match]]]:
     fewest = FEWEST_MATCHES_WHEN_ADAPTING if settings.adapt else WANTED_MATCHES
 
@@ -163,8 +164,8 @@ def _only_matched_classes(
             raise CannotTrain(task.node, problem, f"{remedy} The Quick and Thorough presets adapt to few patents.")
         if len(short) > DISPENSABLE_SHARE * len(matches):
             raise CannotTrain(task.node, problem, remedy)
-        findings.warnings.append(f"Some categories were left out: {problem} {remedy}")
+        report.warnings.append(f"Some categories were left out: {problem} {remedy}")
     if thin := listed(below=WANTED_MATCHES, at_least=fewest):
-        findings.notes.append(f"Trained on fewer than the usual {WANTED_MATCHES} matches: {', '.join(thin)}.")
+        report.notes.append(f"Trained on fewer than the usual {WANTED_MATCHES} matches: {', '.join(thin)}.")
     kept = [column for column, found in enumerate(matches) if len(found) >= fewest]
     return replace(task, classes=tuple(task.classes[column] for column in kept)), [matches[column] for column in kept]

@@ -1,125 +1,28 @@
-"""From keywords to category vocabularies, by a masked-word pass, and from those to each class's matching patents."""
+"""From keywords to category vocabularies, and from those to each class's matching patents."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-from torch import Tensor, nn
 
 from ...domain.arrays import Rows
-from ...domain.errors import EncoderUnavailable
 from ...domain.progress import Progress, Step
-from ...features.corpus import Corpus, SharedKey
-from ...features.pretrained import load_pretrained
 from ..contract import CannotTrain, Category, Task
-from ..neural.backbone import Backbone, Inputs
-from ..neural.classifier import Findings
+from ..neural.classifier import ReportDraft
 from ..neural.settings import text_of
+from .masked_words import MaskedWords, Span, WordIds, is_content_word
 from .method import LotClassSettings
 
-WordIds = NDArray[np.integer]
-Uses = dict[str, list["Span"]]  # by keyword
+Uses = dict[str, list[Span]]  # by keyword
 
-REPLACEMENTS = 50
-POSITIONS_AT_ONCE = 512  # each takes a score for every word in the vocabulary
-NEARBY_TOKENS = 20
-HEADS = {"bert": ("cls",), "distilbert": ("vocab_transform", "activation", "vocab_layer_norm", "vocab_projector")}
-_MODEL = SharedKey[tuple[Backbone, nn.Module]]("masked-word model")
-_PASS = SharedKey["MaskedWords"]("masked-word pass")
 BETWEEN_WORDS = r"[\s\-‐‑–]+"
 KEYWORDS_A_VOCABULARY = 4  # when adapting, a class gets a vocabulary's worth of words for this many keywords
 WANTED_SHARE = 0.2  # of an average class; a class with fewer matches than this has its threshold relaxed
 WANTED_MATCHES = 11
-
-
-def is_content_word(token: str) -> bool:
-    """Alphabetic, which rules out `##` pieces, and neither a single letter nor a stop word."""
-    return token.isalpha() and len(token) > 1 and token.lower() not in ENGLISH_STOP_WORDS
-
-
-@dataclass(frozen=True)
-class Span:
-    """Some neighbouring tokens of one text."""
-
-    row: int
-    start: int
-    stop: int
-
-
-class MaskedWords:
-    """The likeliest replacements at each tested position. As in the authors' code, the word itself stays visible."""
-
-    def __init__(self, inputs: Inputs, head: nn.Module, settings: LotClassSettings, progress: Progress) -> None:
-        self.inputs, self._head = inputs, head
-        self._whole_texts = not settings.masked_per_keyword
-        self._hidden: dict[Span, WordIds] = {}
-        known = {number: word for word, number in inputs.backbone.vocabulary.items()}
-        # A word that is listed twice in a vocabulary file leaves a gap in the numbers.
-        self.words = {number: known.get(number, "") for number in range(max(known) + 1)}
-        content = np.array([number for number, word in self.words.items() if is_content_word(word)])
-        pieces = np.array([number for number, word in self.words.items() if word.startswith("##")])
-        self.positions: list[Rows] = []  # by row, like `replacements`
-        for text in inputs.tokens:
-            whole_words = np.isin(text.ids, content) & ~np.isin(np.roll(text.ids, -1), pieces)
-            self.positions.append(np.flatnonzero(whole_words | (not settings.content_words_only)))
-
-        found: dict[int, WordIds] = {}
-
-        def visit(rows: Rows, hidden: Tensor) -> None:
-            tested = [states[self.positions[row]] for row, states in zip(rows, hidden, strict=True)]
-            best = self._best_words(torch.cat(tested)).split([len(states) for states in tested])
-            compact = np.min_scalar_type(len(self.words))
-            found.update((row, words.numpy().astype(compact)) for row, words in zip(rows, best, strict=True))
-
-        with inputs.runtime.holding(head):
-            inputs.pooled(progress, visit)
-        self.replacements = [found[row] for row in range(len(inputs.tokens))]
-
-    @classmethod
-    def of(cls, corpus: Corpus, settings: LotClassSettings, progress: Progress) -> "MaskedWords":
-        """The one pass that serves all of a corpus's nodes."""
-        progress(Step("Loading the language model"))
-        backbone, head = corpus.shared(_MODEL.of(settings.encoder), lambda: _load_with_head(settings.encoder))
-        inputs = Inputs.of(corpus, backbone, settings, settings.frozen_layers(len(backbone.layers)))
-        key = _PASS.of(inputs, settings.content_words_only, not settings.masked_per_keyword)
-        return corpus.shared(key, lambda: cls(inputs, head, settings, progress))
-
-    def seen(self, span: Span) -> WordIds | None:
-        """The replacements of a span that is one tested word."""
-        places = np.flatnonzero(self.positions[span.row] == span.start)
-        return self.replacements[span.row][places[0]] if span.stop == span.start + 1 and len(places) else None
-
-    def behind_mask(self, spans: Sequence[Span], progress: Progress) -> dict[Span, WordIds]:
-        """The replacements of phrases and of words that the model does not know, each swapped for one mask."""
-        if new := [span for span in spans if span not in self._hidden]:
-            mask = self.inputs.backbone.tokenizer.mask_token_id
-            texts = []
-            for span in new:
-                text = self.inputs.tokens[span.row]
-                reach = len(text.ids) if self._whole_texts else NEARBY_TOKENS
-                before, after = text.ids[1 : span.start][-reach:], text.ids[span.stop : -1][:reach]
-                texts.append(replace(text, ids=np.concatenate([text.ids[:1], before, [mask], after, text.ids[-1:]])))
-            masked = self.inputs.for_texts(texts)
-
-            def read(rows: Rows) -> Sequence[Tensor]:
-                places = [int(np.argmax(texts[row].ids == mask)) for row in rows]
-                return self._best_words(masked.untrained_states(rows)[0][range(len(rows)), places]).unbind()
-
-            with masked.runtime.holding(nn.ModuleList([masked.backbone.model, self._head])):
-                best = masked.map(np.arange(len(new)), read, "Finding related words", progress)
-            self._hidden.update((span, words.numpy()) for span, words in zip(new, best, strict=True))
-        return {span: self._hidden[span] for span in spans}
-
-    def _best_words(self, states: Tensor) -> Tensor:
-        known = len(self.words)  # some heads are padded with rows that are no word
-        scores = (self._head(part)[:, :known] for part in states.split(POSITIONS_AT_ONCE))
-        return torch.cat([part.topk(min(REPLACEMENTS, known)).indices.cpu() for part in scores])
 
 
 def keywords_of(category: Category) -> list[str]:
@@ -161,13 +64,13 @@ class Match:
 
 
 def find_matches(
-    task: Task, rows: Rows, settings: LotClassSettings, findings: Findings, progress: Progress
+    task: Task, rows: Rows, settings: LotClassSettings, report: ReportDraft, progress: Progress
 ) -> list[list[Match]]:
-    """Each class's matches among some rows, the clearest first. The findings get vocabularies and counts."""
+    """Each class's matches among some rows, the clearest first. The report gets vocabularies and counts."""
     if not len(rows):
         raise CannotTrain(task.node, "it has no patents with enough text.", "Add patents with abstracts.")
     if shared := shared_keywords(task.classes):
-        findings.notes.append(f"Keywords of more than one category were not used: {', '.join(shared)}.")
+        report.notes.append(f"Keywords of more than one category were not used: {', '.join(shared)}.")
     keywords = [[word for word in keywords_of(category) if word not in shared] for category in task.classes]
     masked_words = MaskedWords.of(task.corpus, settings, progress)
     uses = _keyword_uses(task, rows, [word for own in keywords for word in own], masked_words, settings)
@@ -186,11 +89,11 @@ def find_matches(
     names = [category.name for category in task.classes]
     lowered = [(name, at) for name, at in zip(names, thresholds, strict=True) if at < settings.match_threshold]
     if relaxed := [f"“{name}” to {at}" for name, at in lowered]:
-        findings.notes.append(f"The match threshold of {settings.match_threshold} was relaxed: {', '.join(relaxed)}.")
+        report.notes.append(f"The match threshold of {settings.match_threshold} was relaxed: {', '.join(relaxed)}.")
     if grown := [f"“{name}”" for name, own in zip(names, keywords, strict=True) if _growth(own, settings) > 1]:
-        findings.notes.append(f"Categories with many keywords were given more related words: {', '.join(grown)}.")
+        report.notes.append(f"Categories with many keywords were given more related words: {', '.join(grown)}.")
     with_keyword = [{span.row for word in own for span in uses[word]} for own in keywords]
-    findings.tables["Matches and related words"] = [
+    report.tables["Matches and related words"] = [
         {
             "Category": name,
             "Patents matched": len(matches[column]),
@@ -200,7 +103,7 @@ def find_matches(
         }
         for column, name in enumerate(names)
     ]
-    findings.tables["Keyword hits"] = [
+    report.tables["Keyword hits"] = [
         {"Category": name, "Keyword": word, "Patents": len({span.row for span in uses[word]})}
         for name, own in zip(names, keywords, strict=True)
         for word in own
@@ -245,13 +148,6 @@ def lead_over_others(counts: Mapping[int, int]) -> dict[int, int]:
     """For each class that a patent matches, its matches less those of the best other class."""
     ranked = sorted([*counts.values(), 0], reverse=True)
     return {column: count - (ranked[1] if count == ranked[0] else ranked[0]) for column, count in counts.items()}
-
-
-def _load_with_head(name: str) -> tuple[Backbone, nn.Module]:
-    pretrained = load_pretrained(name, "masked words")
-    if (family := pretrained.model.config.model_type) not in HEADS:
-        raise EncoderUnavailable(f"LOTClass needs a BERT or DistilBERT model, and “{name}” is of the {family} family.")
-    return Backbone(pretrained, name), nn.Sequential(*(getattr(pretrained.model, part) for part in HEADS[family]))
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,8 @@ from typing import Annotated
 from ...domain.pretrained import DISTILBERT
 from ..contract import Method, Workload, offered
 from ..lotclass.method import LotClassSettings, masked_word_seconds
-from ..neural.settings import AS_IN_THE_THESIS, Costs, GuidedSettings, layer_at
+from ..neural.costs import Costs
+from ..neural.settings import AS_IN_THE_THESIS, GuidedSettings, layer_at
 
 # The paper's layers 7, 9 and 12 of BERT-base, as shares of any encoder's depth.
 MIXING_DEPTHS = (7 / 12, 9 / 12, 1.0)

@@ -16,7 +16,7 @@ from ..contract import Task
 from ..lotclass.method import LotClassSettings
 from ..lotclass.vocabulary import find_matches
 from ..neural.backbone import Inputs
-from ..neural.classifier import Findings, NeuralClassifier, guide_for, on_device, without_unusable_texts
+from ..neural.classifier import NeuralClassifier, ReportDraft, guide_for, on_device, without_unusable_texts
 from ..neural.guide import Guide
 from ..neural.network import FEW_LABELS, Network
 from ..neural.runtime import Batch, Plan, endless_batches, optimise
@@ -179,15 +179,15 @@ def nearest_neighbours(vectors: Tensor, count: int) -> Tensor:
     return torch.cat(nearest)
 
 
-def with_found_examples(task: Task, settings: MixTextSettings, findings: Findings, progress: Progress) -> Task:
+def with_found_examples(task: Task, settings: MixTextSettings, report: ReportDraft, progress: Progress) -> Task:
     """Add each class's best matches among the unlabelled patents to the examples."""
     finding = LotClassSettings(
         encoder=settings.finding_encoder, title_first=settings.title_first, mixed_precision=settings.mixed_precision
     )
-    matches = find_matches(task, task.unlabelled, finding, findings, progress)
+    matches = find_matches(task, task.unlabelled, finding, report, progress)
     best = zip(task.class_ids, (best_first[: settings.found_examples] for best_first in matches), strict=True)
     found = {match.row: class_id for class_id, taken in best for match in taken}
-    findings.notes.append(f"LOTClass found {len(found):,} examples from the keywords. Nobody has checked them.")
+    report.notes.append(f"LOTClass found {len(found):,} examples from the keywords. Nobody has checked them.")
     return replace(task, examples={**found, **task.examples}, unlabelled=np.setdiff1d(task.unlabelled, list(found)))
 
 
@@ -197,17 +197,17 @@ class MixText(NeuralClassifier):
     @classmethod
     def fit(cls, task: Task, settings: MixTextSettings, progress: Progress = silent) -> Self:
         """Train for a fixed number of steps. No labels are held back to choose among them."""
-        findings, narrowed = Findings(), task.narrowed
-        task = without_unusable_texts(task, settings, findings)
+        report, narrowed = ReportDraft(), task.narrowed
+        task = without_unusable_texts(task, settings, report)
         if settings.found_examples:
-            task = with_found_examples(task, settings, findings, progress)
+            task = with_found_examples(task, settings, report, progress)
         taught = task.only_classes_with_examples()
-        guide = guide_for(task, settings, findings, progress) if settings.use_unlabelled else None
+        guide = guide_for(task, settings, report, progress) if settings.use_unlabelled else None
         task = whole = guide.task if guide else taught
         if not (settings.use_unlabelled and len(task.unlabelled)):
             task = replace(task, unlabelled=task.unlabelled[:0])
-            findings.notes.append("No unlabelled patents were used: only examples were mixed.")
-        paraphrases = paraphrases_of(task, settings, findings, progress) if settings.translation_model else {}
+            report.notes.append("No unlabelled patents were used: only examples were mixed.")
+        paraphrases = paraphrases_of(task, settings, report, progress) if settings.translation_model else {}
 
         hidden_units = GUIDED_HIDDEN_UNITS if guide else HIDDEN_UNITS
         model, inputs = cls.start(task, guide, settings, FEW_LABELS, hidden_units, progress)
@@ -218,12 +218,12 @@ class MixText(NeuralClassifier):
 
         batches = Batches(guesser, network, inputs, paraphrases)
         if batches.steps < settings.steps:
-            findings.notes.append(f"With so few patents, training took {batches.steps} of {settings.steps} steps.")
+            report.notes.append(f"With so few patents, training took {batches.steps} of {settings.steps} steps.")
         rates = network.rates(settings.encoder_rate, settings.head_rate)
         with on_device(inputs, network, dropout=settings.dropout):
             plan = Plan("Mixing patents", batches.steps, rates, settings.scheduled)
             optimise(plan, batches.at, inputs.runtime, progress)
-        return model.with_report(whole, inputs, findings)
+        return model.with_report(whole, inputs, report)
 
 
 class Batches:

@@ -11,7 +11,7 @@ from ...domain.progress import Progress, Step
 from ...features.corpus import SharedKey
 from ...features.pretrained import Pretrained, load_pretrained
 from ..contract import Task
-from ..neural.classifier import Findings
+from ..neural.classifier import ReportDraft
 from ..neural.runtime import Runtime
 from ..neural.settings import text_of
 from .method import MixTextSettings
@@ -23,7 +23,7 @@ FEWEST_SHARED_WORDS = 1 / 3
 _PARAPHRASES = SharedKey[dict[int, str]]("paraphrases")
 
 
-def paraphrases_of(task: Task, settings: MixTextSettings, findings: Findings, progress: Progress) -> dict[int, str]:
+def paraphrases_of(task: Task, settings: MixTextSettings, report: ReportDraft, progress: Progress) -> dict[int, str]:
     """Paraphrases of unlabelled patents, by row. The nodes of a tree take the same patents first, and share them."""
     corpus = task.corpus
     order = np.random.default_rng(0).permutation(len(corpus))
@@ -36,9 +36,9 @@ def paraphrases_of(task: Task, settings: MixTextSettings, findings: Findings, pr
         known.update(zip(new, translated, strict=True))
 
     kept = {row: known[row] for row in rows if is_paraphrase(known[row], originals[row])}
-    findings.notes.append(f"Back-translation paraphrased {len(kept):,} unlabelled patents.")
+    report.notes.append(f"Back-translation paraphrased {len(kept):,} unlabelled patents.")
     if len(kept) < len(rows) / 2:
-        findings.warnings.append(
+        report.warnings.append(
             f"{len(rows) - len(kept):,} of {len(rows):,} translations did not come back as English and were not used. "
             "Name a model that translates back to English."
         )

@@ -1,7 +1,6 @@
-"""What every neural model does (check texts, report, predict, save and load), and plain fine-tuning on examples."""
+"""What every neural model does: check its texts, report, predict, save and load."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -22,12 +21,9 @@ from ...features.languages import is_multilingual, languages_in_words, languages
 from ...features.pretrained import load_pretrained
 from ...storage.model_files import read_arrays, write_arrays
 from ..contract import CannotTrain, SetTask, Task
-from ..finetuned_bert import MOST_GUESSES, FinetunedBertSettings
-from ..shares import example_weights
 from .backbone import Backbone, Inputs, saved_backbone
 from .guide import Guide
-from .network import GUESSES, MANY_LABELS, Network, Probe, Shape, start_from_probe, start_from_probes
-from .runtime import Batch, Plan, endless_batches, optimise
+from .network import GUESSES, Network, Probe, Shape, start_from_probe, start_from_probes
 from .settings import SHORT_TEXT, EncoderSettings, GuidedSettings, text_of
 
 COLLAPSE_SHARE = 0.9
@@ -38,11 +34,10 @@ WEIGHTS_FILE = "trained.safetensors"
 _BACKBONE = SharedKey[Backbone]("backbone")
 
 AnyTask = TypeVar("AnyTask", Task, SetTask)
-Loss = Callable[[Tensor, Rows], Tensor]  # of logits, given their examples' positions
 
 
 @dataclass
-class Findings:
+class ReportDraft:
     """Notes, warnings and tables, collected during training for its `Report`."""
 
     notes: list[str] = field(default_factory=list)
@@ -96,15 +91,15 @@ class NeuralClassifier:
             start_from_probe(network.head, probe, inputs.pooled(progress), task.example_rows, task.example_columns)
         return cls(task.class_ids, Report(), settings, backbone, network), inputs
 
-    def with_report(self, task: Task | SetTask, inputs: Inputs, findings: Findings) -> Self:
-        """The trained model with its findings, and a warning if it puts nearly every patent in one class."""
+    def with_report(self, task: Task | SetTask, inputs: Inputs, report: ReportDraft) -> Self:
+        """The trained model with its report, and a warning if it puts nearly every patent in one class."""
         sample = np.random.default_rng(task.seed).permutation(task.rows)[:MOST_TO_JUDGE]
         collapse = collapse_warnings(task, self.predict_proba(task.corpus, sample)) if isinstance(task, Task) else ()
-        warnings = (*findings.warnings, *collapse)
+        warnings = (*report.warnings, *collapse)
         if self.settings.encoder in {each.name for each in SUGGESTED_ENCODERS} and is_multilingual(task.corpus):
             languages = languages_in_words(languages_of(task.corpus))
             warnings += (f"The patents are in {languages}, and this language model reads only English. Use Instant.",)
-        return replace(self, report=Report((*findings.notes, *inputs.runtime.notes), warnings, findings.tables))
+        return replace(self, report=Report((*report.notes, *inputs.runtime.notes), warnings, report.tables))
 
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
         """Sort rows of any corpus, abstaining on a patent that has no text at all."""
@@ -134,29 +129,29 @@ class NeuralClassifier:
         return cls(manifest.classes, manifest.report, manifest.settings, backbone, network)
 
 
-def without_unusable_texts(task: AnyTask, settings: EncoderSettings, findings: Findings) -> AnyTask:
+def without_unusable_texts(task: AnyTask, settings: EncoderSettings, report: ReportDraft) -> AnyTask:
     """Flag short texts. Leave out of training the empty ones, and the short ones too if the settings say so."""
     rows = task.rows.tolist()
     lengths = {row: len(text_of(task.corpus.patents[row], title_first=settings.title_first)) for row in rows}
     if short := sum(0 < length < SHORT_TEXT for length in lengths.values()):
         fate = "were left out of training but still sorted" if settings.skip_short_texts else "are harder to sort"
-        findings.notes.append(f"Texts under {SHORT_TEXT} characters {fate}: {short:,} of {len(rows):,}.")
+        report.notes.append(f"Texts under {SHORT_TEXT} characters {fate}: {short:,} of {len(rows):,}.")
     if empty := sum(length == 0 for length in lengths.values()):
-        findings.notes.append(f"Patents without any text cannot be sorted by this method: {empty:,} of {len(rows):,}.")
+        report.notes.append(f"Patents without any text cannot be sorted by this method: {empty:,} of {len(rows):,}.")
     shortest = SHORT_TEXT if settings.skip_short_texts else 1
     return task.among(np.array([row for row in rows if lengths[row] >= shortest], np.intp))
 
 
-def guide_for(task: Task | SetTask, settings: GuidedSettings, findings: Findings, progress: Progress) -> Guide | None:
+def guide_for(task: Task | SetTask, settings: GuidedSettings, report: ReportDraft, progress: Progress) -> Guide | None:
     """Instant's guesses, if the settings ask for them and there are unlabelled patents to guess one class of."""
     if not (settings.guide_share and isinstance(task, Task) and len(task.unlabelled)):
         return None
     try:
         guide = Guide.of(task, settings.guide_encoder, progress)
     except CannotTrain as refusal:
-        findings.notes.append(f"Instant had no guesses to learn from: {refusal.problem}")
+        report.notes.append(f"Instant had no guesses to learn from: {refusal.problem}")
         return None
-    findings.notes.append(f"It also learnt from Instant's guesses for {counted(len(task.unlabelled), 'patent')}.")
+    report.notes.append(f"It also learnt from Instant's guesses for {counted(len(task.unlabelled), 'patent')}.")
     return guide
 
 
@@ -199,69 +194,3 @@ def predict(network: Network, inputs: Inputs, rows: Rows, progress: Progress) ->
         return (logits.sigmoid() if network.shape.several else logits.softmax(dim=-1)).cpu().unbind()
 
     return torch.stack(inputs.map(rows, probabilities, "Sorting the patents", progress))
-
-
-class FinetunedBert(NeuralClassifier):
-    """An encoder trained on the examples, and on any guesses that Instant is confident of."""
-
-    @classmethod
-    def fit(cls, task: AnyTask, settings: FinetunedBertSettings, progress: Progress = silent) -> Self:
-        """Take a fixed number of passes."""
-        findings = Findings()
-        whole = without_unusable_texts(task, settings, findings)
-        taught, guide = whole.only_classes_with_examples(), guide_for(whole, settings, findings, progress)
-        learnt = guide.task if guide else taught
-        model, inputs = cls.start(learnt, guide, settings, MANY_LABELS, 0, progress)
-        rows, summed_loss = _set_loss(learnt) if isinstance(learnt, SetTask) else _choice_loss(learnt, guide, settings)
-        batches = endless_batches(len(rows), settings.batch_size, np.random.default_rng(task.seed))
-
-        def batch_at(step: int) -> Batch:
-            chosen = next(batches)
-
-            def loss(part: slice) -> Tensor:
-                logits = model.network(*inputs.pad(inputs.get(rows[chosen[part]])), settings.sampled_tokens)
-                return summed_loss(logits, chosen[part]) / len(chosen)
-
-            return Batch(len(chosen), loss)
-
-        steps = math.ceil(settings.epochs * max(1, len(rows) / settings.batch_size))
-        rates = model.network.rates(settings.encoder_rate, settings.head_rate, word_rate=settings.word_rate)
-        with on_device(inputs, model.network, dropout=settings.dropout):
-            optimise(Plan("Learning from the examples", steps, rates), batch_at, inputs.runtime, progress)
-        return model.with_report(learnt, inputs, findings)
-
-
-def _choice_loss(task: Task, guide: Guide | None, settings: FinetunedBertSettings) -> tuple[Rows, Loss]:
-    """The rows to learn from, and their cross-entropy. A guess counts by its confidence and the guide's share."""
-    rows, chosen, weights = task.example_rows, task.example_columns, np.ones(len(task.examples), np.float32)
-    if guide:
-        rows, chosen, confidence = guide.best_guesses()
-        weights = np.where(np.isin(rows, task.example_rows), 1, settings.guide_share * confidence).astype(np.float32)
-        kept = np.argsort(-weights, kind="stable")[: len(task.examples) + MOST_GUESSES]
-        rows, chosen, weights = rows[kept], chosen[kept], weights[kept]
-    columns, counts = torch.from_numpy(chosen), torch.from_numpy(weights)
-    adjustment = log_shares(columns, len(task.classes)) * settings.balance_classes
-
-    def loss(logits: Tensor, examples: Rows) -> Tensor:
-        truth = columns[examples].to(logits.device)
-        losses = nn.functional.cross_entropy(logits + adjustment.to(logits.device), truth, reduction="none")
-        return torch.sum(losses * counts[examples].to(logits.device))
-
-    return rows, loss
-
-
-def _set_loss(task: SetTask) -> tuple[Rows, Loss]:
-    """The examples' rows, and the weighted cross-entropy of each yes or no that they give."""
-    yes = torch.from_numpy(task.answers.yes).float()
-    weights = torch.from_numpy(task.answers.known * example_weights(task)[:, None]).float()
-
-    def loss(logits: Tensor, examples: Rows) -> Tensor:
-        truth, counts = yes[examples].to(logits.device), weights[examples].to(logits.device)
-        return nn.functional.binary_cross_entropy_with_logits(logits, truth, counts, reduction="sum")
-
-    return task.answers.rows, loss
-
-
-def log_shares(columns: Tensor, classes: int) -> Tensor:
-    """The logarithm of each class's share of the examples (Menon and others, 2021)."""
-    return torch.log(torch.bincount(columns, minlength=classes).clamp_min(1) / len(columns))

@@ -5,11 +5,12 @@ import pytest
 from core.domain.progress import silent
 from core.features.corpus import Corpus
 from core.methods.contract import CannotTrain, Category
+from core.methods.lotclass.masked_words import MaskedWords
 from core.methods.lotclass.method import LOTCLASS
 from core.methods.lotclass.model import LotClass
-from core.methods.lotclass.vocabulary import MaskedWords, find_matches
+from core.methods.lotclass.vocabulary import find_matches
 from core.methods.neural.backbone import Inputs
-from core.methods.neural.classifier import Findings
+from core.methods.neural.classifier import ReportDraft
 from tests.stand_ins.tiny_bert import RELATIVES, TOPICS, build_encoder, toy_task
 
 
@@ -34,9 +35,9 @@ def words_at(task, settings, match):
 
 @pytest.mark.parametrize("family", ["bert", "distilbert"])
 def test_related_words_indicate_a_class_where_no_keyword_stands(task, tmp_path, family):
-    settings, findings = settings_for(build_encoder(tmp_path, family), "thesis", vocabulary_size=50), Findings()
-    matches = find_matches(task, task.unlabelled, settings, findings, silent)
-    for topic, found, row in zip(TOPICS, matches, findings.tables["Matches and related words"], strict=True):
+    settings, report = settings_for(build_encoder(tmp_path, family), "thesis", vocabulary_size=50), ReportDraft()
+    matches = find_matches(task, task.unlabelled, settings, report, silent)
+    for topic, found, row in zip(TOPICS, matches, report.tables["Matches and related words"], strict=True):
         assert {word for match in found for word in words_at(task, settings, match)} == set(TOPICS[topic])
         assert set(row["Related words"].split(", ")[:20]) <= set(RELATIVES[topic])
         assert (row["Category"], row["Patents matched"], row["Threshold"]) == (topic, 30, 20)
@@ -45,10 +46,10 @@ def test_related_words_indicate_a_class_where_no_keyword_stands(task, tmp_path, 
 def test_a_phrase_of_unknown_words_is_one_span(task, tiny_bert):
     patents = [replace(p, title="zig-zag") if row % 3 == 0 else p for row, p in enumerate(task.corpus.patents)]
     task = with_keywords(replace(task, corpus=Corpus(patents)), Batteries=("Zig zag",))
-    settings, findings = settings_for(tiny_bert, vocabulary_size=1), Findings()
-    best = find_matches(task, task.unlabelled, settings, findings, silent)[0][0]
+    settings, report = settings_for(tiny_bert, vocabulary_size=1), ReportDraft()
+    best = find_matches(task, task.unlabelled, settings, report, silent)[0][0]
     assert words_at(task, settings, best) == ["z", "##i", "##g", "-", "z", "##a", "##g"]
-    assert findings.tables["Keyword hits"][0] == {"Category": "Batteries", "Keyword": "zig zag", "Patents": 30}
+    assert report.tables["Keyword hits"][0] == {"Category": "Batteries", "Keyword": "zig zag", "Patents": 30}
 
 
 def test_training_hides_every_indicative_word(task, tiny_bert, monkeypatch):

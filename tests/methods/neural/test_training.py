@@ -14,7 +14,8 @@ from core.domain.errors import Cancelled, GroveError
 from core.domain.patents import Patent
 from core.features.corpus import Corpus
 from core.methods.neural import backbone
-from core.methods.neural.classifier import collapse_warnings, log_shares
+from core.methods.neural.classifier import collapse_warnings
+from core.methods.neural.finetuning import log_shares
 from core.methods.neural.network import Head, Network, Probe, Shape, start_from_probe
 from core.methods.neural.runtime import endless_batches, rate_factor
 from core.methods.table import METHODS
