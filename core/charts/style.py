@@ -15,7 +15,7 @@ from ..domain.wording import shortened
 
 ACCENT = "#2b8f7f"
 INK = "#14201e"
-DEEP, MUTED, PALE, RULE, WHITE = "#0f4a41", "#5b6b68", "#f2f5f4", "#d9e0de", "#ffffff"
+DEEP, MUTED, WHITE = "#0f4a41", "#5b6b68", "#ffffff"
 GREY = "#c3c8cc"
 # ColorBrewer's red-yellow-blue, which stays readable with every common colour blindness.
 SCORE_SCALE = "RdYlBu"

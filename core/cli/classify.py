@@ -91,7 +91,7 @@ def classify(
 def print_result(landscape: Landscape, corpus: Corpus) -> None:
     """The counts, whatever deserves a second look, and the scores."""
     run = landscape.run.whole
-    families, off_topic = counted(len(landscape.families), "family", "families"), landscape.counts[OFF_TOPIC]
+    families, off_topic = counted(len(landscape.families), "family"), landscape.counts[OFF_TOPIC]
     if not run.summary.trained:
         click.echo(f"People placed all {families}, {off_topic:,} of them off-topic, so nothing was trained.")
         print_some([*remarks_on(run, corpus), "To train and score a model all the same, give --train or --per-class."])

@@ -20,7 +20,7 @@ from .console import EXISTING_FILE, OutputFile, refuse_overwriting
 )
 def report(name: str, out: Path, facets: tuple[str, ...], template: Path | None, columns: tuple[str, ...]) -> None:
     """Write slides, a workbook or an offline page from the published run, or else the newest."""
-    # Imported here, so that the other commands do not wait for the Office and chart libraries.
+    # Imported here, so that `--help`, which loads every command, does not wait for the Office and chart libraries.
     from ..services.report import save
 
     refuse_overwriting(out, template)

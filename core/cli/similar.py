@@ -53,4 +53,4 @@ def similar(
         for id_, similarity, title in zip(table["id"], table["similarity"], table["title"], strict=True):
             click.echo(f"{similarity:.2f}  {id_}  {' '.join(title.split())}")
     if out or len(table) < top:
-        click.echo(f"Found {counted(len(table), 'similar family', 'similar families')}.")
+        click.echo(f"Found {counted(len(table), 'similar family')}.")

@@ -74,10 +74,8 @@ def tag(
     patents = _read("To tag", files, options)
     if not any(map(service.has_text, patents)):
         raise InputError("None of the patents to tag has a title, an abstract, claims or a description.")
-    training, source = (
-        _read("To learn from", training_files, options),
-        listed([file.name for file in training_files], 2),
-    )
+    training = _read("To learn from", training_files, options)
+    source = listed([file.name for file in training_files], 2)
     try:
         tagger = train_on(training, recipe, source, titles, save, progress)
     except EncoderUnavailable as error:

@@ -31,10 +31,8 @@ def delete_facet(tree: Tree, facet: str) -> Edit:
     after = replace(tree, nodes=kept, heirs=heirs, several=tree.several - {facet})
     if len(after.facets) == 1:
         ((top, last),) = after.facets.items()
-        after, moves = (
-            Tree(last.nodes, last.off_topic_keywords, last.heirs, several=last.several),
-            moves | {top: UNSURE},
-        )
+        after = Tree(last.nodes, last.off_topic_keywords, last.heirs, several=last.several)
+        moves[top] = UNSURE
     return Edit(tree, after, f"Delete the facet “{tree.name(facet)}”", after.children()[0], moves)
 
 

@@ -46,9 +46,8 @@ class Label:
     def naming(self, nodes: Iterable[str], undecided: Iterable[str] = ()) -> "Label":
         """This label with another answer."""
         undecided = tuple(undecided)
-        main, *others = dict.fromkeys(node for node in nodes if node not in (NONE, ROOT)) or [
-            ROOT if undecided else NONE
-        ]
+        named = dict.fromkeys(node for node in nodes if node not in (NONE, ROOT))
+        main, *others = named or [ROOT if undecided else NONE]
         return replace(self, node=main, others=tuple(others), undecided=undecided)
 
     def is_on_topic(self, tree: Tree) -> bool:

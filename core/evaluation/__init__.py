@@ -1,1 +1,1 @@
-"""Splits and scores."""
+"""Splits, measured and estimated scores, audits, comparisons and experiments."""

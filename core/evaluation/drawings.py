@@ -98,7 +98,7 @@ def cross_validate(
 
 @dataclass(frozen=True)
 class Trained:
-    """A model of all the labelled figures. There are no scores if none were test for, or too few can be scored."""
+    """A model of all the labelled figures. It has no scores if none were asked for, or too few can be scored."""
 
     model: ConceptModel
     outliers: dict[str, dict[str, float]]

@@ -133,15 +133,19 @@ def _tally(
 @cache
 def _priors() -> tuple[Floats, Floats]:
     """For each state of the whole model, the chance of every pair of shifts; and the chance of that state."""
-    misread, priors, chances = _bell((_INSIDE - MISREAD_SHIFT) / MISREAD_SPREAD, _OUTSIDE / MISREAD_SPREAD, 0), [], []
+    misread, priors, chances = (
+        _bivariate_normal((_INSIDE - MISREAD_SHIFT) / MISREAD_SPREAD, _OUTSIDE / MISREAD_SPREAD, 0),
+        [],
+        [],
+    )
     for shared, (share, chance) in product(_SHARED, MISREAD_SHARES.items()):
-        usual = _bell((_INSIDE + shared) / INSIDE_SPREAD, (_OUTSIDE - shared) / OUTSIDE_SPREAD, CORRELATION)
+        usual = _bivariate_normal((_INSIDE + shared) / INSIDE_SPREAD, (_OUTSIDE - shared) / OUTSIDE_SPREAD, CORRELATION)
         priors.append((1 - share) * usual + share * misread)
         chances.append(chance * np.exp(-((shared / SHARED_SPREAD) ** 2) / 2))
     return np.array(priors), np.array(chances)
 
 
-def _bell(first: Floats, second: Floats, correlation: float) -> Floats:
+def _bivariate_normal(first: Floats, second: Floats, correlation: float) -> Floats:
     """The normal distribution over all pairs of two standard scores."""
     squares = np.add.outer(first**2, second**2) - 2 * correlation * np.outer(first, second)
     return np.asarray(softmax(-squares.ravel() / 2 / (1 - correlation**2)))

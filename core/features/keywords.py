@@ -138,13 +138,11 @@ def suggest_keywords(
     rows: Sequence[int] | Rows = (),
     *,
     sibling_keywords: Sequence[str] = (),
-    rivals: Sequence[int] | Rows = (),
     count: int = 10,
 ) -> list[str]:
     """Words and phrases that set a category apart from the other patents, the most distinctive first.
 
     The category is `rows`, the patents known or predicted to be in it, or else those that have its keywords.
-    A suggestion must also set it apart from the patents in `rivals`, such as the rest of a category being split.
     """
     members = np.unique(rows if len(rows) else [row for word in keywords for row in rows_with(corpus, word)])
     if not 0 < len(members) < len(corpus):
@@ -153,7 +151,7 @@ def suggest_keywords(
     own = counts.matrix[members]
     inside = np.bincount(own.indices, minlength=len(counts.keys))
     share_inside = inside / len(members)
-    lift = _lift(corpus, members, inside, np.asarray(rivals, np.intp))
+    lift = _lift(corpus, members, inside)
     candidates = np.flatnonzero((inside >= min(2, len(members))) & (lift >= _LEAST_LIFT))
     # A term's part in the Kullback-Leibler divergence of the class from the rest rewards both reach and rarity.
     ranked = candidates[np.argsort(-share_inside[candidates] * np.log(lift[candidates]), kind="stable")]
@@ -187,7 +185,7 @@ def _term_languages(corpus: Corpus) -> Languages:
     return corpus.shared(_TERM_LANGUAGES, lambda: languages_of_terms(matrix, languages_told_apart(corpus)))
 
 
-def _lift(corpus: Corpus, members: Rows, inside: Rows, rivals: Rows) -> NDArray[np.float64]:
+def _lift(corpus: Corpus, members: Rows, inside: Rows) -> NDArray[np.float64]:
     """How much commoner each term is among the members than elsewhere, counting only the patents in its language."""
     counts, languages = _counts(corpus), languages_told_apart(corpus)
 
@@ -195,9 +193,6 @@ def _lift(corpus: Corpus, members: Rows, inside: Rows, rivals: Rows) -> NDArray[
         return sizes_of(languages[rows])[_term_languages(corpus)]
 
     share_outside = (counts.documents_with - inside + 1) / (size_of(corpus.rows) - size_of(members) + 1)
-    if 0 < len(rivals) < len(corpus) - len(members):
-        among_rivals = np.bincount(counts.matrix[rivals].indices, minlength=len(counts.keys))
-        share_outside = np.maximum(share_outside, (among_rivals + 1) / (size_of(rivals) + 1))
     return np.asarray(inside / np.maximum(size_of(members), inside).clip(1) / share_outside)
 
 

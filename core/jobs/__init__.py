@@ -1,1 +1,1 @@
-"""Background work of any kind: a SQLite queue and one worker process a job."""
+"""Background work: in a queue of worker processes, on the dashboard's threads, or on a Dask cluster."""

@@ -80,7 +80,7 @@ def count_workers(address: str) -> int:
 
 
 class Cluster:
-    """What `connect` gives."""
+    """A connected Dask scheduler, with its workers."""
 
     def __init__(self, client: "Client", address: str) -> None:
         self._client, self._address = client, address

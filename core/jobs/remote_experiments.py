@@ -20,7 +20,7 @@ from ..features.corpus import Corpus
 from ..features.space import embedded_texts
 from ..methods import ensemble
 from ..methods.model_store import ModelStore
-from ..storage.atomic import replacing
+from ..storage.atomic import write_whole
 from ..storage.folders import temporary_folder
 from .dask_connection import connect
 from .dask_tasks import code_version
@@ -75,7 +75,8 @@ def run_experiment_on(
             finishing = cluster.map(run_cells, sent, tasks, lambda: progress(Step(STAGE, len(trials), len(cells))))
             for task, finished in finishing:
                 if file := file_of(groups[task]):
-                    _keep(file, finished)
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    write_whole(file, msgspec.json.encode(finished))
                 trials.update(zip(groups[task], finished, strict=True))
     return [replace(trials[position], recipe=cell.recipe) for position, cell in enumerate(cells)]
 
@@ -97,9 +98,3 @@ def _groups(cells: Sequence[Cell]) -> list[list[int]]:
     for position, cell in enumerate(cells):
         groups[(cell.per_class, cell.draw) if together else position].append(position)
     return list(groups.values())
-
-
-def _keep(file: Path, trials: list[Trial]) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(file) as stream:
-        stream.write(msgspec.json.encode(trials))

@@ -22,6 +22,7 @@ from ..evaluation.learning_curve import LEAST_EXAMPLES, forecast_in_words, measu
 from ..evaluation.sampling import Precision, draw_order, reading_time, stratify
 from ..storage.audits import AUDITS, LEAST_ANSWERS, Audit, Family, drawn_patent_ids
 from ..storage.database import now
+from ..storage.decisions import CATEGORY_GONE
 from ..storage.history import TREE, Change, History
 from ..storage.past_labels import labels_under, shape_of
 from ..storage.predicted_codes import TrainedOnScoredFamilies
@@ -216,7 +217,7 @@ def why_no_learning_curve(run: Run, evidence: Evidence) -> str:
 def _record(change: Change, patent_id: str, answer: Answer, seen: Answer | None) -> None:
     tree, label = change.read(TREE), change.labels().get(patent_id)
     if any(node not in tree for node in (*answer.nodes[bool(answer.outside) :], *answer.undecided)):
-        raise InputError("That category is no longer in the tree. Choose again.")
+        raise InputError(CATEGORY_GONE)
     present = Answer.of(label) if label and label.role == "audit" else None
     refuse_stale(f"answer on {patent_id}", seen, answer, present, answer.in_words(tree))
     change.label([answer.on(Label(patent_id, UNSURE, "audit", "random"))])

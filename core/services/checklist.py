@@ -24,7 +24,7 @@ _MENDED_AT = {"peers": ("Name them", "projects"), "scores": ("Audit", "quality")
 
 @dataclass(frozen=True)
 class Point:
-    """One point, in plain text. It is mended on a `page`, or else at once, by a button named `action`."""
+    """An item of the checklist, in plain text. A button named `action` mends it at once, or opens a `page`."""
 
     text: str
     action: str = ""

@@ -124,11 +124,11 @@ def rows_by_leaf(landscape: Landscape) -> dict[str, Rows]:
     return dict(sorted(rows.items(), key=lambda entry: -len(entry[1])))
 
 
-def rows_fitting_nowhere(landscape: Landscape, doubtful_below: float = DOUBTFUL_BELOW) -> Rows:
-    """Those in no category, the unsure, and those for which the model's best leaf is less likely than this."""
+def rows_fitting_nowhere(landscape: Landscape) -> Rows:
+    """Those in no category, the unsure, and those whose best leaf the model doubts."""
     places, examples = _places(landscape), _examples(landscape)
     rows = places.index.to_numpy()
-    doubtful = (landscape.run.predictions.confidence()[rows] < doubtful_below) & ~np.isin(rows, list(examples))
+    doubtful = (landscape.run.predictions.confidence()[rows] < DOUBTFUL_BELOW) & ~np.isin(rows, list(examples))
     unsure = [row for row, label in landscape.labels.items() if label.node == UNSURE and label.role == "example"]
     return np.asarray(rows[places.str[0].isin([OFF_TOPIC, NONE, ROOT]).to_numpy() | doubtful | np.isin(rows, unsure)])
 

@@ -25,12 +25,10 @@ def needs_no_model(project: Project) -> bool:
     """Whether the run on show is an untrained one that places every family."""
     shown = shown_run(project)
     is_untrained = any(entry.id == shown and not entry.summary.trained for entry in list_runs(project))
-    if (
-        not (shown and is_untrained)
-        or (setup := load_run(project, shown).setup).patents_revision != project.patents_revision
-    ):
+    if not (shown and is_untrained):
         return False
-    return is_finished(setup)
+    setup = load_run(project, shown).setup
+    return setup.patents_revision == project.patents_revision and is_finished(setup)
 
 
 def untrained_run(setup: Setup, recipe: Recipe) -> Run:

@@ -63,7 +63,6 @@ __all__ = [
     "files_at",
     "is_weekly",
     "merge_readings",
-    "patents_csv",
     "patents_table",
     "read_labels",
     "read_openings",

@@ -26,7 +26,7 @@ from ..methods.reader.prompts import Prompts
 from ..methods.table import needs_worker
 from ..readers.tables.trees import tree_csv
 from ..storage.library import open_project
-from ..storage.project import Project
+from ..storage.project import READ_ONLY, Project
 from ..storage.reader_answers import present_answers
 from ..storage.reader_consent import Allowance, Consent, amend_consent, consent_of, set_consent
 from ..storage.runs import chosen_recipe
@@ -89,7 +89,7 @@ def endpoint_of(project: Project) -> Endpoint | None:
 def turn_on(project: Project, endpoint: Endpoint, secret: str = "") -> None:
     """Name a project's endpoint, and save any key for it. Nothing is sent, and nothing allowed earlier still holds."""
     if project.read_only:
-        raise InputError("This is a presentation, so nothing can be changed.")
+        raise InputError(READ_ONLY)
     if not _is_allowed(endpoint) or (secret and is_shared()):
         raise InputError(NO_SHARED_ADDRESS)
     if secret.strip():

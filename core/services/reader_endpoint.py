@@ -13,7 +13,7 @@ from ..domain.errors import GroveError, InputError
 from ..domain.progress import Progress, Step
 from ..domain.reader import ReaderAnswer
 from ..domain.runs import Recipe, Setup
-from ..domain.wording import counted
+from ..domain.wording import counted, paragraph
 from ..features.corpus import Corpus
 from ..features.embedding import NO_ENCODER
 from ..methods.reader.asking import Asking
@@ -82,11 +82,10 @@ class EndpointReader:
         """What was answered, also `before` the work was resumed, and at what cost. Raises if nothing was."""
         if not (answered := before + self.asking.answered + self._from_cache):
             raise GroveError(" ".join(["The reader gave no answer.", *self.shortfalls]))
-        earlier = f" Of those, {self._from_cache:,} had been answered before, and cost nothing." * bool(
-            self._from_cache
+        return paragraph(
+            f"The reader answered for {counted(answered, 'family')}, in {self.asking.client.budget.spent:,} tokens.",
+            self._from_cache and f"Of those, {self._from_cache:,} had been answered before, and cost nothing.",
         )
-        spent = self.asking.client.budget.spent
-        return f"The reader answered for {counted(answered, 'family')}, in {spent:,} tokens.{earlier}"
 
 
 @dataclass(frozen=True)

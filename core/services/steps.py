@@ -80,7 +80,7 @@ def _before_training(project: Project, why_train: str) -> NextStep:
         action = Action("tree", "Add the tree", "The client's categories, with a few keywords each.")
     else:
         action = Action("data", "Make a tree of codes", "These patents have no text, so sort by codes.", "Overview")
-    done = _those({"data": can_be_sorted, "tree": has_tree})
+    done = _pages_where({"data": can_be_sorted, "tree": has_tree})
     return NextStep(action, done, is_for_viewers=bool(published_run(project)))
 
 
@@ -92,7 +92,7 @@ def _after_training(project: Project, run: Run, *, is_published: bool) -> NextSt
     is_scored = roles["reference"] >= LEAST_ANSWERS
     outdated_by = changes_since(project, run, published=True)
     lacks_labels = not is_published and bool(changes_since(project, run))
-    done = _those(
+    done = _pages_where(
         {
             "data": True,
             "tree": True,
@@ -104,7 +104,7 @@ def _after_training(project: Project, run: Run, *, is_published: bool) -> NextSt
     # Nobody can judge a patent without its text. Whoever has gone on to score or publish has labelled enough.
     cannot_audit = is_scored or not has_text or len(families) - roles.total() < LEAST_ANSWERS
     is_past_labels = bool(audit) or is_scored or is_published or not has_text
-    needless = _those({"label": is_past_labels, "quality": cannot_audit and not audit}) - done
+    needless = _pages_where({"label": is_past_labels, "quality": cannot_audit and not audit}) - done
 
     if outdated_by:
         action = Action("train", "Train again", f"Changed since the last run: {outdated_by}.")
@@ -131,5 +131,5 @@ def _delivering(project: Project, run: Run, *, is_published: bool) -> Action:
     return Action("report", "Make the deck", "The landscape is published and up to date.")
 
 
-def _those(steps: dict[Page, bool]) -> frozenset[Page]:
+def _pages_where(steps: dict[Page, bool]) -> frozenset[Page]:
     return frozenset(page for page, holds in steps.items() if holds)

@@ -11,7 +11,6 @@ from ..storage.project import Project
 
 __all__ = [
     "MOST_BYTES",
-    "Template",
     "copy_template",
     "other_templates",
     "remove_template",

@@ -16,7 +16,7 @@ from .archive_checks import check_and_migrate
 from .atomic import disk_faults, scratch_beside, whole_or_absent
 from .database import snapshot
 from .erasing import Erasure, erase
-from .library import MAX_NAME_LENGTH, naming, new_folder, unused_name, writable
+from .library import MAX_NAME_LENGTH, name_lock, new_folder, unused_name, writable
 from .migrations.steps import FORMAT_VERSION, check_version
 from .model_files import damaged_models
 from .project import FILE_NAME, Project
@@ -91,7 +91,7 @@ def export_warning(project: Project) -> str:
 
 def import_project(file: IO[bytes], name: str = "") -> Project:
     """Add an exported project to this machine's, under a name that is free. Nothing is left of one that is refused."""
-    with naming(), whole_or_absent(folder := new_folder()) as draft:
+    with name_lock(), whole_or_absent(folder := new_folder()) as draft:
         _unpack(file, draft)
         project = Project(draft)
         check_and_migrate(project)

@@ -14,6 +14,7 @@ from .history import TREE, Change
 from .project import Project
 
 IN_AN_AUDIT = "is in an audit, so it can be placed only on the Audit page."
+CATEGORY_GONE = "That category is no longer in the tree. Choose again."
 _LONGEST_SUMMARY = 200
 
 
@@ -42,7 +43,7 @@ def record(project: Project, decisions: Sequence[Decision], summary: str = "") -
             if not audited.isdisjoint(decision.family):
                 raise InputError(f"{decision.family[0]} {IN_AN_AUDIT}")
             if not _fits(tree, decision.answer):
-                raise InputError("That category is no longer in the tree. Choose again.")
+                raise InputError(CATEGORY_GONE)
             _refuse_stale(tree, decision, present.get(position))
             _apply(change, tree, labels, decision)
 

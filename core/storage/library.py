@@ -121,13 +121,13 @@ def drafted_project(folder: Path, name: str, brief: Brief | None = None) -> Iter
             put_meta(connection, "name", _checked_name(name))
             put_meta(connection, "brief", brief or Brief())
         yield Project(draft)
-        until_named.enter_context(naming())
+        until_named.enter_context(name_lock())
         _checked_name(name)
 
 
 def duplicate_project(project: Project, name: str = "") -> Project:
     """Copy a project whole, with its history, runs and models. Without a name, “(copy)” is added to its own."""
-    with naming(), whole_or_absent(folder := new_folder()) as draft:
+    with name_lock(), whole_or_absent(folder := new_folder()) as draft:
         name, copy = _checked_name(name or unused_name(f"{project.name[:100]} (copy)")), Project(draft)
         snapshot(project.file, copy.file)
         if project.models_folder.is_dir():
@@ -139,7 +139,7 @@ def duplicate_project(project: Project, name: str = "") -> Project:
 
 def rename_project(project: Project, name: str) -> None:
     """Give a project another name."""
-    with naming():
+    with name_lock():
         project.set_meta("name", _checked_name(name, own=project))
 
 
@@ -150,7 +150,7 @@ def clear_leftovers() -> None:
         clear_old_drafts(folder)
 
 
-def naming() -> AbstractContextManager[None]:
+def name_lock() -> AbstractContextManager[None]:
     """The lock to hold from checking that a name is free until a project has it."""
     return one_at_a_time("naming")
 

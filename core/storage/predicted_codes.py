@@ -41,7 +41,7 @@ class TrainingFamilies:
 
     @classmethod
     def of(cls, patents: Iterable[Patent]) -> "TrainingFamilies":
-        """The exposure of a model that learns from these patents."""
+        """Those of a model that learns from these patents."""
         return cls(frozenset(key_of(mark) for patent in patents for mark in family_marks(patent)))
 
     @classmethod
@@ -52,7 +52,7 @@ class TrainingFamilies:
 
     @classmethod
     def of_encoder(cls, settings: object) -> "TrainingFamilies":
-        """The exposure of the encoder in these settings, if they have one."""
+        """Those of the encoder in these settings, if they have one."""
         encoder = getattr(settings, "encoder", "")
         return cls.in_folder(encoder) if encoder and may_load(encoder) else cls()
 
@@ -82,7 +82,7 @@ class Filling:
 
 @dataclass(frozen=True)
 class Provenance:
-    """The patents whose codes were predicted by a known tagger, and the exposure of those taggers."""
+    """The patents whose codes were predicted by a known tagger, and the families that those taggers learnt from."""
 
     exposure: TrainingFamilies = field(default_factory=TrainingFamilies)
     filled: frozenset[tuple[Scheme, str]] = frozenset()

@@ -25,6 +25,7 @@ from .patents import HELD, REVISION, Additions, following_history, merge_export,
 
 T = TypeVar("T")
 FILE_NAME = "project.sqlite"
+READ_ONLY = "This is a presentation, so nothing can be changed."
 
 
 @dataclass(frozen=True)
@@ -224,7 +225,7 @@ class Project:
     @contextmanager
     def _revising(self, *, revise: bool = True) -> Iterator[sqlite3.Connection]:
         if self.read_only:
-            raise InputError("This is a presentation, so nothing can be changed.")
+            raise InputError(READ_ONLY)
         with transaction(self.file, "write") as connection:
             stored_version(connection)  # a newer version may have migrated the project since it was opened
             yield connection

@@ -150,10 +150,8 @@ def _carried(labels: Sequence[Label], old: Tree, new: Tree) -> tuple[dict[str, L
     places = {node: new.node_at(path) for node, path in paths.items()}
     written = [_written(label, paths, old) for label in labels if label.node in old]
     found, unmatched = match_labels(written, new, {label.patent_id for label in written})
-    nodes_of, rest = (
-        {label.patent_id: label.nodes for label in found},
-        {it.label.patent_id: it.label for it in unmatched},
-    )
+    nodes_of = {label.patent_id: label.nodes for label in found}
+    rest = {it.label.patent_id: it.label for it in unmatched}
 
     @cache
     def open_leaves(undecided: tuple[str, ...]) -> frozenset[str]:

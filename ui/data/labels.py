@@ -73,7 +73,7 @@ def _show_disagreements(project: Project, conflicts: list[list[str]]) -> None:
         for ids in conflicts
         for id_ in ids
     ]
-    with st.expander(f"Labels disagree in {counted(len(conflicts), 'family', 'families')}", icon=":material/warning:"):
+    with st.expander(f"Labels disagree in {counted(len(conflicts), 'family')}", icon=":material/warning:"):
         st.caption("A family has one label. An example outranks a reference; otherwise the last label counts.")
         st.dataframe(rows, hide_index=True, alt="Members of one family with different labels")
 

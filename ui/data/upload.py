@@ -22,7 +22,6 @@ from .proposal import proposed_import
 
 _ROUND, _OUTCOME, _FILES = "upload-round", "upload-outcome", "upload-files"
 _PREVIEW_HEIGHT = 215
-_EXCERPT = 300
 _MOST_NOTICES = 3
 _FORMATS = (
     "CSV and Excel files, your own or as exported from Google Patents, Lens, Espacenet, PATENTSCOPE, Derwent, Orbit, "

@@ -13,7 +13,7 @@ from ..instant.model import InstantModel
 
 @dataclass(frozen=True)
 class Guide:
-    """What Instant makes of a task."""
+    """Instant's probabilities for a task."""
 
     task: Task  # with only the classes that Instant could learn
     probabilities: Probabilities  # for every corpus row. An example's are its label, and all zero is no guess

@@ -21,7 +21,7 @@ HIDDEN_SPREAD = 0.8  # of the widest hidden unit, which keeps tanh near its line
 
 @dataclass(frozen=True)
 class Shape:
-    """What it takes to build a network again."""
+    """The sizes and options from which a network is built."""
 
     classes: int
     frozen: int | None  # layers frozen above the embeddings; None where even those train

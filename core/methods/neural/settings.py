@@ -70,7 +70,7 @@ class EncoderSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class GuidedSettings(EncoderSettings):
-    """Those of a method that sorts into categories, which Instant can help."""
+    """The settings of a method that can also learn from Instant's guesses."""
 
     guide_share: Annotated[float, offered("Learn from Instant's guesses", _GUIDE_HELP, 0, 1)] = 0.7
 

@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.25
 
 
 class Asking:
-    """One sitting with an endpoint, over any number of rounds."""
+    """Sends the requests of one reading, over any number of rounds, and counts how they end."""
 
     def __init__(self, client: "Client", prompts: Prompts) -> None:
         self.client, self.prompts = client, prompts

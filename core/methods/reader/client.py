@@ -106,7 +106,7 @@ class _CutOff(Exception):
     """The reply reached its length limit."""
 
 
-class _Passing(Exception):
+class _Transient(Exception):
     """A failure that may be over at the next try. `final` is raised if it is not."""
 
     def __init__(self, final: Exception, tries: int = TRIES, wait: float = 0) -> None:
@@ -158,7 +158,7 @@ class Client:
                 if dialect.thinks:
                     raise Unanswered("the reply was cut off") from None
                 was_cut_off = True
-            except _Passing as failure:
+            except _Transient as failure:
                 if (failures := failures + 1) == failure.tries:
                     raise failure.final from None
                 wait = failure.wait or FIRST_WAIT_SECONDS * 2 ** (failures - 1) * random.uniform(0.5, 1)
@@ -180,8 +180,8 @@ class Client:
                 raise Paused(f"{self.endpoint.address} could not be reached. {stopped_by}") from None
             if _never_arrived(error):
                 why = f"Nothing answers at {self.endpoint.address} ({self._quoted(str(error.__cause__))})."
-                raise _Passing(Paused(f"{why} Check the address, and that the server is running.")) from None
-            raise _Passing(Unanswered("the server took too long, or broke off")) from None
+                raise _Transient(Paused(f"{why} Check the address, and that the server is running.")) from None
+            raise _Transient(Unanswered("the server took too long, or broke off")) from None
         choice = completion.choices[0]
         if choice.message.refusal or choice.finish_reason in ("content_filter", "refusal"):
             raise Declined("the model or its content filter declined")
@@ -239,11 +239,11 @@ class Client:
         if wait > LONGEST_WAIT_SECONDS:
             return Paused(f"{host} asks for a wait of {duration_in_words(wait)}. The answers so far are kept.")
         if status == 429:
-            return _Passing(Paused(f"{host} keeps asking for fewer requests: {said}."), TRIES_AT_RATE_LIMIT, wait)
+            return _Transient(Paused(f"{host} keeps asking for fewer requests: {said}."), TRIES_AT_RATE_LIMIT, wait)
         if error.code in _FILTERS:
             return Declined("the model or its content filter declined")
         failure = Unanswered(f"the server answered {said}")
-        return _Passing(failure, wait=wait) if status in (408, 409) or status >= 500 else failure
+        return _Transient(failure, wait=wait) if status in (408, 409) or status >= 500 else failure
 
     def _quoted(self, words: object) -> str:
         return shortened(self._without_key(one_line(words)), 200)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ...domain.labels import shuffle_key
+from ...domain.patents import distinct
 from ...domain.tree import SEPARATOR, Tree, names_off_topic, split_path
 from ...domain.wording import shortened
 from ...features.corpus import Corpus
@@ -65,6 +66,4 @@ def _keywords(written: object) -> tuple[str, ...]:
     words = (
         word for text in (written if isinstance(written, list) else [written]) for word in one_line(text).split(";")
     )
-    return tuple(dict.fromkeys(word.strip() for word in words if 0 < len(word.strip()) <= _LONGEST_NAME))[
-        :_MOST_KEYWORDS
-    ]
+    return distinct(word for word in map(str.strip, words) if 0 < len(word) <= _LONGEST_NAME)[:_MOST_KEYWORDS]
