@@ -9,14 +9,14 @@ from pptx import Presentation
 from core.services.samples import open_fictional_sample
 from core.storage.publishing import publish_run
 from core.storage.runs import list_runs
-from tests.orchard import orchard_project
+from tests.orchard import orchard_project, stored_files
 
 
 @pytest.mark.real_model
 def test_the_demo_runs_on_the_sample_and_leaves_no_trace(kept_embeddings, start_server, visitor):
     sample, other, page = open_fictional_sample(), orchard_project("Secret client"), visitor.page
     publish_run(sample, list_runs(sample)[0].id)
-    before = stored(sample)
+    before = stored_files(sample)
     address = start_server("core.cli", "present", sample.name, "--no-browser")
 
     def is_turned_away(build_page):
@@ -37,11 +37,7 @@ def test_the_demo_runs_on_the_sample_and_leaves_no_trace(kept_embeddings, start_
     explore = ["Landscape", "Competitors", "Trends", "Matrix", "Patents", "Map", "Try a category", "Report"]
     assert page.locator(".st-key-menu a:visible p").all_inner_texts() == explore
     is_turned_away("methods")
-    assert stored(sample) == before
-
-
-def stored(project):
-    return {file: file.read_bytes() for file in project.folder.rglob("*") if file.is_file()}
+    assert stored_files(sample) == before
 
 
 def the_field(visitor):

@@ -4,8 +4,8 @@ from core.domain.labels import UNSURE, Label
 from core.domain.tree import OFF_TOPIC
 from core.services.train import train_project
 from core.storage.runs import choose_recipe
-from tests.analysis.labelling.states import IDS, give
-from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
+from tests.analysis.labelling.states import IDS
+from tests.orchard import WITHOUT_DOWNLOADS, give, orchard_project
 from tests.orchard.facets import faceted_project
 
 

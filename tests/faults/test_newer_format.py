@@ -12,12 +12,8 @@ from core.domain.errors import InputError
 from core.storage import atomic, library
 from core.storage.migrations.steps import FORMAT_VERSION
 from tests.faults.victim import label
-from tests.orchard import orchard_project
+from tests.orchard import orchard_project, stored_files
 from tests.pages.screen import words_on
-
-
-def contents(project):
-    return {file: file.read_bytes() for file in project.folder.rglob("*") if file.is_file()}
 
 
 @pytest.fixture(params=["closed", "killed with a write-ahead log"])
@@ -36,7 +32,7 @@ def newer(request, tmp_path):
 
 
 def test_it_is_refused_untouched_wherever_it_is_met(newer, open_page, monkeypatch, tmp_path):
-    before, other = contents(newer), library.create_project("Present")
+    before, other = stored_files(newer), library.create_project("Present")
     with pytest.raises(InputError, match="newer Patent Grove"):
         library.open_project(newer.id)
     assert library.list_projects() == [other]
@@ -46,14 +42,14 @@ def test_it_is_refused_untouched_wherever_it_is_met(newer, open_page, monkeypatc
     assert (refused.exit_code, "newer Patent Grove" in refused.output) == (2, True)
     monkeypatch.setattr(atomic, "DRAFT_SECONDS", -1)
     library.clear_leftovers()
-    assert contents(newer) == before
+    assert stored_files(newer) == before
 
 
 def test_a_tab_that_had_it_open_can_no_longer_write():
     project = orchard_project()
     with closing(sqlite3.connect(project.file)) as connection:
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
-    before = contents(project)
+    before = stored_files(project)
     with pytest.raises(InputError, match="newer Patent Grove"):
         label(0, "pick", project)
-    assert contents(project) == before
+    assert stored_files(project) == before

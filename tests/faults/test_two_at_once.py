@@ -30,7 +30,7 @@ from tests.faults.full_disk import full_disk
 from tests.faults.victim import PATENTS, label, start_fetching
 from tests.jobs import handlers
 from tests.orchard import WITHOUT_DOWNLOADS, orchard_project, write_orchard
-from tests.pages.screen import labelled, press, words_on
+from tests.pages.screen import labelled, press, toasts, words_on
 
 
 def at_once(*actions):
@@ -57,10 +57,6 @@ def before(monkeypatch, module, name, other_tab):
     """Let another tab act just before a function is called."""
     function = getattr(module, name)
     monkeypatch.setattr(module, name, lambda *arguments, **options: (other_tab(), function(*arguments, **options))[1])
-
-
-def toasts(app):
-    return " ".join(toast.value for toast in app.toast).replace("\\", "")
 
 
 def test_labels_merges_and_audit_answers_from_many_threads_all_stay():

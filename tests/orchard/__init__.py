@@ -76,3 +76,13 @@ def write_orchard(folder):
     written = [WrittenLabel(id_, split_path(TREE_OF_TOOLS.path(node))) for id_, node in truth.items()]
     (folder / "patents.csv").write_bytes(patents_csv(patents, written))
     (folder / "tree.csv").write_bytes(tree_csv(TREE_OF_TOOLS))
+
+
+def give(project, *labels):
+    """Store labels as one change."""
+    with project.change("Label") as change:
+        change.label(labels)
+
+
+def stored_files(project):
+    return {file: file.read_bytes() for file in project.folder.rglob("*") if file.is_file()}

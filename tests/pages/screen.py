@@ -24,3 +24,7 @@ def press(app, label):
 
 def chart(app, position=0):
     return json.loads(app.get("plotly_chart")[position].proto.spec)
+
+
+def toasts(app):
+    return " ".join(toast.value for toast in app.toast).replace("\\", "")

@@ -21,10 +21,10 @@ from core.storage.publishing import least_confidence, publish_run, set_least_con
 from core.storage.runs import choose_recipe, list_runs, load_run
 from core.storage.tree_loading import load_tree
 from core.storage.trees import apply_edit
-from tests.analysis.labelling.states import IDS, TRUTH, give
-from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard, orchard_project
+from tests.analysis.labelling.states import IDS, TRUTH
+from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, give, orchard, orchard_project
 from tests.orchard.audited import check
-from tests.pages.screen import labelled, press, words_on
+from tests.pages.screen import labelled, press, toasts, words_on
 
 
 @pytest.fixture
@@ -243,10 +243,6 @@ def test_doubtful_labels_say_when_only_some_are_shown(open_page, project, monkey
     assert f"{count} examples look mislabelled" in words_on(app)
     assert ("The 10 most doubtful are shown" in words_on(app)) == says_so
     assert [button.label for button in app.button].count("Keep it") == 10
-
-
-def toasts(app):
-    return " ".join(toast.value for toast in app.toast).replace("\\", "")
 
 
 def test_the_queue_does_not_overwrite_an_answer_from_another_tab(open_page, project):

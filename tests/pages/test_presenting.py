@@ -10,7 +10,7 @@ from core.services.train import train_project
 from core.storage import library
 from core.storage.history import TREE
 from core.storage.publishing import publish_run
-from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project
+from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, orchard_project, stored_files
 from tests.pages.screen import chart, labelled, press, words_on
 
 
@@ -26,10 +26,6 @@ def presented(monkeypatch):
     return project
 
 
-def stored(project):
-    return {file: file.read_bytes() for file in project.folder.rglob("*") if file.is_file()}
-
-
 def test_the_address_cannot_lead_to_another_client(open_page, presented):
     text = words_on(open_page("landscape", orchard_project("Secret client")))
     assert ("Orchard" in text, "Secret" in text) == (True, False)
@@ -41,7 +37,7 @@ def test_a_presented_project_refuses_changes(presented):
 
 
 def test_a_missed_category_gets_a_grey_wedge_and_nothing_is_stored(open_page, presented):
-    before, app = stored(presented), open_page("try_a_category")
+    before, app = stored_files(presented), open_page("try_a_category")
     labelled(app.text_input, "Name a category we missed").set_value("Cold storage")
     labelled(app.text_input, "Keywords").set_value("chiller, ethylene")
     labelled(app.selectbox, "Under").select("harvest")
@@ -55,7 +51,7 @@ def test_a_missed_category_gets_a_grey_wedge_and_nothing_is_stored(open_page, pr
     assert (wedges["values"][new], wedges["parents"][new]) == (16, "harvest")
     assert isinstance(wedges["marker"]["colors"][new], str)
     assert "draws 16 families" in words_on(app)
-    assert stored(presented) == before
+    assert stored_files(presented) == before
     assert "Keep this category" not in [button.label for button in app.button]
 
 

@@ -12,6 +12,7 @@ from core.services.importing import add_grants, add_labels, add_reading
 from core.services.removing import list_imports
 from core.storage.library import create_project
 from core.storage.tree_loading import waiting_labels
+from tests.orchard import give
 from tests.readers.tables.spreadsheets import read, source
 from tests.readers.uspto.grants import ice
 
@@ -19,11 +20,6 @@ from tests.readers.uspto.grants import ice
 @pytest.fixture
 def project():
     return create_project("Rods")
-
-
-def label_by_hand(project, *labels):
-    with project.change("Label") as change:
-        change.label(labels)
 
 
 def places(project):
@@ -75,7 +71,7 @@ def test_labels_that_state_no_role_leave_references_alone(project):
 
 def test_labels_imported_again_keep_how_they_were_chosen(project):
     add_reading(project, read("id,category\na,Fuel\nb,\n"))
-    label_by_hand(project, Label("b", project.labels()["a"].node, chosen_by="queue"))
+    give(project, Label("b", project.labels()["a"].node, chosen_by="queue"))
     add_labels(project, read_labels(source("id,category\nb,Fuel\n")))
     assert not project.labels()["b"].typical
 
@@ -83,7 +79,7 @@ def test_labels_imported_again_keep_how_they_were_chosen(project):
 def test_corrected_categories_are_taken_but_never_undo_work_done_since(project):
     add_reading(project, read("id,category,role\na,Fuel,reference\nb,Fuel,\nc,Waste,\nd,,\n"))
     waste = project.labels()["c"].node
-    label_by_hand(project, Label("b", waste), Label("d", waste, chosen_by="queue"))
+    give(project, Label("b", waste), Label("d", waste, chosen_by="queue"))
     summary = add_reading(project, read("id,category\na,Waste\nb,Fuel\nc,Waste\nd,Fuel\n"))
     assert places(project) == {"a": ("Waste", "reference"), **dict.fromkeys("bcd", ("Waste", "example"))}
     assert (summary.labelled, summary.corrected) == (1, 1)
@@ -97,7 +93,7 @@ def test_only_a_patent_without_a_label_waits_for_one(project):
     add_labels(project, read_labels(source(text)))
     assert [label.patent_id for label in waiting_labels(project)] == ["c", "d", "e"]
     add_labels(project, read_labels(source("id,category\nc,Fuel\n")))
-    label_by_hand(project, Label("d", project.labels()["a"].node))
+    give(project, Label("d", project.labels()["a"].node))
     assert [label.patent_id for label in waiting_labels(project)] == ["e"]
 
 

@@ -18,8 +18,8 @@ from core.services.label_workbook import labels_workbook, take_back, take_theirs
 from core.storage.decisions import Decision, record
 from core.storage.history import TREE
 from core.storage.trees import apply_edit
-from tests.analysis.labelling.states import IDS, give, model_of, state_of
-from tests.orchard import TREE_OF_TOOLS, orchard_project
+from tests.analysis.labelling.states import IDS, model_of, state_of
+from tests.orchard import TREE_OF_TOOLS, give, orchard_project
 
 
 @pytest.fixture

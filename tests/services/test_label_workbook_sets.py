@@ -15,8 +15,8 @@ from core.readers.source import Source
 from core.services.label_workbook import labels_workbook, take_back, take_theirs
 from core.storage.history import TREE
 from core.storage.trees import apply_edit
-from tests.analysis.labelling.states import IDS, give, state_of
-from tests.orchard import TREE_OF_TOOLS, orchard_project
+from tests.analysis.labelling.states import IDS, state_of
+from tests.orchard import TREE_OF_TOOLS, give, orchard_project
 from tests.orchard.facets import FACETED_TREE
 from tests.services.test_label_workbook import at_odds, bring_back, rows_of
 

@@ -15,7 +15,7 @@ from core.storage.publishing import publish_run
 from core.storage.runs import choose_recipe, chosen_recipe, list_runs, load_run, name_run
 from core.storage.trees import apply_edit, awaiting_refinement
 from tests.orchard import TREE_OF_TOOLS as TOOLS
-from tests.orchard import WITHOUT_DOWNLOADS, orchard_project
+from tests.orchard import WITHOUT_DOWNLOADS, give, orchard_project
 
 EXAMPLE, OTHER_EXAMPLE, REFERENCE, OTHER_REFERENCE = "XX1000000A1", "XX1000001A1", "XX1000040A1", "XX1000041A1"
 
@@ -27,11 +27,6 @@ def project():
     return project
 
 
-def label(project, *labels):
-    with project.change("Label") as change:
-        change.label(labels)
-
-
 def families(project):
     return load_run(project, 1).setup.families
 
@@ -39,7 +34,7 @@ def families(project):
 def test_restoring_brings_back_tree_examples_and_recipe_in_one_step(project):
     original = project.labels()
     apply_edit(project, merge_nodes(TOOLS, ["water", "prune"], "Care"))
-    label(project, Label(EXAMPLE, "pick"), Label(REFERENCE, "pick"), Label("XX9", "pick"))
+    give(project, Label(EXAMPLE, "pick"), Label(REFERENCE, "pick"), Label("XX9", "pick"))
     choose_recipe(project, Recipe("labellr"))
     edited = project.tree(), project.labels(), chosen_recipe(project)
 
@@ -52,7 +47,7 @@ def test_restoring_brings_back_tree_examples_and_recipe_in_one_step(project):
 
 
 def test_todays_examples_can_be_kept(project):
-    label(project, Label(EXAMPLE, "pick"))
+    give(project, Label(EXAMPLE, "pick"))
     restore_run(project, 1, families(project), examples=False)
     assert project.labels()[EXAMPLE].node == "pick"
 
@@ -81,9 +76,9 @@ def test_an_answer_given_on_a_merged_class_waits_at_the_parent_and_returns_with_
     merge = merge_nodes(TOOLS, ["water", "prune"], "Care")
     apply_edit(project, merge)
     answer = Label(REFERENCE, merge.node, "audit", "random")
-    label(project, Label(OTHER_REFERENCE, merge.node, "reference"))
+    give(project, Label(OTHER_REFERENCE, merge.node, "reference"))
     merged_run = train_project(project, WITHOUT_DOWNLOADS)
-    label(project, answer, Label("XX9", merge.node, "audit"))
+    give(project, answer, Label("XX9", merge.node, "audit"))
 
     restore_run(project, 1, families(project))
     assert (project.labels()["XX9"].node, awaiting_refinement(project)) == ("growing", ["XX9"])

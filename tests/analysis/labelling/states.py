@@ -17,8 +17,3 @@ def state_of(project):
 
 def model_of(labelling):
     return WorkingModel.fit(labelling.prepared, labelling.setup, SETTINGS)
-
-
-def give(project, *labels):
-    with project.change("Label") as change:
-        change.label(labels)

@@ -28,8 +28,8 @@ from core.storage.audits import audited_patent_ids
 from core.storage.decisions import Decision, record
 from core.storage.history import TREE
 from core.storage.trees import TO_REFINE, apply_edit
-from tests.analysis.labelling.states import IDS, SETTINGS, TRUTH, give, model_of, state_of
-from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS
+from tests.analysis.labelling.states import IDS, SETTINGS, TRUTH, model_of, state_of
+from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS, give
 
 
 def test_keywords_alone_propose_the_right_patents(project):

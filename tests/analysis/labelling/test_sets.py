@@ -18,7 +18,8 @@ from core.domain.tree import OFF_TOPIC, ROOT
 from core.domain.tree_edits import add_node, split_node
 from core.storage.decisions import record
 from core.storage.trees import apply_edit
-from tests.analysis.labelling.states import SETTINGS, give, model_of, state_of
+from tests.analysis.labelling.states import SETTINGS, model_of, state_of
+from tests.orchard import give
 from tests.orchard.facets import FACETED_TREE, faceted_orchard, faceted_project
 
 TOOL, FRUIT = FACETED_TREE.facets.values()
