@@ -10,7 +10,7 @@ from .owner_words import COMMON_WORDS, GIVEN_NAMES, LEGAL_FORMS, ORDINARY_WORDS,
 
 # Abbreviations that a text in capitals does not give away.
 ACRONYMS = r"\d-?d|x(?=-ray)|ac|dc|[dr]na|o?led|ict|[mn]ems|mhd|ghg|uav|uv|ir|rf|nmr|spm|iot|lcd|tv|co2|mosfet|rfid"
-_ACRONYM = re.compile(f"(?:{ACRONYMS}|ai|ip|uk|usa?|[ivx]{2, 4})", re.IGNORECASE)
+_ACRONYM = re.compile(f"(?:{ACRONYMS}|ai|ip|uk|usa?)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+|['’][Ss]\b)*")
 _WITHIN_A_SENTENCE = re.compile(rf"(?:^|(?<=\w[-/])|(?<=^\()){_WORD.pattern}")  # in what follows a space
 _SMALL_WORDS = {"of", "and", "for", "the", "und", "et"}
