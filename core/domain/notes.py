@@ -15,7 +15,7 @@ LONGEST_PRIVATE_NOTE = 2000
 
 @dataclass(frozen=True)
 class FamilyNote:
-    """It is stored on one member, so that it follows that patent when families are regrouped."""
+    """A family's pin and notes. They are stored on one member, and follow it when families are regrouped."""
 
     patent_id: str
     listing: Listing = ""  # among the key patents. Empty leaves that to the ranking

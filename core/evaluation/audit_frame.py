@@ -12,7 +12,7 @@ from ..storage.audits import Audit
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Rows are those of the run that the audit was drawn from, and labels are cut down to the facet."""
+    """An audit's sampling frame, with one facet's labels. Rows are those of the run that it was drawn from."""
 
     families: Families  # by row
     rows: list[int]  # by place in the frame
