@@ -1,7 +1,8 @@
 """The sidebar's menu: the Explore pages, the steps to a deck with the next one named, and the rest under More."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -17,8 +18,7 @@ from . import state
 from .navigation import SECTIONS, page
 from .text import plain
 
-_DONE, _TO_DO = ("check_circle", "Done."), ("radio_button_unchecked", "")
-_NEEDLESS = ("do_not_disturb_on", "This project can do without it.")
+_DONE, _NEEDLESS, _TO_DO = "check_circle", "do_not_disturb_on", "radio_button_unchecked"
 
 
 class Menu:
@@ -30,14 +30,14 @@ class Menu:
         menu = st.sidebar.container(key="menu", gap=None)
         self._before, self._after = menu.empty(), menu.empty()
         self._step = self._next_step()
-        self._draw(self._before)
+        self._draw(self._before, "next-step")
 
     def refresh(self) -> None:
         """Show what the page has just changed."""
         if (step := self._next_step()) != self._step:
             self._step = step
             self._before.empty()
-            self._draw(self._after)
+            self._draw(self._after, "new-next-step")  # a key may be drawn only once in a run
 
     def _next_step(self) -> NextStep | None:
         if self._project and not self._project.read_only:
@@ -45,20 +45,20 @@ class Menu:
                 return state.next_step(self._project)
         return None
 
-    def _draw(self, place: DeltaGenerator) -> None:
+    def _draw(self, place: DeltaGenerator, card_key: str) -> None:
         with place.container(gap=None), suppress(GroveError):
             if self._project is None:
-                st.page_link(page("landscape"), label="Welcome", icon=":material/home:", help="", width="stretch")
+                _link("landscape", label="Welcome", icon=":material/home:")
                 _links([] if is_presenting() else ["projects", "drawings"])
             elif is_presenting():
                 left_out = _unsuited(self._project)
                 _links([name for name in SECTIONS["Explore"] if name not in left_out])
             else:
                 _links(["projects"])
-                _project_menu(self._project, self._step, self._current)
+                _project_menu(self._project, self._step, self._current, card_key)
 
 
-def _project_menu(project: Project, step: NextStep | None, current: str) -> None:
+def _project_menu(project: Project, step: NextStep | None, current: str, card_key: str) -> None:
     is_folded = bool(step and step.is_for_viewers)
     steps = STEPS[:-1] if is_folded else STEPS  # a viewer finds the Report page under Explore
     elsewhere = {"try_a_category", *steps, *_unsuited(project)}
@@ -69,25 +69,26 @@ def _project_menu(project: Project, step: NextStep | None, current: str) -> None
     _links(explore)
     if not is_folded:
         st.markdown("**Build**")
-    with st.expander("Build", current in steps, type="compact") if is_folded else st.container():
+    with _folded("Build", steps, current) if is_folded else nullcontext():
         if step:
-            _steps(steps, step)
+            _steps(steps, step, card_key)
         else:
             _links(steps)
-    with st.expander("More", current in more, type="compact"):
+    with _folded("More", more, current):
         _links(more)
 
 
-def _steps(steps: Sequence[str], step: NextStep) -> None:
-    action = step.action
-    with st.container(gap=None):
-        for name in steps:
-            icon, hint = _DONE if name in step.done else _NEEDLESS if name in step.needless else _TO_DO
-            st.page_link(page(name), icon=f":material/{icon}:", help=f"{page(name).help} {hint}", width="stretch")
-        with st.container(key=f"next-step-{hash(step)}", gap=None):  # a key may be drawn only once in a run
-            label = f"Next: {action.name}"
-            st.page_link(page(action.page), label=label, icon="", help="", query_params=action.address)
-            st.caption(plain(action.reason))
+def _folded(title: str, names: Sequence[str], current: str) -> DeltaGenerator:
+    return st.expander(title, current in names, type="compact").container(gap=None)
+
+
+def _steps(steps: Sequence[str], step: NextStep, card_key: str) -> None:
+    for name in steps:
+        icon = _DONE if name in step.done else _NEEDLESS if name in step.needless else _TO_DO
+        _link(name, icon=f":material/{icon}:")
+    with st.container(key=card_key, gap=None):
+        _link(step.action.page, label=f"Next: {step.action.name}", icon="", query_params=step.action.address)
+        st.caption(plain(step.action.reason))
 
 
 def _unsuited(project: Project) -> set[str]:
@@ -98,7 +99,10 @@ def _unsuited(project: Project) -> set[str]:
 
 
 def _links(names: Sequence[str]) -> None:
-    with st.container(gap=None):
-        for name in names:
-            # A tooltip covers the links above it, so the pages that are opened most often have none.
-            st.page_link(page(name), width="stretch", help="" if name in SECTIONS["Explore"] else None)
+    for name in names:
+        _link(name)
+
+
+def _link(name: str, **options: Any) -> None:
+    """A link without the page's tooltip, which would cover its neighbours."""
+    st.page_link(page(name), width="stretch", help="", **options)

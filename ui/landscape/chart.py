@@ -78,7 +78,7 @@ def tree_chart(view: LandscapeView, node: str, colours: Colours, shape: Shape) -
     figure = hierarchy_chart(
         tree, view.sizes, colouring, shape, node, LEAST_HEIGHT, landscape.filters.branch, view.areas
     )
-    with st.container(key="growing-chart", height=LEAST_HEIGHT, border=False):
+    with st.container(key="growing-chart"):
         alt = f"The tree, sized by families and coloured by {colours.meaning}"
         show_chart(figure, alt, f"tree-chart-{node}", clicked, height="stretch")
     size_note = view.size_note * (view.is_corrected or not tree.takes_several)  # or else the chart itself says it

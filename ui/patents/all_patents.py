@@ -62,7 +62,7 @@ def all_patents_tab(project: Project, view: LandscapeView, options: DeltaGenerat
         st.info("No family was found. Change the search, or loosen a filter.", icon=":material/search_off:")
         _undo(project)
         return
-    listing, pane = st.columns([3, 2], gap="small")
+    listing, pane = st.container(key="list-and-pane").columns([3, 2], gap="small")
     with listing, st.container(height=PANE_HEIGHT, border=False, gap="xsmall", key="window-high-list"):
         place = st.container(height="stretch")
         footer = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")

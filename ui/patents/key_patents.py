@@ -17,8 +17,8 @@ from ..undo import undo_button
 from ..widgets import guarded
 from .details import reading_pane
 from .notes import listing_button, show_notes
-from .similar import forget_followed
 from .tables import PANE_HEIGHT
+from .trail import forget_followed
 from .wording import status_badge
 
 NEXT_IN_LINE = 10
@@ -45,7 +45,7 @@ def key_patents_tab(project: Project, view: LandscapeView, options: DeltaGenerat
     if not (rows := [row for part in parts.values() for row in part]):
         return
     reading = next((row for row in rows if landscape.records[row].id == st.session_state.get(_READING)), rows[0])
-    listing, pane = st.columns([3, 2], gap="small")
+    listing, pane = st.container(key="list-and-pane").columns([3, 2], gap="small")
     with listing, st.container(height=PANE_HEIGHT, gap="xsmall", key="window-high-key-patents"):
         ranked = f"Ranked by {key.measure}. " * key.can_rank
         st.caption(f"{'Pinned families come first. ' * bool(key.pinned)}{ranked}{NOT_A_VALUATION}", help=key.method)
