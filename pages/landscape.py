@@ -7,7 +7,6 @@ from ui.dialogs import show_open_dialog
 from ui.explore.frame import awaits_sorting, explore, freshness_note, unsorted_header
 from ui.landscape.chart import chart_switches, chosen_node, tree_chart
 from ui.landscape.panel import node_panel, unsorted_note
-from ui.landscape.welcome import welcome
 from ui.navigation import ensure_routed, link_to
 from ui.patents import patent_list
 from ui.state import current_project
@@ -15,6 +14,8 @@ from ui.state import current_project
 ensure_routed()
 project = current_project()
 if project is None:
+    from ui.landscape.welcome import welcome  # late, as a project has no use for it
+
     welcome()
     st.stop()
 

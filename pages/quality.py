@@ -5,7 +5,8 @@ import streamlit as st
 from ui.audit import answering, results, sample
 from ui.dialogs import show_open_dialog
 from ui.navigation import require_project
-from ui.publishing import offer_to_publish_again, waiting_note
+from ui.publishing import offer_to_publish_again
+from ui.state import waiting_note
 
 project = require_project()
 if answering.blind_screen(project):

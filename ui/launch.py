@@ -11,7 +11,7 @@ from streamlit.web import cli
 from core.domain.collector import collect_rarely
 from core.services.lifetime import end_with_starter
 
-_HOME_PAGE = ("ui.dashboard", "ui.explore.frame", "ui.landscape.chart", "ui.landscape.panel", "ui.landscape.welcome")
+_HOME_PAGE = ("ui.dashboard", "ui.explore.frame", "ui.landscape.chart", "ui.landscape.panel")
 
 
 def _load_home_page() -> None:

@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from core.domain.wording import listed
 from core.services.projects import Project
-from core.services.publish import publish_again, publish_token, published_run, unpublished_changes
+from core.services.publish import publish_again, publish_token, published_run
 
-from . import state
 from .widgets import guarded
 
 
@@ -22,15 +20,8 @@ def confirm_publishing(project: Project) -> None:
         st.toast(message, icon=":material/check_circle:", duration="long")
 
 
-def waiting_note(project: Project) -> str:
-    """What the published landscape does not show yet; empty if nothing waits."""
-    run_id = published_run(project)
-    waiting = unpublished_changes(project, state.run(project, run_id)) if run_id else []
-    return f"Changed since Run {run_id} was published: {listed(waiting)}." if waiting else ""
-
-
 def offer_to_publish_again(project: Project, note: str) -> None:
-    """Show a `waiting_note` beside a button that publishes again."""
+    """Show a `state.waiting_note` beside a button that publishes again."""
     if note:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f":material/history: {note}", width="content")

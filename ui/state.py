@@ -10,7 +10,8 @@ from core.domain.errors import GroveError
 from core.domain.labels import Families
 from core.domain.patents import Patent
 from core.domain.runs import Run
-from core.services import browse, finished, projects, publish, steps
+from core.domain.wording import listed
+from core.services import browse, explore, finished, projects, publish, steps
 from core.services.explore import Landscape, LandscapeView, landscape_of, published_landscape, published_run, shown_run
 from core.services.projects import PreparedCorpus, Project
 from core.services.sharing import account_of, is_shared
@@ -137,9 +138,26 @@ def forget_landscapes() -> None:
     _published.clear()
 
 
+def waiting_note(project: Project) -> str:
+    """What the published landscape does not show yet; empty if nothing waits."""
+    run_id = published_run(project)
+    waiting = publish.unpublished_changes(project, run(project, run_id)) if run_id else []
+    return f"Changed since Run {run_id} was published: {listed(waiting)}." if waiting else ""
+
+
+def why_not_latest(project: Project, shown: Run) -> str:
+    """What has changed in the project since the run on show."""
+    return "" if project.read_only else _why_not_latest(project, project.revision, repr(shown.summary), shown)
+
+
 def next_step(project: Project) -> steps.NextStep:
     """What to do next in the project."""
     return _next_step(project.folder, project.revision)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _why_not_latest(project: Project, revision: str, key: str, _shown: Run) -> str:
+    return f"{waiting_note(project)} {explore.why_outdated(project, _shown)}".strip()
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 import plotly.graph_objects as go
@@ -43,7 +44,7 @@ class Colouring:
         if node not in self.values:
             return str(label_rgb(hex_to_rgb(self.fixed.get(node, GREY))))
         position = (self.values[node] - self.low) / (self.high - self.low)
-        return str(sample_colorscale(self.scale, [min(1.0, max(0.0, position))])[0])
+        return _colour_at(self.scale, min(1.0, max(0.0, position)))
 
     def stripe(self, node: str, strength: float = 0.2) -> str:
         """The colour of the hatching on a node: its fill, moved a little towards the colour of its text."""
@@ -54,6 +55,11 @@ class Colouring:
     def edge(self, node: str) -> str:
         """The colour of a node's outline. It is grey around a nearly white fill, and else white."""
         return GREY if min(unlabel_rgb(self.fill(node))) > _NEARLY_WHITE else WHITE
+
+
+@lru_cache(maxsize=10_000)  # Plotly parses the whole scale for each colour, and a chart asks for each several times
+def _colour_at(scale: str, position: float) -> str:
+    return str(sample_colorscale(scale, [position])[0])
 
 
 def zoom_for(tree: Tree, node: str) -> str:

@@ -21,7 +21,6 @@ from ..storage.predicted_codes import CODE_TITLES
 from ..storage.project import Project
 from .source import Source
 from .tables.cells import is_blank, one_line, whole_number, without_markup
-from .tables.sheets import read_sheets
 
 _LONGEST_TITLE = 1000
 _TITLES_FILE, _ENDS_FILE = "code-titles.json", "code-subgroups.json"
@@ -43,6 +42,8 @@ class TitleList:
 
 def read_title_list(source: Source) -> TitleList:
     """From the official text files or their zip, or a table of codes and titles."""
+    from .tables.sheets import read_sheets  # late, so that showing titles does not wait for the file readers
+
     pairs, dot_levels = [], []
     for row in (row for sheet in read_sheets(source) for row in _with_depths_last(sheet.rows)):
         cells = [cell for cell in row if _is_worded(cell)][:2]

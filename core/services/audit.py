@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -20,7 +20,7 @@ from ..evaluation.answers import outdated_by
 from ..evaluation.evidence import Evidence, overall_scores
 from ..evaluation.learning_curve import LEAST_EXAMPLES, forecast_in_words, measure_learning
 from ..evaluation.sampling import Precision, draw_order, reading_time, stratify
-from ..storage.audits import AUDITS, LEAST_ANSWERS, Audit, Family, drawn_patent_ids
+from ..storage.audits import AUDITS, LEAST_ANSWERS, Audit, drawn_patent_ids
 from ..storage.database import now
 from ..storage.decisions import CATEGORY_GONE
 from ..storage.history import TREE, Change, History
@@ -28,6 +28,7 @@ from ..storage.past_labels import labels_under, shape_of
 from ..storage.predicted_codes import TrainedOnScoredFamilies
 from ..storage.project import Project
 from ..storage.runs import list_runs, load_run, shown_run
+from .audit_progress import AuditProgress, newest_audit
 from .train import needs_worker
 
 __all__ = [
@@ -63,29 +64,6 @@ _AUDIT_FIRST = (
     "Train a run without the tagger's codes or language model, and draw the audit on that. "
     "A tagger that is trained afterwards leaves them out."
 )
-
-
-@dataclass(frozen=True)
-class AuditProgress:
-    """An audit and how far it has been answered."""
-
-    audit: Audit
-    answers: dict[int, Label]  # by place in the frame
-    next_family: Family | None
-    done: int
-    drawn: int
-
-    def __str__(self) -> str:
-        return f"{self.done:,} of {self.drawn:,} answered"
-
-
-def newest_audit(project: Project) -> AuditProgress | None:
-    """The audit that was drawn last, if there is one."""
-    if not (audits := project.read(AUDITS)):
-        return None
-    audit, labels = audits[-1], project.labels()
-    answers = audit.sample(labels)
-    return AuditProgress(audit, answers, audit.next_family(labels), len(answers), len(audit.places))
 
 
 def definite_and_unsure(project: Project, progress: AuditProgress, tree: Tree) -> tuple[int, int]:

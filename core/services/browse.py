@@ -1,6 +1,6 @@
 """Browsing every family: searching, relabelling and exporting some, and the key patents with their pins and notes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, reduce
 from typing import Literal
 
@@ -10,6 +10,7 @@ from ..analysis.key_patents import NOT_A_VALUATION, KeyPatents
 from ..analysis.labelling.state import LabellingState
 from ..analysis.landscape import Landscape
 from ..domain.answers import Answer
+from ..domain.code_ranges import code_in
 from ..domain.errors import InputError
 from ..domain.labels import Families
 from ..domain.notes import FamilyNote, for_the_client, notes_by_family
@@ -17,7 +18,10 @@ from ..domain.patents import Patent
 from ..domain.runs import Recipe
 from ..domain.tree import OFF_TOPIC, Tree
 from ..exports.workbook.selection import table_xlsx
+from ..features.code_search import matching_codes
 from ..features.corpus import PreparedCorpus, present_setup
+from ..features.keywords import has_wildcard, pattern_of
+from ..features.terms import comparable, spelt_terms
 from ..readers.tables.writing import table_csv
 from ..storage.audits import AUDITS, drawn_patent_ids
 from ..storage.decisions import Decision
@@ -37,6 +41,7 @@ __all__ = [
     "KeyPatents",
     "Relabelling",
     "awaiting_audit",
+    "matching_codes",
     "move_to_the_top",
     "notes_await_publishing",
     "notes_on",
@@ -45,6 +50,7 @@ __all__ = [
     "table_csv",
     "table_xlsx",
     "unsorted_landscape",
+    "word_matcher",
     "write_notes",
 ]
 
@@ -75,6 +81,15 @@ def awaiting_audit(project: Project, families: Families) -> frozenset[int]:
         return frozenset()
     answered = {id_ for id_, label in project.labels().items() if label.role == "audit"}
     return frozenset(row for row, ids in enumerate(families) if not drawn.isdisjoint(ids) and answered.isdisjoint(ids))
+
+
+def word_matcher(terms: Sequence[str]) -> Callable[[str], bool]:
+    """A test of whether a word of a text is, in any of its forms, a word of some terms."""
+    keys = {key for term in terms if not code_in(term) for _, key in spelt_terms(term)}
+    wild = [pattern_of(word) for term in terms for word in term.split() if has_wildcard(word)]
+    return lambda word: (
+        any(key in keys for _, key in spelt_terms(word)) or any(p.search(comparable(word)) for p in wild)
+    )
 
 
 def relabelled(

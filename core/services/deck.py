@@ -7,7 +7,6 @@ from dataclasses import replace
 from ..analysis.view import LandscapeView
 from ..domain.deck import AddedSlide, DeckChoices, Wording
 from ..domain.errors import InputError, refuse_stale
-from ..exports.added import Gone, redrawn
 from ..storage.deck import DECK, published_deck
 from ..storage.project import Project
 
@@ -38,6 +37,8 @@ def has_slide(project: Project, slide: AddedSlide) -> bool:
 
 def add_slide(project: Project, slide: AddedSlide, view: LandscapeView) -> None:
     """Put the `slide_of` a view in the deck, unless it is there."""
+    from ..exports.added import Gone, redrawn  # late, so that the first page does not wait for every kind of slide
+
     try:
         redrawn(slide, view.landscape)
     except Gone as reason:

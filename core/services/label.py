@@ -1,7 +1,6 @@
 """Labelling families: the queue, proposals, search, doubtful labels, and updating the landscape."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -21,17 +20,14 @@ from ..analysis.labelling.suspects import Suspect, find_suspects, unresolved, up
 from ..analysis.labelling.working_model import Learner, WorkingModel
 from ..domain.answers import Answer
 from ..domain.arrays import Probabilities
-from ..domain.code_ranges import code_in
 from ..domain.predictions import Predictions, SetPredictions
 from ..domain.progress import Progress
 from ..domain.runs import Recipe
 from ..domain.tree import NOT_SORTED, ROOT, Tree
 from ..evaluation.splits import FOLDS
-from ..features.code_search import matching_codes
 from ..features.corpus import PreparedCorpus, SharedKey
-from ..features.keywords import has_wildcard, pattern_of, wildcard_advice
+from ..features.keywords import wildcard_advice
 from ..features.space import FeatureSpace
-from ..features.terms import comparable, spelt_terms
 from ..methods.instant.method import InstantSettings
 from ..storage.decisions import IN_AN_AUDIT, Decision, label_in_words, record
 from ..storage.project import Project
@@ -56,7 +52,6 @@ __all__ = [
     "find_suspects",
     "label_in_words",
     "least_confidence",
-    "matching_codes",
     "moves",
     "nearest_examples",
     "proposals",
@@ -67,7 +62,6 @@ __all__ = [
     "unresolved",
     "uphold",
     "wildcard_advice",
-    "word_matcher",
 ]
 
 _LEARNER = SharedKey[Learner]("learner")
@@ -149,15 +143,6 @@ def moves(project: Project, run_id: int) -> Moves | None:
                 moved.add(row)
                 paths[_paths(old.setup.tree, was[family] - now), _paths(new.setup.tree, now - was[family])] += 1
     return Moves(len(moved), paths)
-
-
-def word_matcher(terms: Sequence[str]) -> Callable[[str], bool]:
-    """A test of whether a word of a text is, in any of its forms, a word of some terms."""
-    keys = {key for term in terms if not code_in(term) for _, key in spelt_terms(term)}
-    wild = [pattern_of(word) for term in terms for word in term.split() if has_wildcard(word)]
-    return lambda word: (
-        any(key in keys for _, key in spelt_terms(word)) or any(p.search(comparable(word)) for p in wild)
-    )
 
 
 def _paths(facet: Tree, nodes: set[str]) -> str:

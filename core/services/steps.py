@@ -11,7 +11,7 @@ from ..storage.audits import LEAST_ANSWERS
 from ..storage.project import Project
 from ..storage.publishing import unpublished_changes
 from ..storage.runs import list_runs, load_run, published_run
-from .audit import newest_audit
+from .audit_progress import newest_audit
 from .explore import changes_since
 from .finished import is_finished
 

@@ -13,13 +13,11 @@ from core.services.explore import (
     shown_run,
     sorted_csv,
     unsorted_advice,
-    why_outdated,
 )
 from core.services.projects import Project
 
 from .. import state
 from ..navigation import stop_for
-from ..publishing import waiting_note
 from ..text import plain
 from .address import keep_address
 from .filter_bar import filter_bar
@@ -79,12 +77,8 @@ def unsorted_header(project: Project) -> None:
 
 def freshness_note(project: Project, landscape: Landscape) -> None:
     """Say what has changed in the project since the run on show."""
-    if note := _why_not_latest(project, landscape):
+    if note := state.why_not_latest(project, landscape.run):
         st.caption(f":material/history: {plain(note)}")
-
-
-def _why_not_latest(project: Project, landscape: Landscape) -> str:
-    return "" if project.read_only else f"{waiting_note(project)} {why_outdated(project, landscape.run)}".strip()
 
 
 def _require_landscape(project: Project) -> Landscape:
@@ -106,7 +100,7 @@ def _header(project: Project, landscape: Landscape, *, with_switch: bool) -> Non
         st.title(plain(project.name), width="content", anchor=False)
         if brief.fictional:
             st.badge("Fictional data", color="orange", help="Model-written patents. Real ones score lower.")
-        if note := _why_not_latest(project, landscape):
+        if note := state.why_not_latest(project, landscape.run):
             st.badge("Not the latest", icon=":material/history:", color="gray", help=plain(note))
         st.space("stretch")
         with st.container(horizontal=True, vertical_alignment="center", width="content"):

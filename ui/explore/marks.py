@@ -10,7 +10,7 @@ import streamlit as st
 from core.services.explore import Landscape
 
 from ..charts import show_chart
-from ..patents import patent_details, patent_table
+from ..patents import patent_table
 from ..text import plain
 
 _READING = "marked-patent"
@@ -54,6 +54,8 @@ def open_patents(landscape: Landscape, selection: Selection) -> None:
                 return
             listing.empty()
             st.session_state[_READING] = row
+        from ..patents.details import patent_details  # late, so that the first page does not wait for the models
+
         st.button("Back to the list", type="tertiary", icon=":material/arrow_back:", on_click=_stop_reading)
         patent_details(landscape, st.session_state[_READING])
 

@@ -20,7 +20,9 @@ from .. import state
 from ..charts import selectable_chart, show_chart
 from ..explore.views import CHART_HEIGHT, level_switch
 from ..label.widgets import category_box, save
-from ..patents import QUERY_HELP, category_names, clicked_row, patent_dialog, patent_list, unsorted_patent_dialog
+from ..patents import category_names, clicked_row, patent_list
+from ..patents.details import patent_dialog, unsorted_patent_dialog
+from ..patents.similar import QUERY_HELP
 from ..progress import progress_bar
 from ..text import plain
 from ..undo import undo_button

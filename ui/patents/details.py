@@ -19,7 +19,8 @@ from .. import state
 from ..text import plain
 from .notes import notes_button, pin_button, show_notes
 from .placement import AWAITS_AUDIT, categories, guesses, label_button, placement_in_full
-from .similar import more_like_this, row_to_show, without_encoding
+from .similar import more_like_this, without_encoding
+from .trail import row_to_show
 from .wording import category_names, codes_of, found_elsewhere, marked, patent_heading, patent_text, status_badge
 
 _MOST_COLUMNS_OPEN = 8

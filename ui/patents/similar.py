@@ -1,4 +1,4 @@
-"""“More like this”, and the way back from the patents that it leads to."""
+"""“More like this”: the families that resemble the open one."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,28 +11,10 @@ from core.services.projects import PreparedCorpus, Project
 from core.services.similar import MapData, project_encoder
 
 from ..text import plain
+from .trail import follow
 
 QUERY_HELP = "Among the 100 most similar, those that are also about this come first."
 SIMILAR_SHOWN = 8
-_FOLLOWED = "patent-trail"  # in the session: the rows followed from the open patent
-
-
-def row_to_show(opened: int) -> int:
-    """The row that was opened, or else the last one followed from it, with a way back."""
-    if followed := st.session_state.setdefault(_FOLLOWED, []):
-        st.button("Back to the last patent", type="tertiary", icon=":material/arrow_back:", on_click=_follow)
-    return int([opened, *followed][-1])
-
-
-def forget_followed() -> None:
-    """Start again from the patent that is opened next."""
-    st.session_state.pop(_FOLLOWED, None)
-
-
-def _follow(row: int | None = None) -> None:
-    """Go on to a row or, without one, back."""
-    followed = st.session_state.get(_FOLLOWED, [])
-    st.session_state[_FOLLOWED] = followed[:-1] if row is None else [*followed, row]
 
 
 def more_like_this(row: int, load: Callable[[], MapData], note: Callable[[int], str]) -> None:
@@ -53,8 +35,8 @@ def more_like_this(row: int, load: Callable[[], MapData], note: Callable[[int], 
         for other, similarity in zip(matches.rows, matches.similarity, strict=True):
             patent = data.prepared.corpus.patents[other]
             with st.container(gap=None):
-                follow: dict[str, Any] = {"key": f"more-like-{other}", "on_click": _follow, "args": [other]}
-                st.button(plain(patent.title or patent.id), type="tertiary", size="small", wrap=False, **follow)
+                button: dict[str, Any] = {"key": f"more-like-{other}", "on_click": follow, "args": [other]}
+                st.button(plain(patent.title or patent.id), type="tertiary", size="small", wrap=False, **button)
                 facts = [f"Similarity {similarity:.2f}", note(other), "; ".join(patent.assignee), patent.year]
                 st.caption(plain(" · ".join(str(fact) for fact in facts if fact)), wrap=False)
         if not matches.rows:

@@ -9,8 +9,7 @@ import streamlit as st
 from core.domain.wording import counted
 from core.services.explore import Landscape
 
-from .details import patent_dialog
-from .similar import forget_followed
+from .trail import forget_followed
 from .wording import category_names, family_table
 
 PANE_HEIGHT = 500  # the style sheet fits it to the window
@@ -41,6 +40,8 @@ class Order(NamedTuple):
 def patent_list(landscape: Landscape, families: pd.DataFrame, key: str, height: int = 300) -> None:
     """Some of a landscape's families, the surest first. A click on a row opens the patent."""
     if (row := patent_table(landscape, families, key, height)) is not None:
+        from .details import patent_dialog  # late, so that the first page does not wait for the models
+
         patent_dialog(landscape, row)
 
 

@@ -9,9 +9,8 @@ import streamlit as st
 from core.domain.patents import Patent
 from core.domain.queries import spans_of
 from core.domain.wording import listed
-from core.services.browse import FamilyTable
+from core.services.browse import FamilyTable, matching_codes, word_matcher
 from core.services.explore import Landscape
-from core.services.label import matching_codes, word_matcher
 
 from .. import state
 from ..text import plain

@@ -22,7 +22,7 @@ from ..charts import show_chart
 from ..explore.views import facet_switch, view_in_address
 from ..navigation import link_to
 from ..progress import progress_bar, train_and_wait
-from ..publishing import offer_to_publish_again, waiting_note
+from ..publishing import offer_to_publish_again
 from ..text import plain
 from ..widgets import guarded
 from .start import device, recipe_in_words
@@ -51,7 +51,7 @@ def run_results(project: Project, entries: list[RunEntry]) -> None:
         _publishing(project, run_id)
         if sum(entry.summary.trained for entry in entries) > 1:
             link_to("compare", "Compare runs")
-    offer_to_publish_again(project, waiting_note(project))
+    offer_to_publish_again(project, state.waiting_note(project))
     landscape = view_in_address(state.landscape(project, run_id)).landscape.whole
     if not landscape.run.summary.trained:
         st.caption("People placed these families, so nothing was trained. Train a model to have new patents sorted.")
