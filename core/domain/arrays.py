@@ -22,6 +22,11 @@ def blocks_of(rows: Sized, size: int = _ROWS_PER_BLOCK) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, len(rows), size))
 
 
+def union_of(*rows: Rows) -> Rows:
+    """The rows that are in any of these, in order. `np.union1d` hashes them, which takes fifty times as long."""
+    return np.flatnonzero(np.bincount(np.concatenate(rows)))
+
+
 @lru_cache(maxsize=2**18)
 def key_of(name: str) -> int:
     """A number that stands for a name, the same in every process."""

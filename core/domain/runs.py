@@ -102,7 +102,7 @@ class Setup:
     @cached_property
     def twin_rows(self) -> dict[int, int]:
         """For each family that has twins, the first of their rows."""
-        row_of = {family[0]: row for row, family in enumerate(self.families)}
+        row_of = {family[0]: row for row, family in enumerate(self.families)} if self.twins else {}
         groups = ([row_of[patent_id] for patent_id in group if patent_id in row_of] for group in self.twins)
         return {row: rows[0] for rows in groups for row in rows}
 
@@ -120,7 +120,8 @@ class Setup:
         return {row: label for row, label in labels if label.role == role and label.node != UNSURE}
 
     def _rows_of(self, patent_ids: set[str]) -> frozenset[int]:
-        patent_ids = with_twins(patent_ids, self.twins)
+        if not (patent_ids := with_twins(patent_ids, self.twins)):
+            return frozenset()
         return frozenset(row for row, family in enumerate(self.families) if not patent_ids.isdisjoint(family))
 
 

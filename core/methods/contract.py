@@ -10,7 +10,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar, get_args
 import msgspec
 import numpy as np
 
-from ..domain.arrays import Flags, Probabilities, Rows
+from ..domain.arrays import Flags, Probabilities, Rows, union_of
 from ..domain.code_ranges import CodeRange
 from ..domain.computer import Check
 from ..domain.errors import GroveError, InputError
@@ -83,7 +83,7 @@ class Task:
     @property
     def rows(self) -> Rows:
         """The rows to learn from, labelled or not."""
-        return np.union1d(self.example_rows, self.unlabelled)
+        return union_of(self.example_rows, self.unlabelled)
 
     @property
     def example_columns(self) -> Rows:
@@ -114,13 +114,13 @@ class Task:
         """The task with only these rows to learn from."""
         kept = set(rows.tolist())
         examples = {row: class_id for row, class_id in self.examples.items() if row in kept}
-        return replace(self, examples=examples, unlabelled=np.intersect1d(self.unlabelled, rows))
+        return replace(self, examples=examples, unlabelled=np.intersect1d(self.unlabelled, rows, assume_unique=True))
 
     def without_examples(self, rows: Sequence[int]) -> "Task":
         """The same task with some examples' labels hidden, for cross-validation."""
         hidden = set(rows)
         kept = {row: class_id for row, class_id in self.examples.items() if row not in hidden}
-        return replace(self, examples=kept, unlabelled=np.union1d(self.unlabelled, np.fromiter(hidden, np.intp)))
+        return replace(self, examples=kept, unlabelled=union_of(self.unlabelled, np.fromiter(hidden, np.intp)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +169,7 @@ class SetTask:
     @property
     def rows(self) -> Rows:
         """The rows to learn from, labelled or not."""
-        return np.union1d(self.answers.rows, self.unlabelled)
+        return union_of(self.answers.rows, self.unlabelled)
 
     @property
     def teaching(self) -> object:
@@ -193,7 +193,7 @@ class SetTask:
     def among(self, rows: Rows) -> "SetTask":
         """The task with only these rows to learn from."""
         answers = self.answers.of_examples(np.isin(self.answers.rows, rows))
-        return replace(self, answers=answers, unlabelled=np.intersect1d(self.unlabelled, rows))
+        return replace(self, answers=answers, unlabelled=np.intersect1d(self.unlabelled, rows, assume_unique=True))
 
     def as_choice(self) -> Task:
         """One choice among all the classes and none of them. An example is narrowed to those that it has."""

@@ -249,7 +249,7 @@ class _Training:
                 self.outcomes[whole_node] = NodeOutcome(whole_node, "not reached")
                 self.parts_done += 1
             elif len(options) > 1:
-                routed = np.intersect1d(paths.routed(node), on_topic)
+                routed = np.intersect1d(paths.routed(node), on_topic, assume_unique=True)
                 task = build_task(self.corpus, setup, self.recipe, node, options, routed)
                 if fitted := self._fit(self.method, task, {whole_node: set(options)}):
                     paths.choose(node, fitted.model.classes, fitted.probabilities)

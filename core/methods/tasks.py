@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..domain.arrays import Flags, Rows
+from ..domain.arrays import Flags, Rows, union_of
 from ..domain.labels import Label, shuffle_key
 from ..domain.runs import Recipe, Setup
 from ..domain.tree import BESIDE_THE_TREE, NONE, OFF_TOPIC, ROOT, Tree
@@ -53,7 +53,7 @@ def build_task(corpus: Corpus, setup: Setup, recipe: Recipe, node: str, options:
             possible = tuple(option for option in options if _allows(label, tree, option))
             if len(possible) < len(options):
                 narrowed[row] = possible
-    unlabelled = np.union1d(np.setdiff1d(routed, list(labels)), placed_here).astype(np.intp)
+    unlabelled = union_of(np.setdiff1d(routed, list(labels), assume_unique=True), np.array(placed_here, np.intp))
     classes = tuple(_category(corpus, tree, option, _inherited(tree, option, node)) for option in options)
     task = Task(model_name(tree, node), classes, corpus, examples, unlabelled, recipe.seed, narrowed, setup.twin_rows)
     return task if (most := recipe.examples_per_child) is None else task.without_examples(_surplus(task, most))
@@ -68,7 +68,7 @@ def off_topic_task(corpus: Corpus, setup: Setup, recipe: Recipe) -> Task:
     classes = topic, _category(corpus, tree, OFF_TOPIC)
     decided = {row: label for row, label in labels.items() if label.node == OFF_TOPIC or label.is_on_topic(tree)}
     examples = {row: OFF_TOPIC if label.node == OFF_TOPIC else ROOT for row, label in decided.items()}
-    unlabelled = np.setdiff1d(corpus.rows, list(examples))
+    unlabelled = np.setdiff1d(corpus.rows, list(examples), assume_unique=True)
     return Task(tree.name(OFF_TOPIC), classes, corpus, examples, unlabelled, recipe.seed, twins=setup.twin_rows)
 
 
@@ -93,7 +93,7 @@ def set_task(corpus: Corpus, setup: Setup, recipe: Recipe, on_topic: Rows) -> Se
         facets=np.repeat(np.arange(len(facets)), [len(own) for own in options]),
         corpus=corpus,
         answers=Answers(np.fromiter(labels, np.intp), yes, no, likely, picked),
-        unlabelled=np.setdiff1d(on_topic, list(all_labels)),
+        unlabelled=np.setdiff1d(on_topic, list(all_labels), assume_unique=True),
         seed=recipe.seed,
         twins=setup.twin_rows,
     )

@@ -1,6 +1,6 @@
 """A project's blind audits: probability samples of the unlabelled families, and a person's answers on them."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -90,12 +90,12 @@ def drawn_patent_ids(audits: Iterable[Audit]) -> frozenset[str]:
     return frozenset(member for audit in audits for place in audit.places for member in audit.frame[place])
 
 
-def with_relatives(audited: Container[str], families: Families) -> set[str]:
+def with_relatives(audited: Set[str], families: Families) -> set[str]:
     """The audited patents, and any that have joined their families since the draw."""
-    return {member for family in families if any(id_ in audited for id_ in family) for member in family}
+    return {member for family in families if not audited.isdisjoint(family) for member in family}
 
 
-def without_audited_examples(labels: Iterable[Label], families: Families, audited: Container[str]) -> list[Label]:
+def without_audited_examples(labels: Iterable[Label], families: Families, audited: Set[str]) -> list[Label]:
     """The labels, with any example in an audited family made a reference, so that no model learns from it."""
     barred = with_relatives(audited, families)
     return [

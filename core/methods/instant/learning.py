@@ -38,6 +38,7 @@ FIRST_FIT_WEIGHT = 0.4  # keeps self-training from drifting off what the person 
 CORRECTION_WEIGHT = 0.6
 ENOUGH_SPREAD = 0.5  # of the labels over the classes, for the correction to count in full
 SIZE_WEIGHT = 0.2  # of a class's log size, so that a class that the pool lacks does not fill up with misfits
+_NEGLIGIBLE = 1e-20  # products of smaller shares are subnormal numbers, on which a processor is several times slower
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,10 @@ class Weights:
 
 @dataclass(frozen=True)
 class Fit:
-    """A model, and its scores for the patents that it learnt from, each with that patent left out."""
+    """A model, and its scores for the patents that it learnt from, each with that patent left out.
+
+    Self-training keeps those only for the pool's `sample`.
+    """
 
     weights: Weights
     held_out: Vectors
@@ -95,8 +99,9 @@ def centroids(matrices: TrainingMatrices, shares: Vectors, *, by_distance: bool)
     squared_lengths = np.sum(directions * sums / sizes, axis=0)
     dense = scatter.with_intercept(directions, -squared_lengths / 2 if by_distance else 0)
 
-    held_out, rows = matrices.dense @ dense, matrices.labelled_rows
-    held_out[rows] -= matrices.leverage[:, None] * shares[rows] / sizes
+    sample = matrices.sample
+    held_out = sample.dense @ dense
+    held_out[sample.labelled_rows] -= sample.leverage[:, None] * shares[matrices.labelled_rows] / sizes
     return Fit(Weights(dense, np.zeros((matrices.terms.shape[1], matrices.class_count), np.float32)), held_out)
 
 
@@ -111,8 +116,9 @@ def naive_bayes(matrices: TrainingMatrices, shares: Vectors) -> Fit:
     emphasis[matrices.word_count :] = NAME_WEIGHT
     terms = emphasis * np.log(_frequencies(counts, matrices.term_groups))
     terms -= terms.mean(axis=1, keepdims=True)
-    squares = with_values(matrices.terms, matrices.terms.data**2)
-    held_out = matrices.terms @ terms - shares * (squares @ (emphasis / counts))
+    scored = matrices.sample.terms
+    squares = with_values(scored, scored.data**2)
+    held_out = scored @ terms - shares[matrices.sampled] * (squares @ (emphasis / counts))
     return Fit(Weights(np.zeros((matrices.dense.shape[1], matrices.class_count), np.float32), terms), held_out)
 
 
@@ -166,20 +172,33 @@ def correction(matrices: TrainingMatrices, fit: Fit) -> Fit:
 
 
 def learn(matrices: TrainingMatrices) -> Fit:
-    """Self-train on the pool, and correct the boundaries by the labels after each round. Scores are logits."""
+    """Self-train on the pool, and correct the boundaries by the labels after each round. Scores are logits.
+
+    The early rounds only prepare the guesses for the last, so a large pool's sample is enough for them.
+    """
+    sample = matrices.sample
     if matrices.class_count == 1:
         dense, terms = (np.zeros((features.shape[1], 1), np.float32) for features in (matrices.dense, matrices.terms))
-        return Fit(Weights(dense, terms), matrices.dense @ dense)
+        return Fit(Weights(dense, terms), sample.dense @ dense)
     # A few examples or keywords show a class's direction, but not how far out it lies.
-    initial = centroids(matrices, matrices.given, by_distance=False).standardised()
-    fit = first = _corrected(matrices, initial)
-    for sharpness in SHARPNESS:
-        fit = _corrected(matrices, _learnt_from(matrices, _guesses(matrices, fit, sharpness), first))
+    initial = centroids(sample, sample.given, by_distance=False).standardised()
+    fit = first = _corrected(sample, initial)
+    for pool, sharpness in zip((sample, sample, matrices), SHARPNESS, strict=True):
+        fit = _corrected(sample, _learnt_from(pool, _guesses(pool, fit, sharpness), first))
 
     # Only the initial fit's scores for an example owe nothing at all to its label.
-    examples = matrices.allowed.sum(axis=1) == 1
-    factor = calibrated_factor(initial.held_out[examples], matrices.allowed[examples].argmax(axis=1))
-    return factor / spread(fit.weights.scores(matrices.dense, matrices.terms)) * fit
+    examples = sample.allowed.sum(axis=1) == 1
+    factor = calibrated_factor(initial.held_out[examples], sample.allowed[examples].argmax(axis=1))
+    return factor / spread(fit.weights.scores(sample.dense, sample.terms)) * fit
+
+
+def pool_scores(matrices: TrainingMatrices, fit: Fit) -> Vectors:
+    """Every patent's scores: held out in the sample, and the model's own outside it."""
+    if matrices.sampled.all():
+        return fit.held_out
+    scores = fit.weights.scores(matrices.dense, matrices.terms)
+    scores[matrices.sampled] = fit.held_out
+    return scores
 
 
 def _frequencies(counts: Vectors, groups: Languages) -> Vectors:
@@ -207,6 +226,9 @@ def _corrected(matrices: TrainingMatrices, fit: Fit) -> Fit:
 
 def _guesses(matrices: TrainingMatrices, fit: Fit, sharpness: float) -> Vectors:
     """Each patent's share in each class. A doubtful patent counts for less."""
-    logits = sharpness * usual_factor(matrices.class_count, 0) * fit.held_out
+    logits = sharpness * usual_factor(matrices.class_count, 0) * pool_scores(matrices, fit)
     chances = softmax(np.where(matrices.allowed, logits, -np.inf), axis=1)
-    return np.asarray(chances * chances.max(axis=1, keepdims=True))
+    chances[chances < _NEGLIGIBLE] = 0
+    counts = np.full((len(chances), 1), matrices.stands_for, np.float32)
+    counts[matrices.labelled_rows] = 1
+    return np.asarray(chances * (counts * chances.max(axis=1, keepdims=True)))

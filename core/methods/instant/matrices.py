@@ -25,6 +25,7 @@ HALVING_VARIANCE = 2
 # What a direction without variance counts in `topical`, against a typical one.
 LEAST_TOPICALITY = 0.36
 MOST_ROWS = 8000
+SAMPLED_PER_CLASS = 200  # so that a large tree's sample grows past `MOST_ROWS`
 _TINY = 1e-9
 INHERITED_WEIGHT = 0.5  # of a parent's keyword, over all the classes under it, against a class's own
 CODES_WEIGHT = 2  # of all a class's codes, in keywords
@@ -70,6 +71,7 @@ class TrainingMatrices:
     phrase_terms: csr_array
     phrase_shares: Vectors  # phrases x classes
     known_scatter: Scatter | None = None  # that of a whole corpus is shared between trainings
+    stands_for: float = 1  # in a sample, how many of the pool's patents each unlabelled one stands for
 
     @property
     def class_count(self) -> int:
@@ -100,6 +102,27 @@ class TrainingMatrices:
         if rows.all():
             return part
         return replace(part, pool=self.pool[rows], dense=self.dense[rows], terms=self.terms[rows], known_scatter=None)
+
+    @cached_property
+    def sampled(self) -> Flags:
+        """The labelled patents and a fixed draw of the rest, or the whole pool if they are half of it anyway."""
+        size = max(MOST_ROWS, SAMPLED_PER_CLASS * self.class_count)
+        drawn = np.random.default_rng(0).permutation(len(self.pool)) < size
+        drawn[self.labelled_rows] = True
+        return drawn if drawn.mean() < 0.5 else np.ones_like(drawn)
+
+    @property
+    def sample(self) -> "TrainingMatrices":
+        """The `sampled` patents. A sample is small enough to be its own."""
+        return self._part_sampled or self
+
+    @cached_property
+    def _part_sampled(self) -> "TrainingMatrices | None":
+        """Never `self`: with that cycle, a large pool's arrays would stay in memory after the training."""
+        if self.sampled.all():
+            return None
+        stands_for = 1 / float(self.sampled[self.allowed.all(axis=1)].mean())
+        return replace(self.only(self.sampled, self.class_count), known_scatter=self.scatter, stands_for=stands_for)
 
     @cached_property
     def scatter(self) -> Scatter:

@@ -14,7 +14,7 @@ from scipy.special import expit, log_softmax
 
 from ...domain.arrays import Rows, Vectors
 from ..contract import Answers, SetTask
-from .learning import Fit, Weights, learn
+from .learning import Fit, Weights, learn, pool_scores
 from .matrices import TrainingMatrices
 from .set_calibration import calibrated, offsets_for, usual_shares
 
@@ -68,7 +68,7 @@ def learn_sets(matrices: TrainingMatrices, task: SetTask) -> SetWeights:
         + z_scores(regression(matrices, rows, answers), weight(REGRESSION_WEIGHT))
     )
     contest = learn(matrices)
-    log_chances = log_softmax(contest.held_out, axis=1)[:, :count]
+    log_chances = log_softmax(pool_scores(matrices, contest), axis=1)[:, :count]
     # Among few classes, a patent that has none of them still wins the contest for one.
     contest_weight = weight(CONTEST_WEIGHT) * (1 - 1 / matrices.class_count) ** 2
     scores = own.held_out + contest_weight * log_chances

@@ -10,6 +10,7 @@ from core.domain.tree import OFF_TOPIC, OFF_TOPIC_NAME
 from core.features import space
 from core.features.corpus import Corpus
 from core.methods.contract import CannotTrain, Category, Task
+from core.methods.instant import matrices as instant_matrices
 from core.methods.instant.matrices import matrices_of
 from core.methods.instant.method import INSTANT, InstantSettings
 from core.methods.instant.model import InstantModel
@@ -295,3 +296,20 @@ def test_the_language_model_finds_classes_whose_words_never_occur():
     patents = [Patent(str(number), title) for number, title in enumerate(titles)]
     _, found, _ = sort(task_on(patents, [Category("b", "Batteries"), Category("c", "Coatings")]), InstantSettings())
     assert list(found) == ["b", "b", "c", "c", ""]
+
+
+def test_a_large_pool_is_sorted_alike_with_a_sample_in_the_early_rounds(monkeypatch):
+    patents, truth = noisy_patents(1500)
+    task = task_on(patents, DESCRIBED, dict(enumerate(truth[:9])))
+    _, by_all, chances_by_all = sort(task)
+    monkeypatch.setattr(instant_matrices, "MOST_ROWS", 300)
+    monkeypatch.setattr(instant_matrices, "SAMPLED_PER_CLASS", 0)
+    _, matrices = matrices_of(task, space.FeatureSpace.of(task.corpus, "none"))
+    sample = matrices.sample
+    assert sample.pool[sample.labelled_rows].tolist() == list(range(9))
+    assert 300 <= len(sample.pool) <= 309
+    assert (len(sample.pool) - 9) * sample.stands_for == pytest.approx(1500 - 9)
+    assert sample.sample is sample
+    _, by_sample, chances = sort(task)
+    assert np.mean(by_sample == by_all) > 0.95
+    assert np.abs(chances - chances_by_all).mean() < 0.03
