@@ -14,6 +14,7 @@ import pandas as pd
 from ..domain.arrays import Flags
 from ..domain.baselines import Baseline
 from ..domain.brief import Brief
+from ..domain.collector import collector_paused
 from ..domain.countries import offices_of, origins_of
 from ..domain.families import family_record
 from ..domain.filters import Filters, having
@@ -150,6 +151,7 @@ class Landscape:
         return part
 
     @cached_property
+    @collector_paused()
     def families(self) -> pd.DataFrame:
         """Indexed by the run's rows. A family counts in all its `nodes`, of which `node` is the main one.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -53,20 +53,29 @@ EVERY_LINK = FamilyRule()
 
 def group_families(patents: Sequence[Patent], rule: FamilyRule = EVERY_LINK) -> list[tuple[str, ...]]:
     """Every patent's id in exactly one family, in order of first appearance. The member with the best text is first."""
-    families = [[patents[index] for index in group] for group in _connected(len(patents), _links(patents, rule))]
-    if rule.identical_text:
-        apart, families = families, []
-        for group in _sharing_text(apart):
-            parts = [apart[index] for index in group]
-            families += parts if _kept_apart(parts, rule) else [[member for part in parts for member in part]]
-    ranked = (sorted(members, key=_text_quality, reverse=True) if len(members) > 1 else members for members in families)
-    return [tuple(patent.id for patent in members) for members in ranked]
+    return families_and_twins(patents, rule)[0]
 
 
-def find_twins(families: Sequence[Sequence[Patent]]) -> tuple[tuple[str, ...], ...]:
-    """The patents of each set of twins: separate families that have the same text, so that none may score another."""
-    groups = (group for group in _sharing_text(families) if len(group) > 1)
-    return tuple(tuple(member.id for index in group for member in families[index]) for group in groups)
+def families_and_twins(
+    patents: Sequence[Patent], rule: FamilyRule = EVERY_LINK
+) -> tuple[list[tuple[str, ...]], tuple[tuple[str, ...], ...]]:
+    """Also the patents of each set of twins: separate families with the same text, so that none may score another."""
+    families = {index: [patent] for index, patent in enumerate(patents)}
+    for group in _connected(_links(patents, rule)):
+        _join(families, group)
+    twins = []
+    for group in _sharing_text(families):
+        if rule.identical_text and not _kept_apart([families[index] for index in group], rule):
+            _join(families, group)
+        else:
+            twins.append(group)
+    ids = {index: _ranked_ids(members) for index, members in families.items()}
+    return list(ids.values()), tuple(tuple(member for index in group for member in ids[index]) for group in twins)
+
+
+def find_twins(patents: Sequence[Patent]) -> tuple[tuple[str, ...], ...]:
+    """The twins among records that are one a family."""
+    return tuple(tuple(patents[index].id for index in group) for group in _connected(_text_links(patents)))
 
 
 def grounds_of(members: Sequence[Patent], rule: FamilyRule) -> list[str]:
@@ -131,17 +140,21 @@ def database_keys(database: str, ids: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"{database}: {id_}" for id_ in map(_plain_id, ids) if id_)
 
 
-def _connected(count: int, links: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
-    """The positions under `count`, in groups that chains of shared links join, in order of first appearance."""
+def _connected(links: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
+    """The groups of two or more positions that chains of shared links join, in order."""
     holders: dict[Hashable, int] = {}
     pairs = [(holder, index) for index, link in links if (holder := holders.setdefault(link, index)) != index]
     if not pairs:
-        return [[index] for index in range(count)]
+        return []
     groups = scipy.cluster.hierarchy.DisjointSet(index for pair in pairs for index in pair)
     for pair in pairs:
         groups.merge(*pair)
-    alone = ([index] for index in range(count) if index not in groups)
-    return sorted([*alone, *map(sorted, groups.subsets())])
+    return sorted(map(sorted, groups.subsets()))
+
+
+def _join(families: dict[int, list[Patent]], group: Sequence[int]) -> None:
+    """Move the members of some families into the first of them."""
+    families[group[0]] += [member for index in group[1:] for member in families.pop(index)]
 
 
 def _links(patents: Sequence[Patent], rule: FamilyRule) -> Iterator[tuple[int, Hashable]]:
@@ -157,17 +170,15 @@ def _links(patents: Sequence[Patent], rule: FamilyRule) -> Iterator[tuple[int, H
                 yield index, ("family", key)
 
 
-def _sharing_text(families: Sequence[Sequence[Patent]]) -> list[list[int]]:
+def _sharing_text(families: Mapping[int, Sequence[Patent]]) -> list[list[int]]:
     """The families' positions, in groups that identical text joins."""
-    positions = [index for index, members in enumerate(families) for _ in members]
-    links = _text_links([member for members in families for member in members])
-    return _connected(len(families), ((positions[index], link) for index, link in links))
+    positions = [index for index, members in families.items() for _ in members]
+    links = _text_links([member for members in families.values() for member in members])
+    return _connected((positions[index], link) for index, link in links)
 
 
 def _kept_apart(families: Sequence[Sequence[Patent]], rule: FamilyRule) -> bool:
     """Whether one source of family data lists two of these families as separate."""
-    if len(families) == 1:
-        return False
     sources = [{name for member in members for name in _family_sources(member, rule)} for members in families]
     return sum(map(len, sources)) > len(set().union(*sources))
 
@@ -226,6 +237,12 @@ def _number_of_all_stages(id: str) -> str:
     if stage in {"U", "Y"} and office(id) != "CN":  # utility models, which China alone numbers in a range of their own
         return number + "U"
     return number + stage if stage != "A" and _NUMBERED_BY_KIND.fullmatch(number) else number
+
+
+def _ranked_ids(members: Sequence[Patent]) -> tuple[str, ...]:
+    if len(members) == 1:
+        return (members[0].id,)
+    return tuple(member.id for member in sorted(members, key=_text_quality, reverse=True))
 
 
 def _text_quality(patent: Patent) -> tuple[int, ...]:

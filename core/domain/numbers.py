@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from .errors import InputError
-from .office_numbers import Serial, in_latin_letters, standard_serial
+from .office_numbers import OFFICES_WITH_RULES, Serial, in_latin_letters, standard_serial
 from .patents import Patent
 from .wording import listed
 
@@ -34,7 +34,10 @@ _ID = re.compile(r"(?P<office>[A-Z]{2})" + _NUMBER.pattern, re.ASCII)
 _ANY_OFFICE = "|".join(sorted({*OFFICES, FICTIONAL_OFFICE}))
 # The usual spelling, which needs no tidying.
 _PLAIN = re.compile(rf"({_ANY_OFFICE}) ?((?:\d{{1,9}}|[1-9]\d*)(?: ?[A-Z]\d?)?)", re.ASCII)
-_NEVER_RESPELT = re.compile(rf"US|EP|(?!JP|KR|WO)(?:{_ANY_OFFICE})[1-9]\d*(?:[A-Z]\d?)?$", re.ASCII)
+_MAY_BE_RESPELT = f"JP|KR|WO|(?:{'|'.join(OFFICES_WITH_RULES)})0"
+_NEVER_RESPELT = re.compile(
+    rf"US|EP|(?!{_MAY_BE_RESPELT})(?:{_ANY_OFFICE})(?:\d{{1,9}}|[1-9]\d*)(?:[A-Z]\d?)?$", re.ASCII
+)
 _NUMBER_SHAPE = re.compile(r"(?:[A-Z]{1,4}[ ./-]{0,2}){0,2}\d[\d ,./-]{2,20}\d(?:[ -]?\(?[P-Y]?[A-Z]\d?\)?)?\*?")
 # The id of a row that had no number: a digest of its text, and an ending that tells it from others with that text.
 _CONTENT_ID = re.compile(r"(row-[0-9a-f]{12})(?:-|$)")

@@ -126,3 +126,4 @@ _RULES: dict[str, Callable[[Serial], Serial]] = {
     "EP": _padded_to(7),
     **dict.fromkeys(("DE", "RU", "FR", "CN", "CA"), _padded_to(1)),
 }
+OFFICES_WITH_RULES = tuple(_RULES)

@@ -80,5 +80,5 @@ def _split(task: TaggingTask, inherited: TrainingFamilies) -> tuple[TaggingTask,
         )
     size = min(MOST_HELD_OUT, max(LEAST_HELD_OUT, round(HELD_OUT_SHARE * len(rows))))
     held_out = sorted(unseen, key=lambda row: shuffle_key(task.patents[row].id, task.seed))[:size]
-    barred = with_twins({task.patents[row].id for row in held_out}, find_twins([[p] for p in task.patents]))
+    barred = with_twins({task.patents[row].id for row in held_out}, find_twins(task.patents))
     return task.part([row for row in rows if task.patents[row].id not in barred]), task.part(held_out)

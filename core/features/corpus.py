@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 from threading import RLock
 from typing import Generic, TypeVar, cast
@@ -12,7 +12,7 @@ import numpy as np
 from ..domain.arrays import Rows, digest_of_many
 from ..domain.codes import code_parts
 from ..domain.collector import collector_paused
-from ..domain.families import FamilyRule, family_record, find_twins, group_families
+from ..domain.families import FamilyRule, families_and_twins, family_record
 from ..domain.labels import Label, split_groups
 from ..domain.owners import OwnerMerges
 from ..domain.patents import Patent
@@ -97,10 +97,9 @@ class PreparedCorpus:
 
         Families are in the order of their numbers, so that no result depends on the order of a file's rows.
         """
-        families = tuple(group_families(sorted(patents, key=attrgetter("id")), rule or FamilyRule()))
+        families, twins = families_and_twins(sorted(patents, key=attrgetter("id")), rule or FamilyRule())
         by_id = {patent.id: patent for patent in patents}
-        prepared = cls.of_families(families, by_id, owner_merges or OwnerMerges(), withheld_codes)
-        twins = find_twins([[by_id[member] for member in family] for family in families])
+        prepared = cls.of_families(tuple(families), by_id, owner_merges or OwnerMerges(), withheld_codes)
         return replace(prepared, exposed=(provenance or Provenance()).exposed(patents), twins=twins)
 
     @classmethod
@@ -114,7 +113,8 @@ class PreparedCorpus:
         """The same for families that are already known, such as an earlier run's."""
         withheld = frozenset(withheld_codes)
         records = (family_record([by_id[member] for member in family]) for family in families)
-        corpus = Corpus([_cleaned(record, owner_merges, withheld) for record in records])
+        owners_of = cache(lambda names: tuple(dict.fromkeys(map(owner_merges.merged, names))))
+        corpus = Corpus([_cleaned(record, owners_of(record.assignee), withheld) for record in records])
         return cls(families, corpus, owner_merges, withheld_codes)
 
     @classmethod
@@ -150,11 +150,11 @@ def present_setup(project: Project, prepared: PreparedCorpus) -> Setup:
     return replace(prepared.setup(project.tree(), labels), reserved=tuple(sorted(audited)), reader_answers=answers)
 
 
-def _cleaned(patent: Patent, owner_merges: OwnerMerges, withheld: frozenset[str]) -> Patent:
-    def allowed(codes: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(code for code in codes if withheld.isdisjoint(code_parts(code))) if withheld else codes
-
-    owners = tuple(dict.fromkeys(map(owner_merges.merged, patent.assignee)))
+def _cleaned(patent: Patent, owners: tuple[str, ...], withheld: frozenset[str]) -> Patent:
     if owners == patent.assignee and not withheld:
         return patent
-    return replace(patent, assignee=owners, cpc=allowed(patent.cpc), ipc=allowed(patent.ipc))
+    return replace(patent, assignee=owners, cpc=_allowed(patent.cpc, withheld), ipc=_allowed(patent.ipc, withheld))
+
+
+def _allowed(codes: tuple[str, ...], withheld: frozenset[str]) -> tuple[str, ...]:
+    return tuple(code for code in codes if withheld.isdisjoint(code_parts(code))) if withheld else codes

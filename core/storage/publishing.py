@@ -82,9 +82,10 @@ class PublishedContext:
     @classmethod
     def of(cls, project: Project) -> "PublishedContext":
         """As the project stands now."""
-        removed = project.removed_ids()
-        arrived, notes = len(project.patent_ids()) + len(removed), for_the_client(project.read(NOTES))
-        return cls(project.brief, arrived, audited_patent_ids(project), None, removed, notes)
+        with transaction(project.file) as connection:
+            (arrived,) = connection.execute("SELECT count(*) FROM patents").fetchone()
+        notes = for_the_client(project.read(NOTES))
+        return cls(project.brief, arrived, audited_patent_ids(project), None, project.removed_ids(), notes)
 
 
 def publish_run(project: Project, run_id: int | None) -> None:

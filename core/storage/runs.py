@@ -9,6 +9,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from ..domain.collector import collector_paused
 from ..domain.errors import InputError
 from ..domain.predictions import Predictions, SetPredictions
 from ..domain.reader_trust import ReaderTrust
@@ -48,6 +49,7 @@ def save_run(project: Project, run: Run) -> int:
         return int(connection.execute(insert, values).fetchall()[0]["id"])
 
 
+@collector_paused()
 def load_run(project: Project, run_id: int) -> Run:
     """Read a stored run."""
     with transaction(project.file) as connection:

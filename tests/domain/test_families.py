@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.domain.families import FamilyRule, family_record, find_twins, grounds_of, group_families
+from core.domain.families import FamilyRule, families_and_twins, family_record, grounds_of, group_families
 from core.domain.patents import Patent
 from core.readers.files import read_patents
 from core.readers.tables.writing import patents_csv
@@ -132,9 +132,8 @@ def test_the_grounds_of_a_family_are_those_that_it_needs():
 )
 def test_identical_text_joins_only_what_no_database_keeps_apart(one, other, joined):
     patents = {"a": Patent("a", "Kettle", ABSTRACT, **one), "b": Patent("b", "Kettle", ABSTRACT, **other)}
-    families = group_families(list(patents.values()))
-    assert families == ([("a", "b")] if joined else [("a",), ("b",)])
-    assert find_twins([[patents[id] for id in family] for family in families]) == (() if joined else (("a", "b"),))
+    families, twins = families_and_twins(list(patents.values()))
+    assert (families, twins) == (([("a", "b")], ()) if joined else ([("a",), ("b",)], (("a", "b"),)))
 
 
 def test_the_most_cited_of_equal_members_leads():
