@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-import pandas as pd
-
 from ...domain.errors import InputError
 from ...domain.limits import LONGEST_NAME, check_length
 from ...domain.owner_rules import OwnerRule, Relation
 from ..source import Source
 from .sheets import read_sheets
-from .writing import table_csv
+from .writing import rows_csv
 
 HEADINGS = ("name", "rule", "owner")
 _RELATIONS = {relation.value: relation for relation in Relation}
@@ -18,7 +16,7 @@ _RELATIONS = {relation.value: relation for relation in Relation}
 def rules_csv(rules: Iterable[OwnerRule]) -> bytes:
     """The file that `read_rules` reads."""
     rows = [(rule.name, rule.relation.value, rule.owner) for rule in rules]
-    return table_csv(pd.DataFrame(rows, columns=list(HEADINGS)))
+    return rows_csv([HEADINGS, *rows])
 
 
 def read_rules(source: Source) -> list[OwnerRule]:

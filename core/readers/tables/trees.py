@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import pandas as pd
-
 from ...domain.errors import InputError
 from ...domain.facet_edits import can_be_facets, with_facets
 from ...domain.limits import LONGEST_TREE, check_length
@@ -19,7 +17,7 @@ from .nesting import LONGEST_NAME, with_nested_levels
 from .paths import written_path
 from .sheets import Sheet, is_text, read_text, split_rows
 from .table import Row, Table, chosen_tables, is_record, open_tables, table_of
-from .writing import LIST_SEPARATOR, table_csv
+from .writing import LIST_SEPARATOR, rows_csv
 
 _PARENT_HEADING = "parent(category|name)?"
 _KEYWORD_HEADING = (
@@ -57,8 +55,7 @@ def tree_csv(tree: Tree) -> bytes:
     ]
     if keywords := tree.off_topic_keywords:
         rows.append((OFF_TOPIC_NAME, _keyword_cell(keywords), "", ""))
-    table = pd.DataFrame(rows, columns=["category", "keywords", "note", "takes"])
-    return table_csv(table if takes else table.drop(columns="takes"))
+    return rows_csv(row if takes else row[:-1] for row in [("category", "keywords", "note", "takes"), *rows])
 
 
 def _keyword_cell(keywords: Sequence[str]) -> str:

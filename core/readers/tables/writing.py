@@ -5,9 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from ...domain.labels import WrittenLabel
 from ...domain.patents import DATA_FIELDS, Patent, in_order
@@ -15,13 +13,25 @@ from ...domain.tree import SEPARATOR, names_off_topic
 from ...domain.wording import shortened
 from .cells import FORMULA_START
 
+if TYPE_CHECKING:  # pandas is imported late, because reading a file needs none of its 70 MB
+    import pandas as pd
+
 LIST_SEPARATOR = "; "
 CELL_LENGTH = 32_767
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
-def table_csv(frame: pd.DataFrame) -> bytes:
-    """A frame as CSV in which no text runs as a formula. It starts with the byte-order mark that tells Excel UTF-8."""
+def rows_csv(rows: Iterable[Iterable[str]]) -> bytes:
+    """Rows as CSV in which no text runs as a formula. It starts with the byte-order mark that tells Excel UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(guard, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def table_csv(frame: "pd.DataFrame") -> bytes:
+    """`rows_csv` for a frame, whose cells need not be text."""
+    import pandas as pd
+
     safe = frame.rename(columns=_guarded)
     for position, dtype in enumerate(safe.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
@@ -31,15 +41,16 @@ def table_csv(frame: pd.DataFrame) -> bytes:
 
 def patents_csv(patents: Iterable[Patent], labels: Iterable[WrittenLabel] = (), headings: Sequence[str] = ()) -> bytes:
     """Patents, and their labels if there are any, in the form that `read_patents` gives back unchanged."""
-    columns, text = _patent_columns(list(patents), labels, headings), io.StringIO()
-    csv.writer(text).writerows(map(guard, row) for row in (columns, *zip(*columns.values(), strict=True)))
-    return text.getvalue().encode("utf-8-sig", "replace")
+    columns = _patent_columns(list(patents), labels, headings)
+    return rows_csv([columns, *zip(*columns.values(), strict=True)])
 
 
 def patents_table(
     patents: Iterable[Patent], labels: Iterable[WrittenLabel] = (), headings: Sequence[str] = ()
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The cells of `patents_csv`, all as text. Own columns follow the order of `headings`."""
+    import pandas as pd
+
     return pd.DataFrame(_patent_columns(list(patents), labels, headings), dtype=object)
 
 
