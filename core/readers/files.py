@@ -11,8 +11,9 @@ from .reading import Reading, merge_readings
 from .source import ReadOptions, Source
 from .tables.identity import NO_COUNTRY
 from .tables.patents import patent_tables, read_tables
-from .tables.sheets import ENCODINGS, is_text, read_sheets
+from .tables.sheets import is_text, read_sheets
 from .tables.table import Table, open_tables, tables_of
+from .tables.text_files import ENCODINGS
 from .tables.values import AMBIGUOUS_DATE
 from .uspto.weekly import GrantReader, is_weekly, read_weekly, reading_order
 
@@ -23,7 +24,8 @@ _CHARACTERS_KEPT = 3000  # more than any tagger reads after the abstract
 def read_patents(sources: Sequence[Source], progress: Progress = silent) -> Reading:
     """Read tables, lists of numbers and USPTO weekly files, and merge what they say about each publication."""
     ordered = sorted(sources, key=lambda source: reading_order(source.name) if is_weekly(source) else 0)
-    return merge_readings([_read(source, progress) for source in ordered])
+    readings = [_read(source, progress) for source in ordered]
+    return readings[0] if len(readings) == 1 else merge_readings(readings)
 
 
 def read_openings(sources: Sequence[Source], progress: Progress = silent) -> Reading:

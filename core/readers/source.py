@@ -65,13 +65,17 @@ class Source:
         with self.open() as stream:
             return stream.seek(0, io.SEEK_END)
 
-    def read(self) -> bytes:
-        """The whole content, unless it is past the limit for a table."""
+    def check_size(self) -> None:
+        """Refuse a file that is past the limit for a table."""
         if (size := self.size()) > MAX_FILE_BYTES:
             raise InputError(
                 f"“{self.name}” is {size / MEGABYTE:,.0f} MB; the limit for a table is "
                 f"{MAX_FILE_BYTES // MEGABYTE:,} MB. Split it into smaller files."
             )
+
+    def read(self) -> bytes:
+        """The whole content, unless it is past the limit for a table."""
+        self.check_size()
         with self.open() as stream:
             return stream.read()
 

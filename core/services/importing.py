@@ -21,7 +21,7 @@ from ..readers.same_rows import has_same_title, under_held_ids
 from ..readers.source import CategorySource, ReadOptions, Source
 from ..readers.tables.labels import read_labels
 from ..readers.tables.layouts import FIELDS
-from ..readers.tables.sheets import ENCODINGS
+from ..readers.tables.text_files import ENCODINGS
 from ..readers.tables.trees import read_tree
 from ..readers.tables.writing import patents_csv, patents_table, table_csv
 from ..readers.uspto.weekly import (

@@ -20,8 +20,8 @@ from .identity import application_of, row_ids, written_number
 from .labels import row_label, with_facet_columns
 from .layouts import FIELDS
 from .own_columns import OwnCells, pooled_columns
-from .sheets import ENCODINGS
 from .table import Notices, Row, Table, chosen_tables, is_record, quoted
+from .text_files import ENCODINGS
 from .ticks import Matrix, matrices_of
 from .values import ValueReader
 from .written_numbers import office_named

@@ -15,8 +15,9 @@ from .labels import joined, level_names
 from .layouts import count_known_headings, heading_key
 from .nesting import LONGEST_NAME, with_nested_levels
 from .paths import written_path
-from .sheets import Sheet, is_text, read_text, split_rows
+from .sheets import Sheet, is_text, split_rows
 from .table import Row, Table, chosen_tables, is_record, open_tables, table_of
+from .text_files import read_text
 from .writing import LIST_SEPARATOR, rows_csv
 
 _PARENT_HEADING = "parent(category|name)?"
@@ -30,7 +31,7 @@ def read_tree(source: Source) -> Tree:
     """A tree from `category, keywords[, note]`, from one column a level, or from an indented text file."""
     try:
         if is_text(source):
-            return _from_text(read_text(source)[0], source)
+            return _from_text(read_text(source), source)
         if not (tables := chosen_tables(open_tables(source), source)):
             raise InputError("Only its hidden sheets hold anything. Unhide the one with the tree.")
         # In a workbook that also holds the patents, the tree is the sheet with keywords, or one with no patents.

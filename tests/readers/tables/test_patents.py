@@ -89,6 +89,17 @@ def test_the_encoding_can_be_chosen():
     assert read("id,assignee\n1,华为\n".encode("gb18030"), encoding="gb18030").patents[0].assignee == ("华为",)
 
 
+@pytest.mark.parametrize("saved_as", ["utf_16", "utf_16_le"])
+def test_chosen_utf_16_needs_no_byte_order_mark(saved_as):
+    assert read("id,assignee\n1,华为\n".encode(saved_as), encoding="utf_16").patents[0].assignee == ("华为",)
+
+
+def test_one_accent_at_the_end_of_a_long_file_decides_its_encoding():
+    rows = "".join(f"{number},Acme,{'A fuel rod. ' * 500}\n" for number in range(50))
+    reading = read(f"id,assignee,abstract\n{rows}50,Société Générale,A rod\n".encode("cp1252"))
+    assert reading.patents[-1].assignee == ("Société Générale",)
+
+
 def test_every_row_is_accounted_for():
     reading = read(
         "number,patent number,title,cpc,assignee\n"
