@@ -1,8 +1,10 @@
 """The array types that all stages share, and stable digests of values."""
 
 import hashlib
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -14,7 +16,23 @@ Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 Probabilities = NDArray[np.float32]
 
+T = TypeVar("T")
+
 _ROWS_PER_BLOCK = 1000
+
+
+@dataclass(frozen=True)
+class Mapped(Sequence[T]):
+    """Like a list of a function's results, but each is made when it is read, so that they take no memory."""
+
+    function: Callable[[Any], T]
+    items: Sequence[Any]
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, at: int | slice) -> Any:
+        return list(map(self.function, self.items[at])) if isinstance(at, slice) else self.function(self.items[at])
 
 
 def blocks_of(rows: Sized, size: int = _ROWS_PER_BLOCK) -> Iterator[slice]:
@@ -27,7 +45,7 @@ def union_of(*rows: Rows) -> Rows:
     return np.flatnonzero(np.bincount(np.concatenate(rows)))
 
 
-@lru_cache(maxsize=2**18)
+@lru_cache(maxsize=2**16)
 def key_of(name: str) -> int:
     """A number that stands for a name, the same in every process."""
     return int.from_bytes(hashlib.blake2b(name.encode(errors="replace"), digest_size=8).digest())

@@ -221,7 +221,7 @@ class PathProbabilities:
     def choose(self, node: str, options: Sequence[str], probabilities: Probabilities | None = None) -> None:
         """Share a node's probability among its options. A single option needs no probabilities."""
         mass, routed = self._mass.pop(node), self._routed[node]
-        shares = np.ones((len(mass), 1)) if probabilities is None else probabilities.astype(float)
+        shares = np.ones((len(mass), 1)) if probabilities is None else probabilities
         answered = shares.max(axis=1) > 0
         routed = routed[answered[routed]]
         best = shares.argmax(axis=1)[routed]
@@ -234,7 +234,7 @@ class PathProbabilities:
     def predictions(self) -> Predictions:
         """The probabilities of the nodes at which no further choice was made."""
         columns = tuple(node for node in (*self._tree.walk(), *BESIDE_THE_TREE, ROOT) if node in self._mass)
-        return Predictions(self._tree, columns, np.column_stack([self._mass[c] for c in columns]).astype(np.float32))
+        return Predictions(self._tree, columns, np.stack([self._mass[c] for c in columns], axis=1, dtype=np.float32))
 
 
 def not_sorted(facet: Tree, rows: int) -> Predictions:

@@ -5,6 +5,7 @@ import importlib
 import logging
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
@@ -13,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..domain.arrays import Vectors, blocks_of
+from ..domain.arrays import Mapped, Vectors, blocks_of
 from ..domain.errors import InputError
 from ..domain.pretrained import MINILM, SHORT_MINILM
 from ..domain.progress import Progress, Step, silent
@@ -76,19 +77,19 @@ def embed(texts: Sequence[str], encoder_name: str = ENGLISH_ENCODER, progress: P
         vectors = encoder.encode(batch)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
-    return VectorCache(encoder.identity).vectors(_as_read(texts), encode, _TEXTS_PER_STEP, STAGE, progress)
+    return VectorCache(encoder.identity).vectors(Mapped(_as_read, texts), encode, _TEXTS_PER_STEP, STAGE, progress)
 
 
 def texts_to_encode(texts: Sequence[str], encoder_name: str) -> list[str]:
     """The distinct texts that `embed` would not find in the cache."""
-    texts = _as_read(texts)
+    texts = list(map(_as_read, texts))
     known = VectorCache(_encoder_named(encoder_name).identity).read(texts)
     return [text for text in dict.fromkeys(texts) if text not in known]
 
 
 def keep_vectors(texts: Sequence[str], vectors: Vectors, encoder_name: str) -> None:
     """Cache what `embed` gave for these texts on another computer."""
-    VectorCache(_encoder_named(encoder_name).identity).write(dict(zip(_as_read(texts), vectors, strict=True)))
+    VectorCache(_encoder_named(encoder_name).identity).write(dict(zip(map(_as_read, texts), vectors, strict=True)))
 
 
 class VectorCache:
@@ -101,30 +102,32 @@ class VectorCache:
         self, keys: Sequence[str], compute: Callable[[list[str]], Vectors], size: int, stage: str, progress: Progress
     ) -> Vectors:
         """A vector for each key. The missing ones are computed and kept in batches of `size`."""
-        row_of = {key: row for row, key in enumerate(keys)}
-        found = self._each(list(row_of), compute, size, stage, progress)
+        found = self._each(keys, compute, size, stage, progress)
         first = next(found)
         table = np.empty((len(keys), len(first[1])), np.float32)
-        for key, vector in chain([first], found):
-            table[row_of[key]] = vector
-        repeated = [row for row, key in enumerate(keys) if row_of[key] != row]
-        table[repeated] = table[[row_of[keys[row]] for row in repeated]]
+        for row, vector in chain([first], found):
+            table[row] = vector
         return table
 
     def _each(
-        self, keys: list[str], compute: Callable[[list[str]], Vectors], size: int, stage: str, progress: Progress
-    ) -> Iterator[tuple[str, Vectors]]:
-        """Each key with its vector, in any order, and only a block of them in memory at a time."""
-        missing: list[str] = []
+        self, keys: Sequence[str], compute: Callable[[list[str]], Vectors], size: int, stage: str, progress: Progress
+    ) -> Iterator[tuple[int, Vectors]]:
+        """Each row with its vector, in any order. Only a block of keys and vectors is in memory at a time."""
+        rows_by_digest = defaultdict(list)
         for block in blocks_of(keys):
-            known = self.read(keys[block])
-            missing += [key for key in keys[block] if key not in known]
-            yield from known.items()
+            known = self.read(asked := keys[block])
+            for row, key in enumerate(asked, block.start):
+                if key in known:
+                    yield row, known[key]
+                else:
+                    rows_by_digest[_digest(key)].append(row)
+        missing = list(rows_by_digest.values())
         for batch in blocks_of(missing, size):
             progress(Step(stage, batch.start, len(missing)))
-            fresh = dict(zip(missing[batch], compute(missing[batch]), strict=True))
-            self.write(fresh)
-            yield from fresh.items()
+            wanted = [keys[rows[0]] for rows in missing[batch]]
+            fresh = compute(wanted)
+            self.write(dict(zip(wanted, fresh, strict=True)))
+            yield from ((row, vector) for rows, vector in zip(missing[batch], fresh, strict=True) for row in rows)
         if missing:
             progress(Step(stage, len(missing), len(missing)))
 
@@ -167,9 +170,9 @@ class VectorCache:
             raise
 
 
-def _as_read(texts: Sequence[str]) -> list[str]:
-    cut = (text[:_CHARACTER_LIMIT] for text in texts)
-    return [text if text.isascii() else text.encode(errors="replace").decode() for text in cut]  # most need no copy
+def _as_read(text: str) -> str:
+    cut = text[:_CHARACTER_LIMIT]
+    return cut if cut.isascii() else cut.encode(errors="replace").decode()  # most need no copy
 
 
 @lru_cache(maxsize=2)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from ..domain.arrays import Flags, Rows, Vectors, blocks_of, digest_of
+from ..domain.arrays import Flags, Mapped, Rows, Vectors, blocks_of, digest_of
 from ..domain.languages import is_foreign
 from ..domain.patents import Patent
 from ..domain.progress import Progress, Step, silent
@@ -78,11 +78,11 @@ class _RawFeatures:
         return cls(embeddings, {name: field.count(patents) for name, field in FIELDS.items()})
 
     def through(self, views: dict[str, TermView]) -> tuple[dict[str, Vectors], csr_array]:
-        """Each view as dense rows, and the terms of all fields side by side."""
+        """Each view as dense rows, and the terms of all fields side by side. The counts are used up, to free them."""
         blocks = {MEANING: self.embeddings}
         terms = [csr_array((len(self.embeddings), 0), dtype=np.float32)]
         for name, view in views.items():
-            weights = view.weigh(self.counts[name])
+            weights = view.weigh(self.counts.pop(name))
             blocks[name] = unit(weights @ view.topics) if FIELDS[name].is_topical else weights @ view.topics
             terms.append(weights if name == WORDS else FIELDS[name].weight * weights)
         return blocks, hstack(terms, format="csr")
@@ -232,9 +232,9 @@ class FeatureSpace:
         return cls(name, encoder, views, centres, arrays["whitening"], fitted, by_language)
 
 
-def embedded_texts(patents: Sequence[Patent]) -> list[str]:
+def embedded_texts(patents: Sequence[Patent]) -> Sequence[str]:
     """What the encoder reads of each patent."""
-    return list(map(opening_text, patents))
+    return Mapped(opening_text, patents)
 
 
 def _name_of(corpus: Corpus, encoder: str) -> str:

@@ -10,7 +10,7 @@ from itertools import chain, islice, pairwise
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from ..domain.arrays import Rows, Vectors, key_of
 from ..domain.codes import code_parts
@@ -99,7 +99,7 @@ def tokens_of(text: str) -> list[str]:
     return spaced.split()
 
 
-@lru_cache(maxsize=2**18)
+@lru_cache(maxsize=2**16)
 def singular(word: str) -> str:
     """An English word without its plural ending, or a Korean one without that and its particles."""
     if korean := _KOREAN.fullmatch(word):
@@ -118,7 +118,7 @@ def comparable(text: str) -> str:
     return f" {' '.join(map(singular, tokens_of(text))).strip(' .,;:')} "
 
 
-@lru_cache(maxsize=2**18)
+@lru_cache(maxsize=2**16)
 def stem(word: str) -> str:
     """The stem that "collimate", "collimators" and "collimation" share.
 
@@ -156,7 +156,7 @@ class Counts:
         word_key = cache(_word_key)
         documents = (np.fromiter(map(word_key, [*tokens_of(text), "."]), np.uint64) for text in texts)
         blocks = iter(lambda: list(islice(documents, _TEXTS_PER_BLOCK)), [])
-        return cls._stacked([cls._of_words(block) for block in blocks] or [cls._of_words([])])
+        return cls._stacked(map(cls._of_words, blocks))
 
     @classmethod
     def _of_words(cls, documents: Sequence[Keys]) -> "Counts":
@@ -180,13 +180,21 @@ class Counts:
         return cls(distinct, csr_array(entries, shape=(documents, len(distinct))))
 
     @classmethod
-    def _stacked(cls, parts: Sequence["Counts"]) -> "Counts":
-        if len(parts) == 1:
-            return parts[0]
-        keys = np.sort(np.concatenate([part.keys for part in parts]))
+    def _stacked(cls, parts: Iterable["Counts"]) -> "Counts":
+        """The parts go into buffers that grow. A process would keep the memory of a list of them to its end."""
+        values, columns, starts, own_keys = bytearray(), bytearray(), [0], []
+        for part in parts:
+            values += part.matrix.data.data
+            columns += part.matrix.indices.astype(np.int32).data
+            starts += (starts[-1] + part.matrix.indptr[1:]).tolist()
+            own_keys.append((part.keys, slice(starts[-1] - part.matrix.nnz, starts[-1])))
+        keys = np.sort(np.concatenate([np.zeros(0, np.uint64), *(own for own, _ in own_keys)]))
         keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))  # np.unique hashes, which is far slower
-        widened = [_moved(part.matrix, np.searchsorted(keys, part.keys), len(keys)) for part in parts]
-        return cls(keys, vstack(widened, format="csr"))
+        indices = np.frombuffer(columns, np.int32)
+        for own, cells in own_keys:
+            indices[cells] = np.searchsorted(keys, own)[indices[cells]]
+        entries = np.frombuffer(values, np.float32), indices, np.array(starts, np.int32)
+        return cls(keys, csr_array(entries, (len(starts) - 1, len(keys))))
 
     @cached_property
     def documents_with(self) -> NDArray[np.intp]:
@@ -196,7 +204,8 @@ class Counts:
     def under(self, keys: Keys) -> csr_array:
         """The counts with other sorted keys as columns. Terms that are not among them are dropped."""
         _, here, there = np.intersect1d(self.keys, keys, assume_unique=True, return_indices=True)
-        return _moved(self.matrix[:, here], there, len(keys))
+        kept = self.matrix[:, here]
+        return csr_array((kept.data, there.astype(np.int32)[kept.indices], kept.indptr), (kept.shape[0], len(keys)))
 
 
 @dataclass(frozen=True)
@@ -264,11 +273,6 @@ def _word_key(token: str) -> int:
 
 def _row_numbers(documents: Sequence[Sized]) -> NDArray[np.int32]:
     return np.repeat(np.arange(len(documents), dtype=np.int32), np.fromiter(map(len, documents), np.intp))
-
-
-def _moved(matrix: csr_array, places: Rows, width: int) -> csr_array:
-    """A matrix with its columns at other places in a wider one."""
-    return csr_array((matrix.data, places.astype(np.int32)[matrix.indices], matrix.indptr), (matrix.shape[0], width))
 
 
 def _count_words(patents: Sequence[Patent]) -> Counts:

@@ -1,6 +1,6 @@
 """Encoding on a cluster. The vectors go into this computer's cache, where training and the pages find them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,7 +38,7 @@ class Encoded:
     test_vector: list[float]
     vectors: bytes
 
-    def keep(self, texts: list[str]) -> None:
+    def keep(self, texts: Sequence[str]) -> None:
         """Put the vectors of these texts in this computer's cache."""
         own = embed([_TEST_TEXT], self.encoder)[0]
         if len(own) != len(self.test_vector) or own @ np.array(self.test_vector) < _LEAST_AGREEMENT:
@@ -69,7 +69,7 @@ def encode_on(cluster: Cluster, corpus: Corpus, encoder: str, progress: Progress
     return done
 
 
-def encode_batch(encoder: str, texts: list[str], progress: Progress = silent) -> Encoded:
+def encode_batch(encoder: str, texts: Sequence[str], progress: Progress = silent) -> Encoded:
     """Encode here, or take from this computer's cache. It is a cluster worker's side of `encode_on`."""
     encoder = exact_name(encoder)
     test_vector = embed([_TEST_TEXT], encoder)[0].tolist()

@@ -121,7 +121,7 @@ def _boundaries(predictions: Predictions, vectors: Vectors, examples: Mapping[in
     at_stake[taught_rows] &= np.isnan(said)
 
     boundaries = []
-    for column, chance in enumerate(np.ascontiguousarray(chances.T)):
+    for column, chance in enumerate(map(np.ascontiguousarray, chances.T)):
         doubt = (chance * (1 - chance)).astype(float)
         rows = _largest(doubt * at_stake[:, column], MOST_CANDIDATES, above=0)
         taught_doubt = np.maximum(doubt[taught_rows], LEAST_DOUBT_OF_OWN_CLASS * said[:, column])

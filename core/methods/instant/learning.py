@@ -226,8 +226,8 @@ def _corrected(matrices: TrainingMatrices, fit: Fit) -> Fit:
 
 def _guesses(matrices: TrainingMatrices, fit: Fit, sharpness: float) -> Vectors:
     """Each patent's share in each class. A doubtful patent counts for less."""
-    logits = sharpness * usual_factor(matrices.class_count, 0) * pool_scores(matrices, fit)
-    chances = softmax(np.where(matrices.allowed, logits, -np.inf), axis=1)
+    factor = sharpness * usual_factor(matrices.class_count, 0)
+    chances = softmax(np.where(matrices.allowed, factor * pool_scores(matrices, fit), -np.inf), axis=1)
     chances[chances < _NEGLIGIBLE] = 0
     counts = np.full((len(chances), 1), matrices.stands_for, np.float32)
     counts[matrices.labelled_rows] = 1
