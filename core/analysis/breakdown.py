@@ -78,7 +78,7 @@ class Breakdown:
     def _incidence(self, column: str) -> Incidence:
         if column == "values":
             return Incidence.of_column(self.families[column])
-        return self.landscape.incidence(column).take(self.families.index)
+        return self.landscape.facts.incidence(column).take(self.families.index)
 
 
 def break_down(landscape: Landscape, level: int | None = None) -> Breakdown:

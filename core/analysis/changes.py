@@ -84,7 +84,7 @@ def periods_of(landscape: Landscape) -> list[Period]:
         key, name = str(baseline.kind), f"Since the last {'export' if baseline.kind == 'export' else 'published run'}"
         if (count := seen[baseline.kind]) > 1:
             key, name = f"{key}-{count}", f"Since {count} exports ago"
-        found = [_change(members, baseline.statuses) for members in landscape.members]
+        found = [_change(members, baseline.statuses) for members in landscape.facts.members]
         periods.append(Period(key, name, start, end, pd.Series(found, dtype=object), baseline))
     if any(record.publication_date for record in landscape.records):
         start = _months_before(end, 12)

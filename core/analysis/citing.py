@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 import pandas as pd
 
@@ -11,8 +11,9 @@ from ..domain.names import parties_in
 from ..domain.numbers import office, patent_id, without_kind
 from ..domain.owner_names import is_nobody, parse_owner
 from ..domain.patents import Patent, distinct
+from .facts import FamilyFacts, cached_per_facts
 from .holder import holder_of
-from .landscape import Landscape, cached_per_landscape
+from .landscape import Landscape
 
 _CITING = re.compile(r"citing|cited.?by|forward|zitierend|citant|被[引參]|피인용", re.IGNORECASE)
 _OWNERS = re.compile(r"assignee|applicant|owner|anmelder|déposant|申请人|申請人|权人|出願人|출원인", re.IGNORECASE)
@@ -20,51 +21,73 @@ _COUNT = re.compile(r"count\b|number of|no\. of|数|數|횟수", re.IGNORECASE)
 _BETWEEN_NUMBERS = re.compile(r"[;|\n]|,? ?(?<![A-Z])(?=[A-Z]{2}[A-Z]{0,2}\d{5})")
 
 
-@cached_per_landscape
 def citing_of(landscape: Landscape) -> pd.DataFrame:
     """For each family: the numbers `citing` it, the holder's `own` among them, and the other `citing_owners`.
 
     A citing patent has an owner only if the project has its family. Citations within a family are left out.
     """
-    members = landscape.members
+    return _citing_of(landscape.facts, holder_of(landscape).names)
+
+
+def has_citing_owners(landscape: Landscape) -> bool:
+    """Whether the export has a column of citing owners."""
+    return bool(_citing_headings(landscape.facts)[1])
+
+
+@cached_per_facts
+def _citing_headings(facts: FamilyFacts) -> tuple[list[str], list[str]]:
+    """The columns of citing patents, and those of citing owners."""
+    headings = sorted(set[str]().union(*(member.columns for member in facts.all_members)))
+    citing = [it for it in headings if _CITING.search(it) and not _COUNT.search(it)]
+    return [it for it in citing if not _OWNERS.search(it)], list(filter(_OWNERS.search, citing))
+
+
+@cached_per_facts
+def _citing_of(facts: FamilyFacts, company: frozenset[str]) -> pd.DataFrame:
     row_of = {
         without_kind(number): row
-        for row, record in enumerate(landscape.records)
+        for row, record in enumerate(facts.records)
         for number in (record.id, *record.family_members)
     }
-    citing: dict[int, set[str]] = defaultdict(set)
-    for row, family in enumerate(members):
-        citing[row].update(number for cell in _cells(family, of_owners=False) for number in _numbers(cell))
-        for member in family:
-            for cited in member.citations:
-                citing[row_of.get(without_kind(cited), -1)].add(without_kind(member.id))
+    members, owners = facts.members, facts.table["owners"].tolist()
+    of_patents, of_owners = _citing_headings(facts)
+    citing, number_in = _citing_within(facts.all_members, row_of), cache(_number_in)
+    stems, spelt = {parse_owner(name).stem for name in company}, dict[str, str]()
 
-    holder, owners = holder_of(landscape), landscape.families["owners"].tolist()
-    stems, spelt = {parse_owner(name).stem for name in holder.names}, dict[str, str]()
+    @cache
+    def other_owner(name: str) -> str:
+        merged = facts.owner_merges.merged(name)
+        return "" if is_nobody(name) or (stem := parse_owner(merged).stem) in stems else spelt.setdefault(stem, merged)
+
     rows = []
     for row, family in enumerate(members):
-        numbers = frozenset(number for number in citing[row] if row_of.get(number) != row)
+        written = (part for cell in _cells(family, of_patents) for part in _BETWEEN_NUMBERS.split(cell) if part)
+        numbers = frozenset(it for it in (*citing[row], *map(number_in, written)) if it and row_of.get(it) != row)
         known = {number: owners[row_of[number]] for number in numbers if number in row_of}
-        own = frozenset(number for number, names in known.items() if not holder.names.isdisjoint(names))
-        named = [party.name for cell in _cells(family, of_owners=True) for party in parties_in(cell)]
+        own = frozenset(number for number, names in known.items() if not company.isdisjoint(names))
+        named = [party.name for cell in _cells(family, of_owners) for party in parties_in(cell)]
         names = [*named, *(name for number in sorted(known.keys() - own) for name in known[number])]
-        merged = (landscape.owner_merges.merged(name) for name in names if not is_nobody(name))
-        others = (spelt.setdefault(stem, name) for name in merged if (stem := parse_owner(name).stem) not in stems)
-        rows.append((numbers, own, distinct(others), distinct(map(office, sorted(numbers - own))), bool(named)))
+        offices = distinct(map(office, sorted(numbers - own)))
+        rows.append((numbers, own, distinct(map(other_owner, names)), offices, bool(named)))
     return pd.DataFrame(rows, columns=["citing", "own", "citing_owners", "citing_offices", "citers_named"])
 
 
-def _cells(family: Sequence[Patent], *, of_owners: bool) -> Iterator[str]:
-    for member in family:
-        yield from (cell for heading, cell in member.columns.items() if _lists_owners(heading) is of_owners)
+def _citing_within(patents: Iterable[Patent], row_of: Mapping[str, int]) -> dict[int, list[str]]:
+    """By row, the numbers of those of the patents that cite it."""
+    citing = defaultdict(list)
+    for patent in patents:
+        # Most citations lead elsewhere, which shows without parsing: a kind code has at most two characters.
+        likely = [it for it in patent.citations if it[:-2] in row_of or it[:-1] in row_of or it in row_of]
+        number = without_kind(patent.id) if likely else ""
+        for cited in likely:
+            citing[row_of.get(without_kind(cited), -1)].append(number)
+    return citing
 
 
-@lru_cache(maxsize=10_000)
-def _lists_owners(heading: str) -> bool | None:
-    """True for a column of citing owners, False for one of citing patents, and None for any other."""
-    return bool(_OWNERS.search(heading)) if _CITING.search(heading) and not _COUNT.search(heading) else None
+def _cells(family: Sequence[Patent], headings: Sequence[str]) -> list[str]:
+    return [member.columns[heading] for member in family for heading in headings if heading in member.columns]
 
 
-def _numbers(cell: str) -> Iterator[str]:
-    ids = map(patent_id, filter(None, _BETWEEN_NUMBERS.split(cell)))
-    return (without_kind(id_) for id_ in ids if office(id_))
+def _number_in(text: str) -> str:
+    """A publication's number without its kind code. Empty for any other text."""
+    return without_kind(id_) if office(id_ := patent_id(text)) else ""

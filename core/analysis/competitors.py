@@ -16,7 +16,8 @@ from ..domain.arrays import Flags
 from ..domain.owner_groups import is_short_for, subsidiaries
 from ..domain.owner_names import parse_owner
 from .breakdown import Breakdown
-from .landscape import Landscape, cached_per_landscape
+from .facts import FamilyFacts, cached_per_facts
+from .landscape import Landscape
 from .timeline import Timeline
 
 NOT_FREEDOM_TO_OPERATE = (
@@ -146,7 +147,7 @@ def new_entrants(landscape: Landscape, timeline: Timeline) -> list[Entrant]:
     large = [owner for owner, count in sizes.items() if count >= MIN_FOR_ENTRANT]
     owners = newcomers(landscape, large, years < timeline.entry_year)
     dated = np.flatnonzero(_history(landscape) & ~np.isnan(years))
-    families, columns = landscape.incidence("owners").take(dated).among(owners).nonzero()
+    families, columns = landscape.facts.incidence("owners").take(dated).among(owners).nonzero()
     first_years = pd.Series(years[dated[families]]).groupby(columns).min()
     return [Entrant(owners[at], int(first_years[at]), sizes[owners[at]]) for at in first_years.index]
 
@@ -156,10 +157,10 @@ def newcomers(landscape: Landscape, owners: Sequence[str], is_earlier: Flags) ->
 
     Nor do they share a name or a brand with an owner that has one: its new subsidiary is no entrant.
     """
-    established = landscape.incidence("owners").take(np.flatnonzero(_history(landscape) & is_earlier)).present
+    established = landscape.facts.incidence("owners").take(np.flatnonzero(_history(landscape) & is_earlier)).present
     if not (owners := [owner for owner in owners if owner not in established]):
         return []  # which spares reading every owner's name
-    brands = _brands(landscape)
+    brands = _brands(landscape.facts)
     known = {brands[owner] for owner in established}
     return [owner for owner in owners if brands[owner] not in known]
 
@@ -169,10 +170,10 @@ def _history(landscape: Landscape) -> Flags:
     return whole.lie_under(landscape.filters.branch) | whole.are_unsorted
 
 
-@cached_per_landscape
-def _brands(landscape: Landscape) -> dict[str, str]:
+@cached_per_facts
+def _brands(facts: FamilyFacts) -> dict[str, str]:
     """What each owner has in common with its other legal forms and its likely group, unless the user keeps it apart."""
-    merges, sizes = landscape.owner_merges, Counter([name for record in landscape.records for name in record.assignee])
+    merges, sizes = facts.owner_merges, Counter([name for record in facts.records for name in record.assignee])
     pairs, apart = subsidiaries({name: parse_owner(name) for name, _ in sizes.most_common()}, sizes), merges.apart()
     parents = {name: parent for parent, name in pairs if frozenset(map(merges.spelled, (parent, name))) not in apart}
     heads = {owner: merges.merged(parents.get(owner, owner)) for owner in map(merges.merged, sizes)}

@@ -36,9 +36,9 @@ class KeyPatents:
         families, self._field = whole.families, whole.under(ROOT).index
         if self._field.empty:  # nothing is sorted yet
             self._field = families.index[families["node"] != OFF_TOPIC]
-        self._has_status = bool(whole.incidence("statuses").column_of)
+        self._has_status = bool(whole.facts.incidence("statuses").column_of)
         self._cited = self._if_it_varies(families["cited"])
-        self._offices = self._if_it_varies(pd.Series(whole.incidence("countries").lengths).replace(0, None))
+        self._offices = self._if_it_varies(pd.Series(whole.facts.incidence("countries").lengths).replace(0, None))
         self._sizes = pd.Series([record.publications for record in whole.records], families.index)
         self._reach = self._if_it_varies(self._sizes) if self._offices is None else self._offices
         if not any(has_family_data(it) or it.family_countries[1:] or it.family_size for it in whole.patents.values()):
@@ -87,7 +87,7 @@ class KeyPatents:
     @cached_property
     def ratings(self) -> pd.Series:
         """Each family's rating, which is 1 for an average one."""
-        is_pending = self.landscape.incidence("statuses").any_of(["pending"])
+        is_pending = self.landscape.facts.incidence("statuses").any_of(["pending"])
         return self._merit.mask(is_pending, self._merit * PENDING_WEIGHT)
 
     @property

@@ -4,7 +4,6 @@ import copy
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cache, cached_property, wraps
-from itertools import chain
 from typing import Literal, TypeVar, get_args
 from weakref import WeakKeyDictionary
 
@@ -15,13 +14,10 @@ from ..domain.arrays import Flags
 from ..domain.baselines import Baseline
 from ..domain.brief import Brief
 from ..domain.collector import collector_paused
-from ..domain.countries import offices_of, origins_of
-from ..domain.families import family_record
 from ..domain.filters import Filters, having
 from ..domain.labels import UNSURE, Label, label_of_each_family, labels_in_facet, places_all
-from ..domain.legal_status import UNKNOWN
 from ..domain.notes import FamilyNote, notes_by_family
-from ..domain.owner_names import is_nobody, parse_owner, without_inventors
+from ..domain.owner_names import parse_owner
 from ..domain.owners import OwnerMerges
 from ..domain.patents import Patent
 from ..domain.runs import Run
@@ -30,8 +26,8 @@ from ..domain.wording import counted
 from ..evaluation.evidence import PLACED_BY_PEOPLE, Evidence, evidence_for
 from ..evaluation.node_f1 import F1ByNode, f1_by_node
 from ..readers.code_titles import built_in_names
-from .incidence import Incidence
-from .own_columns import OwnColumns
+from .facts import FamilyFacts
+from .own_columns import own_columns_of
 from .places import shared_areas, totals_of
 from .timeline import Growth, Timeline, bulk_date, latest_date, timeline_of
 
@@ -57,7 +53,7 @@ class Landscape:
         owner_merges: OwnerMerges | None = None,
         as_published: Mapping[str, Patent] | None = None,
         headings: Sequence[str] = (),
-        shown_headings: Container[str] | None = None,
+        shown_headings: frozenset[str] | None = None,
         notes: Sequence[FamilyNote] = (),
         baselines: Callable[[], Sequence[Baseline]] = tuple,
         code_names: Mapping[str, str] | None = None,
@@ -73,19 +69,19 @@ class Landscape:
         families = run.setup.families
         self.patents = {**patents, **as_published} if as_published else patents
         self.changed_patents = frozenset(as_published or ())
-        self.records = [family_record([self.patents[member] for member in family]) for family in families]
+        self.owner_merges = owner_merges or run.setup.owner_merges
+        self.facts = FamilyFacts.of(families, self.patents, self.owner_merges)
+        self.records = self.facts.records
         self.whole_labels = run.setup.family_labels if labels is None else label_of_each_family(labels, families)
         self.least_confidence = least_confidence
         self.reserved_rows = {row for row, family in enumerate(families) for id_ in family if id_ in reserved}
         self.brief = brief or Brief()
-        self.owner_merges = owner_merges or run.setup.owner_merges
-        self.own_columns = OwnColumns(self.patents, families, headings, shown_headings)
+        self.own_columns = own_columns_of(self.facts, tuple(headings), shown_headings)
         self.notes = notes_by_family(notes, families)
         self.baselines = cache(baselines)
         self.code_names = code_names or built_in_names()
         self.filters = Filters()
         self._has_everything = False
-        self._incidences: dict[str, Incidence] = {}  # shared by every facet and filter
         self._whole: Landscape | None = None
         self._facets: dict[str, Landscape] = {}
         for facet_id, part in run.facets.items():
@@ -110,16 +106,6 @@ class Landscape:
     def facets(self) -> list["Landscape"]:
         """The unfiltered landscape of every facet, in the user's order."""
         return list(self._facets.values())
-
-    @property
-    def members(self) -> list[list[Patent]]:
-        """The patents of each of the run's families, whatever the filters."""
-        return [[self.patents[id_] for id_ in family] for family in self.run.setup.families]
-
-    @cached_property
-    def all_members(self) -> list[Patent]:
-        """`members` as one list."""
-        return list(map(self.patents.__getitem__, chain.from_iterable(self.run.setup.families)))
 
     @property
     def whole(self) -> "Landscape":
@@ -165,7 +151,7 @@ class Landscape:
         numbers, distinct = pd.factorize(pd.Series(places, dtype=object))
         nodes = pd.Series([self.tree.deepest(place) for place in distinct], dtype=object)
         by_person = [row for row, label in self.labels.items() if label.node != UNSURE and not label.undecided]
-        return self.facets[0]._facts.assign(
+        return self.facts.table.assign(
             node=pd.array([place[0] for place in nodes], "str").take(numbers),
             nodes=nodes.to_numpy()[numbers],
             place=numbers,
@@ -195,25 +181,6 @@ class Landscape:
     def model_nodes(self) -> pd.Series:
         """Where the model alone would put each family of the whole landscape."""
         return pd.Series(self.run.predictions.placed({}, self.least_confidence), dtype=object)
-
-    @cached_property
-    def _facts(self) -> pd.DataFrame:
-        """The columns of `families` that are the same in every facet."""
-        owners_of = cache(lambda names: tuple(dict.fromkeys(map(self.owner_merges.merged, names))))
-        has_status = any(record.legal_status for record in self.records)
-        return pd.DataFrame(
-            {
-                "id": [record.id for record in self.records],
-                "title": [record.title for record in self.records],
-                "owners": [owners_of(without_inventors(record.assignee, record.inventors)) for record in self.records],
-                "year": pd.array([record.year for record in self.records], dtype="Int64"),
-                "origins": [origins_of(record) for record in self.records],
-                "countries": [offices_of(record) for record in self.records],
-                "statuses": [(record.legal_status or UNKNOWN,) * has_status for record in self.records],
-                "cited": pd.array([record.times_cited for record in self.records], dtype="Int64"),
-                "family_size": pd.array([record.family_size for record in self.records], dtype="Int64"),
-            }
-        )
 
     def _passing(self, filters: Filters) -> pd.DataFrame:
         families = self.families if filters.branch == ROOT else self.under(filters.branch)
@@ -265,20 +232,12 @@ class Landscape:
         A placeholder, such as `INDIVIDUALS`, is no owner.
         """
         if (column, node) not in self._tallies:
-            self._tallies[column, node] = self.incidence(column).take(self.under(node).index).tally()
+            self._tallies[column, node] = self.facts.incidence(column).take(self.under(node).index).tally()
         return self._tallies[column, node]
 
     def known(self, column: Listed) -> int:
         """How many of the families count in the `tally` of a column."""
-        return int(np.count_nonzero(self.incidence(column).lengths[self.under(ROOT).index]))
-
-    def incidence(self, column: str) -> Incidence:
-        """The years, or a `Listed` column, of all the run's families. Placeholders for owners are left out."""
-        if column not in self._incidences:
-            found = Incidence.of_column(self.facets[0]._facts[column])
-            named = found.grouped(lambda name: [name] * (not is_nobody(name))) if column == "owners" else found
-            self._incidences[column] = named
-        return self._incidences[column]
+        return int(np.count_nonzero(self.facts.incidence(column).lengths[self.under(ROOT).index]))
 
     @cached_property
     def owners_by_stem(self) -> dict[str, str]:
@@ -297,7 +256,7 @@ class Landscape:
         or if more than a few patents are newer than it.
         """
         stated = self.brief.data_date
-        own = latest_date(self.all_members)
+        own = latest_date(self.facts.all_members)
         is_of_newer_export = stated and own and own < latest_date(list(self.patents.values())) <= stated
         return own if not stated or is_of_newer_export or stated < self._bulk_date else stated
 
@@ -315,7 +274,8 @@ class Landscape:
     def timeline(self) -> Timeline | None:
         """The years of the families in the tree, unless none has a date."""
         records = [self.records[row] for row in self.under(ROOT).index.tolist()]
-        return timeline_of(records, self.data_date, "" if self.date_is_stated else self._bulk_date, self.all_members)
+        bulk = "" if self.date_is_stated else self._bulk_date
+        return timeline_of(records, self.data_date, bulk, self.facts.all_members)
 
     def growth_by_node(self, timeline: Timeline) -> dict[str, Growth]:
         """The growth at or under every node."""

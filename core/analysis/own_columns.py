@@ -8,9 +8,9 @@ from itertools import chain
 
 import pandas as pd
 
-from ..domain.labels import Families
 from ..domain.patents import Patent, in_order
 from ..domain.tree import fold
+from .facts import FamilyFacts, cached_per_facts
 
 # A column with more values, or with longer ones, holds numbers or notes and does not group families.
 MOST_VALUES = 200
@@ -22,11 +22,9 @@ _BETWEEN_VALUES = re.compile(r"[;|\n]")
 class OwnColumns:
     """A family has the values of all its members. A cell may list several, and their letter case does not matter."""
 
-    def __init__(
-        self, patents: Mapping[str, Patent], families: Families, order: Sequence[str], shown: Container[str] | None
-    ) -> None:
+    def __init__(self, facts: FamilyFacts, order: Sequence[str], shown: Container[str] | None) -> None:
         """A client is `shown` only some columns. The others can still be counted for a slide that was added."""
-        self._patents, self._families, self._order, self._shown = patents, families, order, shown
+        self._facts, self._order, self._shown = facts, order, shown
         self._values: dict[str, pd.Series] = {}
 
     @property
@@ -54,7 +52,7 @@ class OwnColumns:
         if heading not in self._values:
             spelt = {fold(value): value for value in self.groupings[heading]}
             read = {cell: [spelt[fold(value)] for value in _split(cell)] for cell in ("", *self._cells[heading])}
-            cells = ((self._patents[id_].columns.get(heading, "") for id_ in family) for family in self._families)
+            cells = ((member.columns.get(heading, "") for member in family) for family in self._facts.members)
             values = [tuple(dict.fromkeys(value for cell in own for value in read[cell])) for own in cells]
             self._values[heading] = pd.Series(values, dtype=object)
         return families.assign(values=self._values[heading].loc[families.index])
@@ -62,11 +60,17 @@ class OwnColumns:
     @cached_property
     def _cells(self) -> dict[str, dict[str, int]]:
         """How often each cell occurs, by heading."""
-        members = (self._patents[id_].columns.items() for family in self._families for id_ in family)
+        members = (member.columns.items() for member in self._facts.all_members)
         cells: dict[str, dict[str, int]] = defaultdict(dict)
         for (heading, cell), count in Counter(chain.from_iterable(members)).items():
             cells[heading][cell] = count
         return {heading: cells[heading] for heading in in_order(cells, self._order)}
+
+
+@cached_per_facts
+def own_columns_of(facts: FamilyFacts, order: tuple[str, ...], shown: frozenset[str] | None) -> OwnColumns:
+    """The families' own columns."""
+    return OwnColumns(facts, order, shown)
 
 
 def _split(cell: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import pandas as pd
@@ -14,12 +14,11 @@ from ..domain.names import person_key
 from ..domain.owner_names import Kind, is_nobody, parse_owner
 from ..domain.patents import distinct
 from ..domain.wording import counted
-from .citing import citing_of
+from .citing import citing_of, has_citing_owners
 from .competitors import MIN_FAMILIES
 from .crosstab import Crosstab
-from .holder import holder_of
+from .facts import FamilyFacts, cached_per_facts
 from .inventors import usual_spellings
-from .landscape import Landscape, cached_per_landscape
 from .status import ALL, by_status, largest_first, status_date
 from .view import LandscapeView
 
@@ -50,9 +49,15 @@ class Portfolio:
 
     @cached_property
     def families(self) -> pd.DataFrame:
-        """The breakdown's, with the columns of `_holdings` and `citing_of`."""
+        """The breakdown's, with the columns of `_holdings`."""
         landscape = self.view.landscape
-        return self.view.breakdown.families.join(_holdings(landscape)).join(citing_of(landscape))
+        holdings = _holdings(landscape.facts, self.view.holder.names, landscape.data_date)
+        return self.view.breakdown.families.join(holdings)
+
+    @cached_property
+    def _citing(self) -> pd.DataFrame:
+        """The families' rows of `citing_of`. It takes seconds, and an export's own counts often do without it."""
+        return citing_of(self.view.landscape).loc[self.families.index]
 
     @property
     def year(self) -> int:
@@ -154,18 +159,20 @@ class Portfolio:
     @cached_property
     def citing_owners(self) -> Crosstab:
         """The other owners that are known to cite, by the number of families that they cite."""
-        return Crosstab.ranked(self.families, self.families["citing_owners"], ALL, [ALL])
+        return Crosstab.ranked(self.families, self._citing["citing_owners"], ALL, [ALL])
 
     @cached_property
     def citing_offices(self) -> Crosstab:
         """The offices of the citing patents that are not known to be the company's, in the same way."""
-        ranked = Crosstab.ranked(self.families, self.families["citing_offices"], ALL, [ALL])
+        ranked = Crosstab.ranked(self.families, self._citing["citing_offices"], ALL, [ALL])
         return replace(ranked, names={code: country_name(code) for code in ranked.names})
 
     @property
     def names_citers(self) -> bool:
         """Whether the export says who owns the citing patents."""
-        return bool(self.families["citers_named"].any() and self.citing_owners.names)
+        return bool(
+            has_citing_owners(self.view.landscape) and self._citing["citers_named"].any() and self.citing_owners.names
+        )
 
     @property
     def citer(self) -> str:
@@ -180,7 +187,8 @@ class Portfolio:
     @cached_property
     def times_cited(self) -> pd.Series:
         """Of the families that are cited, the most cited first. The export's count goes before its list."""
-        times = self.families["cited"].fillna(self.families["citing"].map(len).astype("Int64"))
+        if (times := self.families["cited"]).hasnans:
+            times = times.fillna(self._citing["citing"].map(len).astype("Int64"))
         return times[times > 0].sort_values(ascending=False, kind="stable")
 
     def most_cited(self, most: int) -> list[Cited]:
@@ -199,7 +207,7 @@ class Portfolio:
     @property
     def self_citation(self) -> str:
         """A sentence on how many of the citing patents are the company's own, if any other is known."""
-        citing, own = (len(frozenset().union(*self.families[column])) for column in ("citing", "own"))
+        citing, own = (len(frozenset().union(*self._citing[column])) for column in ("citing", "own"))
         if citing == own:
             return ""
         ours = f"At least {own:,} of them ({own / citing:.0%}) {'are' if own > 1 else 'is'} the company's own."
@@ -259,15 +267,14 @@ def _ahead(ranked: Crosstab) -> tuple[str, int] | None:
     return totals[0] if is_ahead else None
 
 
-@cached_per_landscape
-def _holdings(landscape: Landscape) -> pd.DataFrame:
+@cached_per_facts
+def _holdings(facts: FamilyFacts, company: frozenset[str], data_date: str) -> pd.DataFrame:
     """Each family's `expiry`, whether the company has `held` it, its other owners as `partners`, and `inventors`."""
-    members = landscape.members
-    exported = export_day((member for family in members for member in family), landscape.data_date)
-    expiries = [family_expiry(family, exported) for family in members]
-    company, owners = holder_of(landscape).names, landscape.families["owners"].tolist()
-    inventors = usual_spellings(landscape.records)
+    exported = export_day(facts.all_members, data_date)
+    expiries = [family_expiry(family, exported) for family in facts.members]
+    owners, inventors = facts.table["owners"].tolist(), usual_spellings(facts.records)
 
+    @cache
     def is_partner(name: str) -> bool:
         owner = parse_owner(name)
         is_person = owner.kind is Kind.PERSON or (not owner.is_organisation and person_key(name) in inventors)
@@ -279,6 +286,6 @@ def _holdings(landscape: Landscape) -> pd.DataFrame:
             "expiry_stated": [bool(it and it.stated) for it in expiries],
             "held": [not company.isdisjoint(names) for names in owners],
             "partners": [tuple(filter(is_partner, names)) for names in owners],
-            "inventors": [distinct(inventors[person_key(name)] for name in it.inventors) for it in landscape.records],
+            "inventors": [distinct(inventors[person_key(name)] for name in it.inventors) for it in facts.records],
         }
     )

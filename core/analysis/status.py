@@ -9,7 +9,8 @@ from ..domain.legal_status import ALIVE, STATUSES, UNKNOWN
 from ..domain.tree import NONE, ROOT
 from ..domain.wording import day_in_words, listed
 from .crosstab import Crosstab
-from .landscape import Landscape, cached_per_landscape
+from .facts import FamilyFacts, cached_per_facts
+from .landscape import Landscape
 from .view import LandscapeView
 
 ALL = "Families"  # the one part of a bar where the data has no legal status
@@ -61,15 +62,15 @@ def status_note(landscape: Landscape) -> str:
     rule = "A family is active if any member is, and else pending if any is."
     if "pending" not in known:
         rule = "A family is active if any member is. The export marks none as pending, so active may include those."
-    if _lacks_members(landscape):
+    if _lacks_members(landscape.facts):
         rule += " The export has the status of only some members, so a dead family may live on in another."
     return f"{status_date(landscape)} {rule}" + " Unknown: the export does not say." * (UNKNOWN in known)
 
 
-@cached_per_landscape
-def _lacks_members(landscape: Landscape) -> bool:
+@cached_per_facts
+def _lacks_members(facts: FamilyFacts) -> bool:
     """Whether a dead family has members of whose status the export says nothing."""
-    families = zip(landscape.records, landscape.run.setup.families, strict=True)
+    families = zip(facts.records, facts.families, strict=True)
     return any(
         it.legal_status == "dead" and not it.members_status and it.publications > len(ids) for it, ids in families
     )

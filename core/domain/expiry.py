@@ -40,9 +40,10 @@ def family_expiry(members: Sequence[Patent], exported: date | None) -> Expiry | 
     Where every member at hand is dead, the family lives on in others, which were filed at about the same time.
     """
     live = [member for member in members if member.legal_status != "dead"]
-    if stated := [year for member in live if (year := stated_year(member, exported))]:
-        unstated = [it for it in live if office(it.id) != "WO" and not stated_year(it, exported)]
-        return max([Expiry(max(stated), True), *(Expiry(it, False) for it in _term_ends(unstated))])
+    stated = [stated_year(member, exported) for member in live]
+    if any(stated):
+        unstated = [it for it, year in zip(live, stated, strict=True) if not year and office(it.id) != "WO"]
+        return max([Expiry(max(filter(None, stated)), True), *(Expiry(it, False) for it in _term_ends(unstated))])
     # A PCT application is no right itself. It stands for the patents that come of it, unless those are at hand.
     years = _term_ends([it for it in live if office(it.id) != "WO"]) or _term_ends(live or members)
     return Expiry(max(years), False) if years else None
@@ -96,7 +97,7 @@ def _term_ends(patents: Iterable[Patent]) -> list[int]:
 
 def stated_year(patent: Patent, exported: date | None) -> int | None:
     """From the export's own column of expiry dates, or of the days that are left."""
-    cells = (cell for heading, cell in patent.columns.items() if _is_expiry(heading))
+    cells = map(patent.columns.__getitem__, _expiry_headings(*patent.columns))
     dates = (iso_date(it) for cell in cells for part in re.split(r"[;|\n]", cell) for it in written_dates(part))
     if years := [int(found[:4]) for found in dates if found]:
         # Years of two digits are read as past ones.
@@ -106,15 +107,15 @@ def stated_year(patent: Patent, exported: date | None) -> int | None:
 
 
 def _days_left(patent: Patent) -> int:
-    cells = (cell for heading, cell in patent.columns.items() if _is_life(heading))
+    cells = map(patent.columns.__getitem__, _life_headings(*patent.columns))
     return next((int(days[1]) for cell in cells if (days := _DAYS.match(cell))), 0)
 
 
 @lru_cache(maxsize=10_000)
-def _is_expiry(heading: str) -> bool:
-    return bool(_EXPIRY_HEADING.search(heading)) and not _NOT_THE_TERM.search(heading)
+def _expiry_headings(*headings: str) -> list[str]:
+    return [it for it in headings if _EXPIRY_HEADING.search(it) and not _NOT_THE_TERM.search(it)]
 
 
 @lru_cache(maxsize=10_000)
-def _is_life(heading: str) -> bool:
-    return bool(_LIFE_HEADING.search(heading))
+def _life_headings(*headings: str) -> list[str]:
+    return list(filter(_LIFE_HEADING.search, headings))

@@ -86,7 +86,8 @@ def present_spelling(id: str) -> str:
 
 def without_kind(id: str) -> str:
     """An id less its kind code: `US7654321` for `US7654321B2`. Users' own ids are left whole."""
-    return id.removesuffix(kind_code(id))
+    number = _parsed(id)
+    return id[: number.end("digits")] if number else id
 
 
 def kind_code(id: str) -> str:

@@ -42,7 +42,7 @@ def score_range(score: Estimate, style: str = ".2f") -> str:
 
 def unlinked_note(landscape: Landscape) -> str:
     """How many publications could not be joined into families. Empty if all could."""
-    members = landscape.all_members
+    members = landscape.facts.all_members
     unlinked = sum(not has_family_data(patent) for patent in members)
     which = "the" if unlinked == len(members) else f"{unlinked:,} of the"
     note = f"The data names no family for {which} publications."
