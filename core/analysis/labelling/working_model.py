@@ -1,5 +1,6 @@
 """The working model: Instant, kept in memory and refitted in the background as labels come in."""
 
+import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
@@ -20,6 +21,9 @@ from ...methods.instant.model import InstantModel
 from ...methods.instant.set_model import InstantSetModel
 from ...methods.runner import sort
 from .review_plan import plan_for
+
+# A refit waits this long, because it would slow the sending and drawing of the next family.
+_DRAWING_SECONDS = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +116,8 @@ class Learner:
         self._wanted = setup
 
         def refit() -> None:
+            if self._wanted is setup:
+                time.sleep(_DRAWING_SECONDS)
             if self._wanted is setup:
                 self.up_to_date(setup)
 
