@@ -90,12 +90,13 @@ def break_down(landscape: Landscape, level: int | None = None) -> Breakdown:
     depth = len(tree.lineage(branch)) + (level or usual_level(tree, branch))
     category_of = {node: tree.lineage(node)[:depth][-1] for node in (branch, *tree.walk(branch), NONE) if node != ROOT}
 
-    by_place = [tuple(dict.fromkeys(filter(None, map(category_of.get, place)))) for place in landscape.whole.places]
+    counted = landscape.as_counted(landscape.whole.places)
+    by_place = [tuple(dict.fromkeys(filter(None, map(category_of.get, place)))) for place in counted]
     places = families["place"].to_numpy()
     with_leaves = {category_of[leaf] for leaf in tree.leaves(branch)}
     general = {node for place in np.unique(places).tolist() for node in by_place[place]} - with_leaves
     shown = [node for node in category_of if node in general or node in with_leaves]
-    names = {node: tree.name(node) + " (general)" * (node in general and node != NONE) for node in shown}
+    names = {node: landscape.name(node) + " (general)" * (node in general and node != NONE) for node in shown}
     families = families.assign(
         category=pd.array([own[0] if own else ROOT for own in by_place], "str").take(places),
         categories=pd.Series(by_place, dtype=object).to_numpy()[places],

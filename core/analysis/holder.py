@@ -48,8 +48,14 @@ def holder_of(landscape: Landscape) -> Holder:
         is_alone = has_most and len(held) >= MIN_FOR_PORTFOLIO and runner_up < RIVAL_SHARE * len(held)
         return Holder(name, names, len(held), has_most, is_alone)
 
-    largest, client = holder(next(iter(sizes))), find_owner(landscape, landscape.brief.client)
+    largest, client = holder(next(iter(sizes))), find_owner(landscape.everything, landscape.brief.client)
     return holder(client) if client and not largest.has_most else largest
+
+
+def is_portfolio(landscape: Landscape) -> bool:
+    """Whether the patents are one company's: as the brief says, or else if it names no competitor and they are."""
+    brief = landscape.brief
+    return not brief.competitors and holder_of(landscape).is_alone if brief.portfolio is None else brief.portfolio
 
 
 def _is_assigned(record: Patent) -> bool:

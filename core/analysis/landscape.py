@@ -21,7 +21,7 @@ from ..domain.owner_names import parse_owner
 from ..domain.owners import OwnerMerges
 from ..domain.patents import Patent
 from ..domain.runs import Run
-from ..domain.tree import NONE, OFF_TOPIC, ROOT
+from ..domain.tree import NONE, NOT_SORTED, OFF_TOPIC, ROOT
 from ..domain.wording import counted
 from ..evaluation.evidence import PLACED_BY_PEOPLE, Evidence, evidence_for
 from ..evaluation.node_f1 import F1ByNode, f1_by_node
@@ -57,6 +57,7 @@ class Landscape:
         notes: Sequence[FamilyNote] = (),
         baselines: Callable[[], Sequence[Baseline]] = tuple,
         code_names: Mapping[str, str] | None = None,
+        is_portfolio: Callable[["Landscape"], bool] = lambda _: False,
     ) -> None:
         """`labels`, `evidence` and `owner_merges` are the run's own unless newer ones, on the same tree, are given.
 
@@ -64,7 +65,8 @@ class Landscape:
         The model stops at a parent below `least_confidence`. `reserved` patents are kept out of the review queue.
         The patents in `as_published` replace those in `patents`. Own columns follow the order of `headings`,
         and only any `shown_headings` are listed.
-        `baselines` reads the earlier states of the data, when they are first needed.
+        `baselines` reads the earlier states of the data, when they are first needed. For `is_portfolio`, see
+        `counts_unsorted`.
         """
         families = run.setup.families
         self.patents = {**patents, **as_published} if as_published else patents
@@ -80,6 +82,7 @@ class Landscape:
         self.notes = notes_by_family(notes, families)
         self.baselines = cache(baselines)
         self.code_names = code_names or built_in_names()
+        self._is_portfolio = is_portfolio
         self.filters = Filters()
         self._has_everything = False
         self._whole: Landscape | None = None
@@ -117,7 +120,7 @@ class Landscape:
         """The whole landscape with the off-topic and unsorted families under `ROOT` too, as a list of all needs it."""
         every = copy.copy(self.whole)
         every._has_everything, every._tallies = True, {}
-        for stale in ("counts", "timeline", "owners_by_stem"):
+        for stale in ("counts_unsorted", "counts", "timeline", "owners_by_stem"):
             vars(every).pop(stale, None)
         return every
 
@@ -178,6 +181,29 @@ class Landscape:
         return self.whole.families.drop_duplicates("place")["nodes"].tolist()
 
     @cached_property
+    def counts_unsorted(self) -> bool:
+        """Whether the unsorted families count, under `NONE`. A company owns them too, but a field's may be strays."""
+        whole = self.whole
+        if self._has_everything or not whole.unsorted:
+            return False
+        return 2 * whole.unsorted <= (whole.families["node"] != OFF_TOPIC).sum() and self._is_portfolio(whole)
+
+    def as_counted(self, places: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+        """Some places, with `NONE` for the unsorted if they count."""
+        return [(NONE,) if place == (ROOT,) else place for place in places] if self.counts_unsorted else places
+
+    @property
+    def in_none(self) -> int:
+        """How many families were placed in none of the facet's categories."""
+        return self.counts[NONE] - self.unsorted * self.counts_unsorted
+
+    def name(self, node: str) -> str:
+        """A node's name, as it is counted."""
+        if node == NONE and self.counts_unsorted:
+            return f"{self.tree.name(NONE)}, or not sorted" if self.whole.in_none else NOT_SORTED
+        return self.tree.name(node)
+
+    @cached_property
     def model_nodes(self) -> pd.Series:
         """Where the model alone would put each family of the whole landscape."""
         return pd.Series(self.run.predictions.placed({}, self.least_confidence), dtype=object)
@@ -199,7 +225,7 @@ class Landscape:
         return families
 
     def under(self, *nodes: str) -> pd.DataFrame:
-        """The families at or under any of some nodes. `ROOT` has all but the off-topic and the unsorted."""
+        """The families at or under any of some nodes. `ROOT` has all but the off-topic and any uncounted unsorted."""
         inside = self.lie_under(*nodes)
         return self.families if inside.all() else self.families[inside]
 
@@ -208,12 +234,12 @@ class Landscape:
         if self._has_everything and ROOT in nodes:
             return np.ones(len(self.families), bool)
         below = {each for node in nodes for each in (NONE if node == ROOT else node, *self.tree.walk(node))}
-        inside = np.array([not below.isdisjoint(place) for place in self.whole.places], bool)
+        inside = np.array([not below.isdisjoint(place) for place in self.as_counted(self.whole.places)], bool)
         return inside[self.families["place"].to_numpy()]
 
     def totals(self, families: pd.DataFrame) -> Counter[str]:
         """How many of some families lie `under` each node."""
-        return totals_of(self.tree, families["nodes"].tolist())
+        return totals_of(self.tree, self.as_counted(families["nodes"].tolist()))
 
     @cached_property
     def counts(self) -> Counter[str]:

@@ -13,6 +13,7 @@ from ..domain.filters import having
 from ..domain.names import person_key
 from ..domain.owner_names import Kind, is_nobody, parse_owner
 from ..domain.patents import distinct
+from ..domain.tree import NONE, ROOT
 from ..domain.wording import counted
 from .citing import citing_of, has_citing_owners
 from .competitors import MIN_FAMILIES
@@ -194,7 +195,7 @@ class Portfolio:
     def most_cited(self, most: int) -> list[Cited]:
         """The first of `times_cited`."""
         top = self.families.loc[self.times_cited.index[:most]]
-        about = top["title"].where(top["title"] != "", top["node"].map(self.view.landscape.tree.name))
+        about = top["title"].where(top["title"] != "", top["node"].replace(ROOT, NONE).map(self.view.landscape.name))
         names = map("{}: {}".format, top["id"], about)
         return list(map(Cited, top.index, names, self.times_cited))
 

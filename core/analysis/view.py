@@ -16,7 +16,7 @@ from .breakdown import Breakdown, break_down, levels_under, usual_level
 from .changes import Changes, Period, periods_of
 from .competitors import Entrant, PeerGroup, SparseCell, Standing, new_entrants, peer_group_of, sparse_cells, standings
 from .crossing import Crossing
-from .holder import Holder, holder_of
+from .holder import Holder, holder_of, is_portfolio
 from .landscape import Landscape, Listed
 from .timeline import Growth
 
@@ -80,9 +80,8 @@ class LandscapeView:
 
     @property
     def is_portfolio(self) -> bool:
-        """Whether the patents are one company's: as the brief says, or else if it names no competitor and they are."""
-        brief = self.landscape.brief
-        return not brief.competitors and self.holder.is_alone if brief.portfolio is None else brief.portfolio
+        """Whether the patents are one company's."""
+        return is_portfolio(self.landscape)
 
     @cached_property
     def peer_group(self) -> PeerGroup:

@@ -138,7 +138,7 @@ def hierarchy_chart(
         trace.update(leaf={"opacity": 1})
     has_grey = bool(colouring.grey_reason) and any(node not in colouring.values for node in nodes)
     grey = f"<span style='color:{GREY}'>■</span> {label(colouring.grey_reason)}" * has_grey
-    none = f"Not drawn: {counts[NONE]:,} in none of these" if top == ROOT and counts.get(NONE) else ""
+    none = f"Not drawn: {counts[NONE]:,} in no category" if top == ROOT and counts.get(NONE) else ""
     shared = SHARED_AREA * (tree.takes_several and areas is not None)
     footnote = "<br>".join(filter(None, [none, shared, grey, *map(label, colouring.source.splitlines())]))
     head, foot = (4, 36) if round_ else (24, 68)

@@ -7,7 +7,7 @@ from ..analysis.landscape import Landscape
 from ..analysis.view import LandscapeView
 from ..domain.families import has_family_data
 from ..domain.runs import Run
-from ..domain.tree import NONE, OFF_TOPIC, ROOT
+from ..domain.tree import OFF_TOPIC, ROOT
 from ..domain.wording import counted, day_in_words, listed
 from ..evaluation.estimates import Estimate
 from ..features.embedding import MULTILINGUAL_ENCODER
@@ -91,14 +91,17 @@ def _facet(view: LandscapeView) -> str:
     return _sentences(
         f"A family can have {'several categories' if landscape.tree.takes_several else 'one category'}",
         _categories(view),
-        *(f"Not counted: {unsorted}" for unsorted in _unsorted(landscape)),
+        *(
+            f"{'In no category' if landscape.counts_unsorted else 'Not counted'}: {unsorted}"
+            for unsorted in _unsorted(landscape)
+        ),
         not by_people and _labels(landscape),
         _accuracy(landscape),
     )
 
 
 def _categories(view: LandscapeView) -> str:
-    none = view.landscape.counts[NONE]
+    none = view.landscape.in_none
     return _sentences(
         len(view.levels) > 1 and f"Categories are those of level {view.level} of the tree",
         none and f"In none of them: {counted(none, 'family')}",

@@ -61,11 +61,12 @@ def _data(contents: Contents) -> list[object]:
     landscape, whole, brief = contents.landscape, contents.landscape.whole, contents.landscape.brief
     families = counted(len(whole.families), "family")
     aside = [f"{whole.counts[OFF_TOPIC]:,} off-topic"] * bool(whole.counts[OFF_TOPIC])
-    aside += [f"{whole.unsorted:,} that could not be sorted"] * bool(whole.unsorted)
+    aside += [f"{whole.unsorted:,} that could not be sorted"] * bool(whole.unsorted and not whole.counts_unsorted)
     return [
         brief.fictional and "The data is fictional: no patent or owner in this report is real.",
         f"{counted(whole.publications, 'publication')} in {families}. A family is one invention, wherever it is filed."
         + f" Not counted: {listed(aside)}." * bool(aside),
+        whole.counts_unsorted and f"Counted, but in no category: {whole.unsorted:,} that could not be sorted.",
         unlinked_note(whole),
         0 < len(brief.query) <= LONGEST_SEARCH and f"The search: {brief.query.removesuffix('.')}.",
         landscape.filters and f"The filters leave {landscape.counts[ROOT]:,} of the {whole.counts[ROOT]:,} families.",

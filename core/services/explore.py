@@ -9,6 +9,7 @@ from ..analysis.crossed_branches import crossed_branches, sibling_branches
 from ..analysis.crossing import MOST_CELLS, Crossing
 from ..analysis.crosstab import Crosstab
 from ..analysis.findings import crossing_findings, findings
+from ..analysis.holder import is_portfolio
 from ..analysis.landscape import Landscape, Listed
 from ..analysis.missing import MISSING, unowned_note, unsorted_advice, why_none
 from ..analysis.portfolio import NO_CITING, NO_CITING_OWNERS, NO_INVENTORS, NO_PARTNERS, Portfolio
@@ -180,4 +181,5 @@ def _landscape(
         notes=context.notes,
         baselines=baselines,
         code_names=names_for(project),
+        is_portfolio=is_portfolio,
     )

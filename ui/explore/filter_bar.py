@@ -86,7 +86,7 @@ def _paths(facet: Landscape, chosen: Sequence[str]) -> dict[str, str]:
     """What a facet can be filtered by: its categories, and None of these where it has such families."""
     tree, none = facet.tree, none_of(facet.tree)
     paths = {node: tree.path(node) for node in tree.walk()}
-    return paths | {none: tree.name(NONE)} if facet.counts[NONE] or none in chosen else paths
+    return paths | {none: tree.name(NONE)} if facet.in_none or none in chosen else paths
 
 
 def _own_columns(landscape: Landscape) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.domain.tree import NONE, OFF_TOPIC, ROOT
+from core.domain.tree import OFF_TOPIC, ROOT
 from core.domain.wording import counted
 from core.services.explore import (
     Landscape,
@@ -119,7 +119,7 @@ def _header(project: Project, landscape: Landscape, *, with_switch: bool) -> Non
     of_facet = whole.tree.facet_name and f" of {whole.tree.facet_name}"
     facts = [
         whole.totals_in_words,
-        whole.counts[NONE] and f"{whole.counts[NONE]:,} of them in no category{of_facet}",
+        whole.in_none and f"{whole.in_none:,} of them in no category{of_facet}",
         whole.counts[OFF_TOPIC] and f"{whole.counts[OFF_TOPIC]:,} off-topic",
         whole.unsorted and f"{whole.unsorted:,} not sorted",
         whole.stopped and f"{whole.stopped:,} left at a parent, as under {whole.least_confidence:.0%} sure",

@@ -5,7 +5,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from core.charts.hierarchy import Shape, hierarchy_chart, node_after_click, zoom_for
-from core.domain.tree import BESIDE_THE_TREE, ROOT
+from core.domain.tree import BESIDE_THE_TREE, NONE, OFF_TOPIC, ROOT
 from core.services.explore import Landscape, LandscapeView
 
 from ..charts import show_chart
@@ -28,7 +28,8 @@ def chosen_node(landscape: Landscape) -> str:
 def selectable_nodes(landscape: Landscape) -> list[str]:
     """The filtered branch and all that is under it, and what lies beside the tree unless it is empty."""
     branch = landscape.filters.branch
-    return [branch, *landscape.tree.walk(branch), *(node for node in BESIDE_THE_TREE if landscape.counts[node])]
+    beside = {OFF_TOPIC: landscape.counts[OFF_TOPIC], NONE: landscape.in_none}
+    return [branch, *landscape.tree.walk(branch), *(node for node, count in beside.items() if count)]
 
 
 def choose_node(node: str) -> None:

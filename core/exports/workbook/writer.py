@@ -222,7 +222,10 @@ def _methods(book: Book) -> None:
 
 def _category_columns(chapter: Chapter, nodes: Sequence[str]) -> list[Column]:
     tree = chapter.landscape.tree
-    paths = [SEPARATOR.join(filter(None, (chapter.name, tree.path(node) or tree.name(node)))) for node in nodes]
+    paths = [
+        SEPARATOR.join(filter(None, (chapter.name, tree.path(node) if node in tree else chapter.landscape.name(node))))
+        for node in nodes
+    ]
     return [Column("Category", paths, 72), Column("Level", [len(tree.lineage(node)) for node in nodes], 8)]
 
 
