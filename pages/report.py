@@ -2,9 +2,12 @@
 
 import streamlit as st
 
+from core.services.deck import has_map
 from core.services.report import Contents
+from ui.encoder_fallback import require_map_data
 from ui.explore.frame import explore
 from ui.explore.views import counts_switch, peers_switch
+from ui.map.families import map_points
 from ui.navigation import require_project
 from ui.report import choose_facets, report_section
 
@@ -16,4 +19,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     peers_switch(view)
     facets = choose_facets(view)
 
-report_section(project, Contents(project.name, view, facets))
+contents = Contents(project.name, view, facets)
+if has_map(project):  # from the features that the Map page has kept
+    contents.map_points = map_points(require_map_data(project, view))
+report_section(project, contents)

@@ -25,7 +25,8 @@ def mapped_families(breakdown: Breakdown) -> pd.DataFrame:
     landscape = breakdown.landscape
     unsorted = landscape.families[landscape.families["node"] == ROOT]
     with_text = [row for row in unsorted.index if sections_of(landscape.records[row])]
-    return pd.concat([breakdown.families, unsorted.loc[with_text].assign(category=ROOT)]).sort_index()
+    placed = breakdown.families[breakdown.families["node"] != ROOT]
+    return pd.concat([placed, unsorted.loc[with_text].assign(category=ROOT)]).sort_index()
 
 
 def map_chart(
@@ -90,7 +91,7 @@ def _dots(
             )
         )
         if node not in (ROOT, NONE) and (len(group) >= 3 if hit is None else hit.any()):
-            named.append((name, _densest(spots if hit is None else spots[hit])))
+            named.append((name, densest(spots if hit is None else spots[hit])))
     hidden = {"visible": False, "fixedrange": False}
     chart = figure(*marks, height=height, showlegend=False, dragmode="lasso", xaxis=hidden, yaxis=hidden)
     tags = _name_tags(named[:MOST_NAMED], np.ptp(points[drawn.index], axis=0)) if named else []
@@ -98,7 +99,7 @@ def _dots(
     return chart.update_layout(annotations=[{**tag, "yshift": 0 if found is None else 22} for tag in tags])
 
 
-def _densest(spots: Vectors) -> Vectors:
+def densest(spots: Vectors) -> Vectors:
     """The spot with the closest neighbours, since a category may lie in several places."""
     sample = spots[:300]
     distances = np.sort(np.linalg.norm(sample[:, None] - sample, axis=2), axis=1)

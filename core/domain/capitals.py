@@ -28,7 +28,7 @@ _START = re.compile(
 )
 _END = re.compile(
     r"[aeiouy](?:[^aeiou]?|[lr][^aeiou]|n[cdgktxz]|m[bp]|[cfpsx]t|s[kmp]"
-    r"|[cgpst]h|[nrst]ch|ck|ght|ff|ss|tt|nn|[gmw]n|[dgn]th|thm)s?$"
+    r"|[cgpst]h|[nrst]ch|rn[dt]|ck|ght|ff|ss|tt|nn|[gmw]n|[dgn]th|thm)s?$"
 )
 _UNUSUAL_VOWELS = re.compile(r"(?!ee|oo|ea)[aeiou]{2}")
 _LONGEST_ABBREVIATION = 6

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..analysis.landscape import Landscape
 from ..analysis.missing import MISSING
 from ..analysis.view import LandscapeView
+from ..charts.map import mapped_families
 from ..domain.deck import AddedSlide
 from ..domain.errors import InputError
 from ..domain.filters import none_of
@@ -27,6 +28,10 @@ def redrawn(slide: AddedSlide, landscape: Landscape) -> tuple[Chapter, Matrix | 
     view = _view(slide, landscape.whole)
     if slide.kind in ("pairs", "pair-growth"):
         return Chapter(view, with_common=True, only=()), _matrix(slide, view)
+    if slide.kind == "map":
+        if mapped_families(view.breakdown).empty:
+            raise Gone("None of its families can be drawn.")
+        return Chapter(view, with_common=True, only=()), None
     if slide.kind in SUNBURSTS:
         _check_colouring(slide, view)
         chapter = Chapter(view, with_common=True, only=["sizes"], options=slide.options)

@@ -6,10 +6,13 @@ from datetime import date
 from functools import cached_property
 from itertools import combinations
 
+import numpy as np
+
 from ..analysis.competitors import find_owner
 from ..analysis.crossed_branches import crossed_branches
 from ..analysis.findings import findings
 from ..analysis.view import LandscapeView
+from ..domain.arrays import Vectors
 from ..domain.deck import COVER, DeckChoices, Wording
 from ..domain.errors import InputError
 from ..domain.tree import NONE, ROOT
@@ -100,6 +103,7 @@ class Contents:
         self.left_out = self._left_out() | {it.name: it.why_left_out for it in matrices if it.why_left_out}
         self.methods = method_notes(fullest, views)
         self.template: bytes | None = None  # the firm's .pptx or .potx
+        self.map_points: Vectors = np.empty((0, 2), np.float32)  # of every family, if the deck has a map
 
         landscape = self.landscape
         purpose = _purpose(fullest)

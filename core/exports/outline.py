@@ -22,6 +22,7 @@ _NAMES = {
     "unsorted": "Families not sorted",
     "overview": "Sunburst",
     "sunburst": "Coloured sunburst",
+    "map": "Map",
     "leaves": "Size at the finest level",
     "pairs": "Matrix",
     "pair-growth": "Growth in the matrix",
@@ -52,6 +53,16 @@ class Entry:
         """The numbers of its chart, if it is of a section."""
         chapter = self.chapter
         return chapter.subcategories[self.branch] if self.kind == "leaves" else chapter.sections.get(self.kind)
+
+    @property
+    def caveat(self) -> str:
+        """What a reader must know of its chart."""
+        if self.matrix:
+            return self.matrix.growth_caveat if self.kind == "pair-growth" else self.matrix.caveat
+        if self.kind == "map":
+            main = ", in the colour of its main category" * self.chapter.view.breakdown.overlaps
+            return f"Each dot is a family{main}. The axes, and the distances between far-apart groups, mean nothing."
+        return self.section.caveat if self.section else ""
 
     @property
     def key(self) -> str:

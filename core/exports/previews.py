@@ -7,11 +7,12 @@ import plotly.graph_objects as go
 
 from ..charts.crossing import crossing_chart
 from ..charts.hierarchy import hierarchy_chart
+from ..charts.map import map_chart
 from ..domain.deck import COVER
 from .added import SUNBURSTS
 from .contents import Contents
 from .outline import Entry
-from .page.writer import section_chart
+from .section_charts import section_chart
 from .sections.table import SECTIONS
 
 HEIGHT = 380
@@ -32,6 +33,9 @@ def _body(entry: Entry, contents: Contents) -> Body:
     if kind in SUNBURSTS:
         view, top = chapter.view, landscape.filters.branch
         return hierarchy_chart(landscape.tree, view.sizes, entry.colouring, "sunburst", top, HEIGHT, top, view.areas)
+    if kind == "map":  # without the titles, since a report's filters may leave those patents out
+        chart = map_chart(chapter.view.breakdown, contents.map_points).update_layout(dragmode=False)
+        return chart.update_traces(hovertext=None, customdata=None, hovertemplate="%{fullData.name}<extra></extra>")
     if kind in SECTIONS:
         is_table = SECTIONS[kind].form in ("table", "heat") and kind != "matrix"
         return chapter.sections[kind].table if is_table else section_chart(chapter, kind)[0]

@@ -35,6 +35,11 @@ def has_slide(project: Project, slide: AddedSlide) -> bool:
     return slide in project.read(DECK).added.values()
 
 
+def has_map(project: Project) -> bool:
+    """Whether a map has been added, which takes the families' features to draw."""
+    return any(slide.kind == "map" for slide in deck_of(project).added.values())
+
+
 def add_slide(project: Project, slide: AddedSlide, view: LandscapeView) -> None:
     """Put the `slide_of` a view in the deck, unless it is there."""
     from ..exports.added import Gone, redrawn  # late, so that the first page does not wait for every kind of slide

@@ -17,6 +17,7 @@ from ..exports.slides.template import MOST_BYTES, check_template
 from ..exports.slides.titles import title_of
 from ..exports.slides.writer import write_slides
 from ..exports.workbook.writer import write_workbook
+from ..features.corpus import PreparedCorpus
 from ..storage.atomic import write_whole
 from ..storage.deck import template_content
 from ..storage.library import project_to_export
@@ -25,8 +26,10 @@ from ..storage.runs import load_run, published_run, shown_run
 from . import explore
 from .checklist import checklist
 from .clean import FAMILY_RULE, family_members
-from .deck import deck_of
+from .deck import deck_of, has_map
 from .finished import follow_labels
+from .projects import corpus_of_landscape
+from .similar import MapData, project_encoder
 
 __all__ = [
     "MEDIA_TYPES",
@@ -64,6 +67,9 @@ def with_stored_deck(project: Project, contents: Contents) -> Contents:
     A viewer has filters but no checklist, so a presentation drops the words that were written about other numbers.
     """
     contents = contents.with_deck(deck := deck_of(project))
+    if has_map(project) and not len(contents.map_points):
+        prepared = corpus_of_landscape(contents.landscape, PreparedCorpus.of_project(project))
+        contents.map_points = MapData.of(project, prepared, None, project_encoder(project)).points()
     if not project.read_only:
         return contents
     outline = Outline(contents)

@@ -1,18 +1,31 @@
+import re
 from dataclasses import replace
 
 import pytest
 
 from core.analysis.findings import findings
+from core.analysis.holder import is_portfolio
 from core.analysis.view import LandscapeView
 from core.domain.brief import Brief
-from core.domain.deck import DeckChoices, Wording
+from core.domain.deck import AddedSlide, DeckChoices, Wording
+from core.domain.filters import Filters
 from core.domain.notes import FamilyNote
-from core.domain.tree import ROOT
+from core.domain.tree import OFF_TOPIC, ROOT
 from core.exports.outline import outline_of
 from core.exports.slides.spelling import spelling_of
-from core.exports.slides.theme import GREY, Colour, told_apart
+from core.exports.slides.theme import ACCENT, CLIENT, GREY, Colour, Theme, told_apart
 from tests.analysis.sorted_by_hand import families, sorted_by_hand
-from tests.exports.reported import chart_named, gather, sheets_of, slides_of, small_landscape, words_of, written
+from tests.exports.crowded import crowded_landscape
+from tests.exports.reported import (
+    chart_named,
+    gather,
+    page_of,
+    sheets_of,
+    slides_of,
+    small_landscape,
+    words_of,
+    written,
+)
 from tests.orchard import TREE_OF_TOOLS
 
 OWNERS = ("MEDLAR TOOLS GMBH", "SK ON CO LTD", "Quince")
@@ -111,3 +124,85 @@ def test_a_small_leader_makes_a_fragmented_field_but_unknown_owners_do_not():
         "The field is fragmented: 8% of the families belong to the top ten owners, and Pomona leads with 7."
     )
     assert leader(families(193, "water")).startswith("Pomona owns the most")
+
+
+OWNED = [
+    *families(30, "water", "Medlar AB", 2018, legal_status="active"),
+    *families(10, "pick", "Medlar AB", 2020, legal_status="dead"),
+    *families(4, ROOT, "Medlar AB", 2021, legal_status="active"),
+    *families(2, OFF_TOPIC, "Medlar AB", 2021, legal_status="active"),
+]
+
+
+@pytest.mark.parametrize(("portfolio", "total"), [(None, 44), (False, 40)])
+def test_every_chart_adds_up_to_the_cover_and_a_portfolio_counts_its_unsorted(portfolio, total):
+    brief = Brief(client="Medlar", data_date="2024-09-01", portfolio=portfolio)
+    contents = gather("Tools", sorted_by_hand(OWNED, brief, is_portfolio=is_portfolio))
+    cover, _, overview, *slides = slides_of(contents)
+    assert f"{total} patent families" in words_of(cover)
+    assert f"\n{total}\nfamilies" in words_of(overview)
+    assert ("Not sorted" in words_of(overview)) == (total == 44)
+    for name in ("Patent families by category", "Patent families by category and legal status", "New patent"):
+        assert sum(sum(it.values) for it in chart_named(slides, name).plots[0].series if it.name.strip()) == total
+    assert page_of(contents)[1]["facets"][0]["places"].count([]) == total - 40
+    dead = next(it for it in chart_named(slides, "Patent families by category and").series if it.name == "Dead")
+    assert dead.format.fill.fore_color.theme_color.name == "BACKGROUND_1"  # a grey, in any template
+
+
+def test_a_portfolio_that_is_mostly_unsorted_counts_only_the_sorted():
+    rows = [*families(10, "water", "Medlar AB"), *families(11, ROOT, "Medlar AB")]
+    assert sorted_by_hand(rows, Brief(), is_portfolio=is_portfolio).counts[ROOT] == 10
+
+
+def test_every_sector_has_its_name_or_a_number_in_the_key():
+    slide = slides_of(gather("Water", crowded_landscape(branches=4, leaves=4)))[2]
+    parts = list(next(it for it in slide.shapes if it.name == "Sunburst").shapes)
+    arcs, labels = (
+        [it.element.xpath(".//@descr")[0] for it in parts if not it.text],
+        [it.text for it in parts if it.text],
+    )
+    key = [line for it in slide.shapes if it.name.startswith("Key") for line in it.text.splitlines()]
+    assert len(arcs) == 20
+    assert key
+    for arc in arcs:
+        name, count = re.fullmatch(r"(?:.* > )?(.*): (\d+) famil\w+", arc).groups()
+        assert name in labels or any(line.endswith(f"{name} ({count})") for line in key)
+    ranges = [list(map(int, text.split("–"))) for text in labels if re.fullmatch(r"[\d–]+", text)]
+    assert {n for ends in ranges for n in range(ends[0], ends[-1] + 1)} == set(range(1, len(key) + 1))
+
+
+@pytest.mark.parametrize(("recent", "values", "is_log"), [(12, [0.5, 0.25, -1], False), (120, [15, 1.25, 0.5], True)])
+def test_growth_is_in_doublings_where_an_outlier_would_squash_the_rest(recent, values, is_log):
+    counts = {"water": (8, recent), "pick": (8, 10), "store": (12, 0)}
+    rows = [
+        it
+        for node, own in counts.items()
+        for n, year in zip(own, (2018, 2021), strict=True)
+        for it in families(n, node, "A", year)
+    ]
+    chart = chart_named(slides_of(gather("Tools", sorted_by_hand(rows))), "Size against growth")
+    assert [it.values[0] for it in chart.series] == values
+    assert bool(chart.value_axis._element.xpath("c:scaling/c:logBase")) == is_log
+
+
+def test_the_clients_colour_is_the_first_accent_that_differs_from_the_main_one():
+    reds = [(0.6, 0.1, 0.1), (0.65, 0.15, 0.1), (0.1, 0.2, 0.5), (0.9, 0.5, 0.1), (0.3, 0.3, 0.3), (0.5, 0.1, 0.1)]
+    scheme = {f"accent{n}": it for n, it in enumerate(reds, 1)} | dict.fromkeys(("tx1", "tx2"), (0, 0, 0))
+    theme = Theme(scheme | dict.fromkeys(("bg1", "bg2"), (1, 1, 1)), (1, 1, 1))
+    assert [re.search(r"accent\d", theme.xml(it))[0] for it in (ACCENT, CLIENT)] == ["accent1", "accent3"]
+
+
+def test_the_page_has_the_added_slides_that_are_ticked_with_their_filters():
+    years = Filters(years=(2020, 2023))
+    added = {
+        kind: AddedSlide(kind, ROOT, years, options={"across": "Largest owners"})
+        for kind in ("sizes", "gaps", "owners")
+    }
+    deck = DeckChoices(added=added, hidden=frozenset({"owners"}), wording={"sizes": Wording("<b>Lately", "Look.")})
+    page, data = page_of(gather("Tools", small_landscape()).with_deck(deck))
+    sizes, gaps = (it for it in page.iter("figure") if "Filtered: 2020–2023" in it.text_content())
+    assert [sizes.findtext("h2"), sizes.find_class("commentary")[0].text] == ["<b>Lately", "Look."]
+    chart = data["charts"][sizes.find_class("chart")[0].get("id")]
+    assert (chart["data"][0]["x"], chart["columns"]) == ([16, 12, 8, 4], [])
+    assert sum(int(it.text) for it in gaps.iter("td") if it.text.isdecimal()) == 40
+    assert "freedom-to-operate" in gaps.findtext("figcaption")

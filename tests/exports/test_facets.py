@@ -83,7 +83,9 @@ def test_categories_that_share_families_are_never_added_up(contents, slides, she
         12,
     ]
 
-    slide = next(it for it in slides if it.shapes.title.text.startswith("Fruit holds 108 patent families in 3"))
+    slide = next(
+        it for it in slides if it.shapes.title.text.startswith("Fruit holds 120 patent families, 108 of them in 3")
+    )
     arcs = {shape.name: shape for shape in next(it for it in slide.shapes if it.name == "Sunburst").shapes}
     start, end, _ = arcs["Plum: 48 families"].adjustments
     assert (end - start) / 0.6 % 360 == pytest.approx(360 * 24 / 108, abs=0.01)

@@ -11,7 +11,7 @@ from core.domain.deck import DeckChoices, Wording
 from core.domain.tree import ROOT
 from core.exports.contents import Contents
 from core.exports.outline import Outline, outline_of
-from core.exports.slides.sunburst import Sector, sectors
+from core.exports.slides.sectors import Sector, sectors
 from core.exports.slides.tables import runs
 from core.exports.slides.text import Font, Line
 from core.exports.slides.titles import title_of

@@ -1,6 +1,9 @@
+from pptx import Presentation
+
 from core.domain.tree import Tree
 from core.exports.outline import outline_of
 from core.services.deck import deck_of
+from core.services.report import save
 from core.services.train import train_project
 from core.storage.library import PRESENTED_PROJECT_VARIABLE, list_projects
 from core.storage.publishing import publish_run
@@ -105,6 +108,24 @@ def test_the_sunburst_and_the_matrix_are_added_as_they_are_shown(open_page, monk
     assert rings.colouring.values["harvest"] == 30 / 35
     assert (matrix.kind, set(matrix.matrix.across.breakdown.names)) == ("pair-growth", {"growing", "harvest"})
     assert any("Pomona" in it and "Filtered: Tool > Harvest" in it for it in map(words_of, slides_of(offered[-1])))
+
+
+def test_the_map_is_added_with_its_filters_and_reaches_the_command_too(open_page, monkeypatch, tmp_path):
+    project, offered = orchard_project(), []
+    train_project(project, WITHOUT_DOWNLOADS)
+    monkeypatch.setattr(report, "download_cards", offered.append)
+    press(open_page("map", project, branch="harvest"), "Add to deck")
+    app = open_page("report", project)
+    assert not app.button(f"open-{next(iter(deck_of(project).added))}").click().run().exception
+    save(project.name, tmp_path / "deck.pptx")
+    maps = [
+        [(it.name, it.values) for it in chart_named(slides, "Patent families by similarity").plots[0].series]
+        for slides in (slides_of(offered[-1]), Presentation(tmp_path / "deck.pptx").slides)
+    ]
+    assert maps[0] == maps[1]
+    tree, counts = project.tree(), offered[-1].landscape.counts
+    dots = {name: len(values) for name, values in maps[0] if len(values) > 1}
+    assert dots == {tree.name(leaf): counts[leaf] for leaf in tree.leaves("harvest")}
 
 
 def test_a_presentation_offers_the_deck_but_no_edit_and_no_checklist(open_page, monkeypatch):

@@ -11,6 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.charts.map import MOST_DRAWN, map_chart, mapped_families, plain_map
+from core.domain.arrays import Vectors
 from core.domain.errors import InputError
 from core.domain.wording import counted
 from core.services.importing import table_csv
@@ -18,6 +19,7 @@ from core.services.similar import EMBEDDINGS, Embedding, MapData, Matches
 
 from .. import state
 from ..charts import selectable_chart, show_chart
+from ..explore.to_deck import add_to_deck
 from ..explore.views import CHART_HEIGHT, level_switch
 from ..label.widgets import category_box, save
 from ..patents import category_names, clicked_row, patent_list
@@ -48,9 +50,10 @@ def map_view(data: MapData, options: DeltaGenerator) -> None:
         return
     chart, panel = st.columns([5, 3], gap="medium")
     with options:
-        hint = "Words, an owner or a number"
-        query = st.text_input("Search", type="search", placeholder=hint, label_visibility="collapsed", width=360)
+        hint = "Word, owner or number"
+        query = st.text_input("Search", type="search", placeholder=hint, label_visibility="collapsed", width=210)
         level_switch(view)
+        add_to_deck(view, "map")
     found = None
     if query:
         with panel:
@@ -89,10 +92,15 @@ def similar_view(data: MapData, options: DeltaGenerator) -> None:
         show_chart(figure, "The families, with the similar ones marked", "similar-map")
 
 
+def map_points(data: MapData) -> Vectors:
+    """Where each family lies, with a progress bar the first time."""
+    with progress_bar("Drawing the map") as progress:
+        return data.points(progress)
+
+
 def map_figure(data: MapData, found: Collection[int] | None, height: int) -> go.Figure:
     """The map, on which the families that were not `found` fade."""
-    with progress_bar("Drawing the map") as progress:
-        points = data.points(progress)
+    points = map_points(data)
     if data.view is None:
         return plain_map(data.prepared.corpus.patents, points, found, height)
     return map_chart(data.view.breakdown, points, found, height)

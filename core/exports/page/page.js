@@ -154,7 +154,9 @@ async function showPicked() {
     drawn.add(id);
     const plot = await draw(id, chart);
     if (!isNew) Plotly.Plots.resize(plot).catch(() => {}); // it may be hidden again by now
-    else plot.on("plotly_click", ({ points: [{ customdata }] }) => customdata && showMark(chart.columns, customdata));
+    else if (chart.columns.length) {
+      plot.on("plotly_click", ({ points: [{ customdata }] }) => customdata && showMark(chart.columns, customdata));
+    }
   }
 }
 

@@ -43,7 +43,8 @@ def gaps(source: Source) -> Section | str:
     column, rows = view.matrix_choices[across]
     matrix = source.breakdown.counts_by(column, rows)
     matrix = matrix if column == "owners" else matrix.rename(index=country_name)
-    sparse, headline = view.sparse_cells(matrix), ""
+    sparse = view.sparse_cells(matrix)
+    headline = f"Where each {'owner' if column == 'owners' else 'country'} has families, and where it has none"
     for cell in sorted(sparse, key=lambda cell: cell.row != view.peer_group.client)[:1]:
         families = counted(cell.families, "family")
         headline = f"{cell.row} has {families} in {source.names[cell.category]}, "
@@ -51,7 +52,7 @@ def gaps(source: Source) -> Section | str:
     row = {"owners": "owner", "origins": "the owner's country"}.get(column, "country of filing")
     key = SPARSE * bool(sparse)
     caveat = f"A family counts in every cell that applies to it. {key}{competitors.NOT_FREEDOM_TO_OPERATE}"
-    table = matrix.rename(columns=source.names)
+    table = matrix.rename(columns=source.names).rename_axis(None)
     return Section(headline, f"Patent families by {row} and category", table, caveat, source.colours, sparse=sparse)
 
 
@@ -65,7 +66,8 @@ def column(source: Source) -> Section | str:
     if not (tally := tally_of(breakdown.families, "values")):
         return f"None of these families has a value for “{heading}”."
     (top, most), *others = shown = tally.most_common(MOST_ROWS)
-    table = breakdown.counts_by("values", [value for value, _ in shown]).rename(columns=source.names)
+    table = breakdown.counts_by("values", [value for value, _ in shown])
+    table = table.rename(columns=source.names).rename_axis(None)
     empty, headline = cells.count(()), ""
     if others and most > others[0][1]:
         headline = f"By {heading}, “{top}” is the largest group, with {most:,} of {len(cells):,} families"

@@ -31,7 +31,7 @@ def sizes(source: Source) -> Section:
         measure += ", as the audit corrects them" if view.is_corrected else ", as sorted"
         caveat += " The audit corrects for the model's mistakes. Its ranges are 95% intervals."
     elif not source.breakdown.families["by_person"].all():
-        caveat += " The model's mistakes move some families between categories."
+        caveat += " Mistakes in the sorting move some families between categories."
     return Section(source.headline("size"), measure, table, caveat, source.colours, notes=notes, keys=nodes)
 
 
@@ -84,7 +84,8 @@ def growth(source: Source) -> Section | str:
         remarks["At a finer level"] = [niche]
     if not headline and not source.view.mostly_unsorted:
         years = f"from {span(timeline.earlier)} to {span(timeline.recent)}"
-        headline = f"{_risen(table['Growth'], len(growth))} {years}, but each change is small enough to be chance"
+        chance = f"{'but' if (table['Growth'] > 0).any() else 'and'} each change is small enough to be chance"
+        headline = f"{_risen(table['Growth'], len(growth))} {years}, {chance}"
     return Section(headline, measure, table, caveat, source.colours, remarks)
 
 

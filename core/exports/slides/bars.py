@@ -18,24 +18,29 @@ from .theme import ACCENT, INK, Colour, series_colours
 NAMES_SHARE = 0.45  # of the width, at most
 TALLEST_ROW = 0.9
 _AXIS_HEIGHT, _VALUE_WIDTH = 0.3, 0.6
+_NO_LABEL = '<c:dLbl><c:idx val="{}"/><c:delete val="1"/></c:dLbl>'
 
 
-def add_bar_slides(topic: Topic, section: Section, form: Form, colours: Mapping[str, Colour]) -> None:
-    """A ranking, stacks, a comparison or scores. Every slide has the same scale."""
-    bars = _Bars(topic, section, form, colours)
+def add_bar_slides(
+    topic: Topic, section: Section, form: Form, colours: Mapping[str, Colour], key: Mapping[str, Colour]
+) -> None:
+    """A ranking, stacks, a comparison or scores, on one scale. A `key` explains the colours of a ranking."""
+    bars = _Bars(topic, section, form, colours, key)
     for canvas, rows in topic.slides(bars.parts):
         bars.draw(canvas, rows)
 
 
 class _Bars:
-    def __init__(self, topic: Topic, section: Section, form: Form, colours: Mapping[str, Colour]) -> None:
+    def __init__(
+        self, topic: Topic, section: Section, form: Form, colours: Mapping[str, Colour], key: Mapping[str, Colour]
+    ) -> None:
         font, room, notes = topic.deck.layout.font, topic.room, section.notes
         self.section, self.form, self.colours, self.name = section, form, colours, topic.subtitle
         self.table = section.table.iloc[:, :1] if form in ("ranking", "scores") else section.table
         labels = [f"{name} ({notes[name]})" if name in notes else str(name) for name in self.table.index]
         spare = series_colours()
         self.series = {name: colours.get(name) or next(spare) for name in map(str, self.table.columns)}
-        self.legend = charts.Legend(font, room, self.series)
+        self.legend = charts.Legend(font, room, key or self.series)
         self.below = _AXIS_HEIGHT * (form == "scores")
         thickness = 0.135 * len(self.series) + 0.04 if form == "comparison" else 0.23
         plans = []
@@ -57,7 +62,7 @@ class _Bars:
         box = canvas.room.inset(right=self.legend.width, bottom=max(0, canvas.room.height - height))
         plot = box.inset(self.names_width, self.legend.height, 0.15, self.below)
         # LibreOffice reverses a chart's own legend for bars that stand side by side.
-        if legend_apart := self.form == "comparison":
+        if legend_apart := self.form in ("comparison", "ranking"):
             box = box.inset(top=self.legend.height)
         kind = xl.XL_CHART_TYPE.BAR_STACKED if is_stacked else xl.XL_CHART_TYPE.BAR_CLUSTERED
         data = charts.category_data(charts.with_totals(table) if is_stacked else table, "General")
@@ -71,6 +76,7 @@ class _Bars:
         axis, longest = chart.value_axis, (self.table.sum(axis=1) if is_stacked else self.table.max()).max() or 1
         axis.visible, axis.has_major_gridlines, axis.minimum_scale = False, False, 0
         axis.maximum_scale = float(longest * plot.width / (plot.width - _VALUE_WIDTH))
+        totals = table.sum(axis=1).tolist()
         for series, colour in zip(chart.plots[0].series, self.series.values(), strict=False):
             canvas.theme.paint(series.format.fill, colour)
             if is_stacked:
@@ -78,7 +84,13 @@ class _Bars:
                     axis.maximum_scale * (0.07 + 0.08 * len(f"{longest:,}")) / plot.width
                 )  # that has room for a label
                 shown, ink = f'[>={least:.2f}]{charts.COUNT};""', canvas.theme.ink_on(colour)
-                charts.label_values(canvas, series, min(10, self.size), ink, shown, xl.XL_LABEL_POSITION.CENTER)
+                labels = charts.label_values(
+                    canvas, series, min(10, self.size), ink, shown, xl.XL_LABEL_POSITION.CENTER
+                )
+                whole = (
+                    at for at, (part, total) in enumerate(zip(series.values, totals, strict=True)) if part == total
+                )
+                labels._element[:0] = elements("".join(_NO_LABEL.format(at) for at in whole))  # the total says it
             else:
                 size = self.size if len(self.series) == 1 else SMALLEST
                 shown = charts.COUNT if (self.table.fillna(0) % 1 == 0).all(axis=None) else "General"
@@ -89,7 +101,8 @@ class _Bars:
             self._add_intervals(canvas, chart, self.section.table.iloc[rows])
         elif self.form == "ranking":
             for point, name in zip(chart.plots[0].series[0].points, self.table.index[rows], strict=True):
-                canvas.theme.paint(point.format.fill, self.colours.get(name, ACCENT))
+                if (colour := self.colours.get(name, ACCENT)) not in self.series.values():
+                    canvas.theme.paint(point.format.fill, colour)
         self.legend.add(canvas, chart, as_text=legend_apart)
 
     def _add_intervals(self, canvas: Canvas, chart: Any, table: pd.DataFrame) -> None:

@@ -113,7 +113,8 @@ class Canvas:
             properties = f'<a:spcBef><a:spcPts val="{self.length(line.before / 72).centipoints}"/></a:spcBef>'
         if line.bullet:
             indents = f'marL="{self.length(line.indent)}" indent="{-self.length(line.bullet_width)}"'
-            mark = 'buAutoNum type="arabicPeriod"' if line.bullet == NUMBERED else f'buChar char="{line.bullet}"'
+            numbering = f'buAutoNum type="arabicPeriod" startAt="{line.first_number}"'
+            mark = numbering if line.bullet == NUMBERED else f'buChar char="{line.bullet}"'
             properties += (
                 f'<a:buClr>{self.theme.xml(line.bullet_colour)}</a:buClr><a:buFont typeface="Arial"/><a:{mark}/>'
             )

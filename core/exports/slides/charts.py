@@ -7,13 +7,11 @@ from typing import Any
 import pandas as pd
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum import chart as xl
-from pptx.oxml import parse_xml
-from pptx.oxml.ns import nsdecls
 from xlsxwriter import Workbook
 
 from ...readers.tables.writing import literal_sheet, printable
 from .box import Box
-from .canvas import Canvas, describe
+from .canvas import Canvas, describe, elements
 from .text import Font, Line
 from .theme import INK, MUTED, RULE, Colour
 
@@ -66,7 +64,7 @@ def add_chart(canvas: Canvas, box: Box, plot: Box, name: str, kind: xl.XL_CHART_
     area = chart._chartSpace.chart.plotArea
     for automatic in area.findall("{*}layout"):
         area.remove(automatic)
-    area.insert(0, parse_xml(f"<c:layout {nsdecls('c')}><c:manualLayout>{modes}{place}</c:manualLayout></c:layout>"))
+    area.insert(0, *elements(f"<c:layout><c:manualLayout>{modes}{place}</c:manualLayout></c:layout>"))
     return chart
 
 
@@ -110,6 +108,24 @@ def label_values(
     labels.show_value, labels.position, labels.number_format = True, position, number_format
     canvas.set_font(labels.font, size, ink)
     return labels
+
+
+def style_markers(canvas: Canvas, series: Any, colour: Colour, size: int) -> None:
+    """Draw a scatter chart's series as dots."""
+    series.marker.style, series.marker.size = xl.XL_MARKER_STYLE.CIRCLE, size
+    canvas.theme.paint(series.marker.format.fill, colour)
+    canvas.theme.paint(series.format.fill, colour)  # which LibreOffice takes for the marker's
+    series.marker.format.line.fill.background()
+
+
+def label_point(
+    canvas: Canvas, point: Any, line: Line, position: xl.XL_LABEL_POSITION, ground: Colour | None = None
+) -> None:
+    """Write a text at a point."""
+    label = point.data_label
+    label.text_frame.text, label.text_frame.word_wrap, label.position = line.text, False, position
+    canvas.set_font(label.text_frame.paragraphs[0].runs[0].font, line.size, line.colour, bold=line.bold)
+    label._dLbl.find("{*}tx").addnext(*elements(f"<c:spPr>{canvas.theme.solid(ground)}</c:spPr>"))
 
 
 def with_totals(table: pd.DataFrame) -> pd.DataFrame:

@@ -12,14 +12,14 @@ from .canvas import Canvas
 from .deck import GAP, Topic
 from .tables import runs
 from .text import SMALLEST, Line
-from .theme import ACCENT, INK
+from .theme import INK, Colour
 
 NAMES_SHARE = 0.6  # of a column's width, at most
 LEAST_ROW, TALLEST_ROW = 0.22, 0.42
 _VALUE_WIDTH = 0.5
 
 
-def add_grouped_bar_slides(topic: Topic, section: Section) -> None:
+def add_grouped_bar_slides(topic: Topic, section: Section, colour: Colour) -> None:
     """A section of `subcategories`. Every column has the same scale."""
     font, room, table = topic.deck.layout.font, topic.room, section.table
     width = (room.width - GAP) / 2
@@ -37,7 +37,7 @@ def add_grouped_bar_slides(topic: Topic, section: Section) -> None:
         for side, column in enumerate(pair):
             rows = table.iloc[column]
             box = Box(canvas.room.left + side * (width + GAP), canvas.room.top, width, row * len(rows))
-            _draw(canvas, topic.subtitle, rows, box, box.inset(left=names_width), size, longest)
+            _draw(canvas, topic.subtitle, rows, box, box.inset(left=names_width), size, longest, colour)
 
 
 def _columns(table: pd.DataFrame, most: int) -> list[slice]:
@@ -49,7 +49,9 @@ def _columns(table: pd.DataFrame, most: int) -> list[slice]:
     return [slice(edges[run.start], edges[run.stop]) for run in runs(sizes, min(most, max(1, len(table) - 1)))]
 
 
-def _draw(canvas: Canvas, name: str, rows: pd.DataFrame, box: Box, plot: Box, size: int, longest: int) -> None:
+def _draw(
+    canvas: Canvas, name: str, rows: pd.DataFrame, box: Box, plot: Box, size: int, longest: int, colour: Colour
+) -> None:
     data = charts.category_data(rows[["Families"]])
     chart = charts.add_chart(canvas, box, plot, name, xl.XL_CHART_TYPE.BAR_CLUSTERED, data)
     chart.plots[0].gap_width, chart.plots[0].vary_by_categories = 35, False
@@ -60,4 +62,4 @@ def _draw(canvas: Canvas, name: str, rows: pd.DataFrame, box: Box, plot: Box, si
     axis.maximum_scale = longest * plot.width / max(plot.width - _VALUE_WIDTH, plot.width / 2)
     charts.label_values(canvas, series, size, INK, charts.COUNT, xl.XL_LABEL_POSITION.OUTSIDE_END)
     for point, parent in zip(series.points, rows["Part of"], strict=True):
-        canvas.theme.paint(point.format.fill, ACCENT._replace(fade=0.6 * bool(parent)))
+        canvas.theme.paint(point.format.fill, colour._replace(fade=0.6 * bool(parent)))

@@ -16,7 +16,7 @@ from .tables import LONGEST_WORD, SIDE, Cell, add_table, heading, row_height, ru
 from .text import SMALLEST, Line
 from .theme import ACCENT, CLIENT, INK, MUTED, PALE, RULE, Colour, Theme
 
-NAMES_SHARE = 0.28  # of the width, at most
+NAMES_SHARE = 0.28  # of the width, at most, unless the columns leave more
 HEADING_ROWS = 4
 WIDEST_COLUMN = 1.9
 MOST_SLIDES, FEWEST_KEPT = 2, 6  # of a matrix, and of its categories a side
@@ -136,7 +136,6 @@ class _Grid:
         self.corner = Cell([Line(text, SMALLEST, MUTED) for text in corner.split("\n")])
         self.headings = [heading(name, max(SMALLEST, size - 1), PP_ALIGN.CENTER) for name in columns]
         widest = max(font.width(name.lines[0]) for name in self.names)
-        self.names_width = min(max(widest, 1.2) + 3 * SIDE, NAMES_SHARE * room.width)
         self.least = []
         for cell, column in zip(self.headings, zip(*cells, strict=True), strict=True):
             line, number = cell.lines[0], max((it.lines[0].text for it in column), key=len)
@@ -144,6 +143,8 @@ class _Grid:
                 min(LONGEST_WORD, font.widest_word(line)), min(room.width / 2, 1.15 * font.width(line) / HEADING_ROWS)
             )
             self.least.append(max(words, font.width(Line(number, size, bold=True))) + 2 * SIDE + 0.01)
+        spare = room.width - sum(max(least, 1) for least in self.least)
+        self.names_width = min(max(widest, 1.2) + 3 * SIDE, max(NAMES_SHARE * room.width, spare))
         across = runs(self.least, room.width - self.names_width)
         headers = (row_height(font, [self.corner, *self.headings[it]], self.widths(it, room.width)) for it in across)
         heights = [row_height(font, [name], [self.names_width]) for name in self.names]

@@ -19,6 +19,7 @@ from .theme import HEADING, MUTED
 
 MOST_PARTS = (8, 3, 1, 0)  # named under a branch, as room allows
 MOST_BRANCHES = 14
+KEY_SHARE = 0.55  # of the height, at most
 
 
 def add_overview_slide(topic: Topic, chapter: Chapter) -> None:
@@ -28,8 +29,8 @@ def add_overview_slide(topic: Topic, chapter: Chapter) -> None:
     caveat = "Rings run outwards from branches to their parts. " * (len(view.levels) > 1) + _size_key(chapter)
     for canvas in replace(topic, subtitle=subtitle, caveat=caveat).slide():
         rings, beside = _halves(canvas.room)
-        add_sunburst(canvas, rings, view)
-        _add_branches(canvas, beside, chapter)
+        key = add_sunburst(canvas, rings, beside.inset(top=(1 - KEY_SHARE) * beside.height), view)
+        _add_branches(canvas, beside.inset(bottom=key + GAP / 2 * bool(key)), chapter)
 
 
 def add_scale_slide(topic: Topic, chapter: Chapter, colouring: Colouring) -> None:
@@ -50,8 +51,10 @@ def add_scale_slide(topic: Topic, chapter: Chapter, colouring: Colouring) -> Non
         subtitle = f"{subject} coloured by {key if chapter.options.get('owner') else key.lower()}"
     for canvas in replace(topic, subtitle=subtitle, caveat=caveat).slide():
         rings, beside = _halves(canvas.room)
-        add_sunburst(canvas, rings, chapter.view, colouring)
         words = [*lines, Line(key, 11, bold=True, before=20)]
+        above = canvas.font.height(words, beside.width) + SCALE_HEIGHT + GAP
+        numbers = add_sunburst(canvas, rings, beside.inset(top=above), chapter.view, colouring)
+        beside = beside.inset(bottom=numbers + GAP / 2 * bool(numbers))
         canvas.text(words, beside.inset(bottom=SCALE_HEIGHT + 0.08), MSO_ANCHOR.BOTTOM)
         add_scale(canvas, beside.inset(top=beside.height - SCALE_HEIGHT, right=max(0, beside.width - 4.5)), colouring)
 
@@ -67,7 +70,8 @@ def _halves(room: Box) -> tuple[Box, Box]:
 
 def _size_key(chapter: Chapter) -> str:
     view = chapter.view
-    return view.size_note + f" Not drawn: {view.sizes[NONE]:,} in none of these." * bool(view.sizes[NONE])
+    undrawn = view.sizes[NONE] * (not view.landscape.counts_unsorted)
+    return view.size_note + f" Not drawn: {undrawn:,} in none of these." * bool(undrawn)
 
 
 def _add_branches(canvas: Canvas, box: Box, chapter: Chapter) -> None:
@@ -75,10 +79,11 @@ def _add_branches(canvas: Canvas, box: Box, chapter: Chapter) -> None:
     view, tree, colours = chapter.view, chapter.landscape.tree, branch_colours(chapter.view)
 
     def largest(parent: str) -> list[str]:
-        return sorted((it for it in tree.children(parent) if view.sizes[it]), key=lambda it: -view.sizes[it])
+        children = () if parent == NONE else (*tree.children(parent), *[NONE] * (parent == ROOT))
+        return sorted((it for it in children if view.sizes[it]), key=lambda it: (it == NONE, -view.sizes[it]))
 
     def row(node: str, size: int, most_parts: int) -> Row:
-        lines = [Line(tree.name(node), size, bold=True, bullet="■", bullet_colour=colours[node])]
+        lines = [Line(chapter.landscape.name(node), size, bold=True, bullet="■", bullet_colour=colours[node])]
         if parts := [f"{tree.name(part)} ({view.sizes[part]:,})" for part in largest(node)][:most_parts]:
             more = len(largest(node)) - len(parts)
             lines.append(Line(", ".join(parts) + f" and {more:,} more" * bool(more), size - 2, MUTED, before=2))

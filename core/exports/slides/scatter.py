@@ -3,7 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from statistics import median
+from typing import Any, NamedTuple
 
+import pandas as pd
 from pptx.enum import chart as xl
 
 from ...analysis.breakdown import MOST_CATEGORIES
@@ -11,106 +14,146 @@ from ...readers.tables.writing import printable
 from ..sections.section import Section
 from . import charts
 from .box import Box
-from .canvas import Canvas
+from .canvas import Canvas, elements
 from .deck import Topic
 from .text import NUMBERED, Font, Line
-from .theme import ACCENT, MUTED
+from .theme import ACCENT, MUTED, Colour
 
 MARKER = 0.17  # across
 LABEL_SIZE = 11
+OUTLIER = 4  # times the median, from which an axis counts in doublings
 _MARGINS = (0.85, 0.15, 0.2, 0.6)
 _POSITIONS = xl.XL_LABEL_POSITION
 _SIDES = {_POSITIONS.RIGHT: (1, 0), _POSITIONS.LEFT: (-1, 0), _POSITIONS.ABOVE: (0, -1), _POSITIONS.BELOW: (0, 1)}
 
 
-def add_scatter_slide(topic: Topic, section: Section) -> None:
+def add_scatter_slide(topic: Topic, section: Section, colours: Mapping[str, Colour]) -> None:
     """The largest categories and the one in the title. Where names would collide, points are numbered instead."""
     table, font = section.table, topic.deck.layout.font
     ranked = sorted(table.index, key=lambda name: (name not in section.headline, -table["Families"][name]))
     for most in range(MOST_CATEGORIES, 1, -1):
         shown = table.loc[ranked[:most]].sort_values("Growth", ascending=False)
         which = f", for {len(shown)} of {len(table):,} categories, mostly the largest" * (len(shown) < len(table))
-        worded = replace(topic, subtitle=topic.subtitle + which)
-        points = _Points(dict(zip(shown.index, shown.to_numpy(float).tolist(), strict=True)))
+        worded, points = replace(topic, subtitle=topic.subtitle + which), _Points(shown)
         room = worded.room
-        if all(points.sides(font, room, points.names)) or font.fitted(points.key, _key_box(room)):
+        if points.named(font, room) or font.fitted(points.key, _key_box(room)):
             break
     for canvas in worded.slide():
-        points.draw(canvas, worded.subtitle)
+        points.draw(canvas, worded.subtitle, [colours.get(name, ACCENT) for name in shown.index])
 
 
 def _key_box(room: Box) -> Box:
     return room.inset(left=(1 - charts.KEY_SHARE) * room.width + 0.1)
 
 
+class _Axis(NamedTuple):
+    """Without a `step`, it counts in doublings."""
+
+    values: Sequence[float]
+    low: float
+    high: float
+    title: str
+    number_format: str
+    step: float | None = None
+
+    def share(self, value: float) -> float:
+        """How far along a value lies."""
+        if self.step:
+            return (value - self.low) / (self.high - self.low)
+        return math.log(value / self.low, self.high / self.low)
+
+    def style(self, canvas: Canvas, axis: Any) -> None:
+        charts.style_value_axis(canvas, axis, self.number_format, self.title)
+        axis.minimum_scale, axis.maximum_scale, axis.major_unit = self.low, self.high, self.step or 2
+        axis.has_major_gridlines = False  # they would strike through the names
+        axis.tick_label_position = xl.XL_TICK_LABEL_POSITION.LOW
+        if not self.step:
+            axis._element.scaling.insert(0, *elements('<c:logBase val="2"/>'))
+
+
+def _size_axis(sizes: Sequence[float]) -> _Axis:
+    if _has_outlier(sizes):
+        return _Axis(sizes, *_doublings(sizes), "Families, all years (each step doubles)", charts.COUNT)
+    step = charts.round_step(max(sizes), 1)
+    return _Axis(sizes, 0, step * math.ceil(1.1 * max(sizes) / step), "Families, all years", charts.COUNT, step)
+
+
+def _growth_axis(growths: Sequence[float]) -> _Axis:
+    if _has_outlier(factors := [1 + growth for growth in growths]):
+        low, high = _doublings([1.25, *filter(None, factors)])
+        low /= 1 if all(factors) else 2  # a fall to nothing has no logarithm, and lies on the lower edge
+        values = [factor or low for factor in factors]
+        return _Axis(values, low, high, "Growth, where ×2 is a doubling", '"×"General')
+    low, high = min(0, *growths), max(0.01, *growths)
+    step = charts.round_step(high - low, 0.01)
+    low = max(-1, step * math.floor(low / step - 0.2)) if step <= 1 else -step * (low < 0)
+    return _Axis(growths, low, step * math.ceil(high / step + 0.2), "Growth", "+0%;−0%;0%", step)
+
+
+def _has_outlier(values: Sequence[float]) -> bool:
+    """Whether the largest would press the others together."""
+    *others, largest = sorted(values)
+    return largest > OUTLIER * max(1, median(others))
+
+
+def _doublings(values: Sequence[float]) -> tuple[float, float]:
+    return 2.0 ** math.floor(math.log2(min(values)) - 0.05), 2.0 ** math.ceil(math.log2(max(values)) + 0.05)
+
+
 class _Points:
-    def __init__(self, points: Mapping[str, Sequence[float]]) -> None:
-        self.names, self.points = [printable(name) for name in points], list(points.values())
-        self.key = [
-            Line(f"{name}: " + f"{growth:+.0%}".replace("-", "−"), 11, before=4, bullet=NUMBERED)
-            for name, (_, growth) in points.items()
-        ]
-        sizes, growths = zip(*self.points, strict=True)
-        low, high = min(0, *growths), max(0.01, *growths)
-        self.steps = across, up = charts.round_step(max(sizes), 1), charts.round_step(high - low, 0.01)
-        self.right, self.high = across * math.ceil(1.1 * max(sizes) / across), up * math.ceil(high / up + 0.2)
-        self.low = max(-1, up * math.floor(low / up - 0.2)) if up <= 1 else -up * (low < 0)
+    def __init__(self, table: pd.DataFrame) -> None:
+        self.names, growths = list(map(printable, table.index)), table["Growth"].tolist()
+        self.across, self.up = _size_axis(table["Families"].tolist()), _growth_axis(growths)
+        words = (f"{it:+,.0%}".replace("-", "−") if self.up.step else f"×{1 + it:.1f}" for it in growths)
+        self.with_growth = [f"{name}: {growth}" for name, growth in zip(self.names, words, strict=True)]
+        self.key = [Line(text, 11, before=4, bullet=NUMBERED) for text in self.with_growth]
+
+    def named(self, font: Font, box: Box) -> list[str] | None:
+        """The fullest labels that have room beside every point."""
+        choices = [self.with_growth, *[self.names] * (self.up.low not in self.up.values)]
+        return next((labels for labels in choices if all(self.sides(font, box, labels))), None)
 
     def sides(self, font: Font, box: Box, labels: Sequence[str]) -> list[xl.XL_LABEL_POSITION | None]:
         """For each point, a side on which its label covers nothing."""
         plot = box.inset(*_MARGINS)
         centres = [
-            (plot.left + plot.width * x / self.right, plot.top + plot.height * (self.high - y) / (self.high - self.low))
-            for x, y in self.points
+            (plot.left + plot.width * self.across.share(x), plot.bottom - plot.height * self.up.share(y))
+            for x, y in zip(self.across.values, self.up.values, strict=True)
         ]
-        taken, sides = [Box.around(*centre, MARKER, MARKER) for centre in centres], []
+        markers, choices = [Box.around(*centre, MARKER, MARKER) for centre in centres], []
         for (x, y), label in zip(centres, labels, strict=True):
             width, height = font.width(line := Line(label, LABEL_SIZE)) + 0.08, line.row_height
+            reach = (width + MARKER + 0.02) / 2, (height + MARKER + 0.06) / 2
             places = {
-                side: Box.around(
-                    x + dx * (width + MARKER + 0.02) / 2, y + dy * (height + MARKER + 0.06) / 2, width, height
-                )
+                side: Box.around(x + dx * reach[0], y + dy * reach[1], width, height)
                 for side, (dx, dy) in _SIDES.items()
             }
-            free = (
-                side
-                for side, place in places.items()
-                if place.shared_with(plot).area > 0.95 * place.area
-                and not any(place.shared_with(it).area for it in taken)
-            )
-            sides.append(side := next(free, None))
-            taken += [places[side]] if side else []
+            inside = {side: it for side, it in places.items() if it.shared_with(plot).area > 0.95 * it.area}
+            choices.append({side: it for side, it in inside.items() if _is_clear(it, markers)})
+        taken, sides = list[Box](), list[xl.XL_LABEL_POSITION | None]([None] * len(labels))
+        for at in sorted(range(len(labels)), key=lambda at: len(choices[at])):  # the most hemmed in chooses first
+            sides[at] = side = next((side for side, place in choices[at].items() if _is_clear(place, taken)), None)
+            taken += [choices[at][side]] if side else []
         return sides
 
-    def draw(self, canvas: Canvas, name: str) -> None:
-        box, labels = canvas.room, self.names
-        if not all(self.sides(canvas.font, box, labels)):
+    def draw(self, canvas: Canvas, name: str, colours: Sequence[Colour]) -> None:
+        box = canvas.room
+        if not (labels := self.named(canvas.font, box)):
             charts.add_key(canvas, self.key, charts.KEY_SHARE * box.width)
-            box, labels = box.inset(right=charts.KEY_SHARE * box.width), [str(n + 1) for n in range(len(labels))]
+            box, labels = box.inset(right=charts.KEY_SHARE * box.width), [str(n + 1) for n in range(len(self.names))]
         data = charts.PointData()
-        for series_name, point in zip(self.names, self.points, strict=True):
+        for series_name, *point in zip(self.names, self.across.values, self.up.values, strict=True):
             data.add_series(series_name).add_data_point(*point)
         chart = charts.add_chart(canvas, box, box.inset(*_MARGINS), name, xl.XL_CHART_TYPE.XY_SCATTER, data)
-        across, up = chart.category_axis, chart.value_axis
-        charts.style_value_axis(canvas, across, charts.COUNT, "Families, all years")
-        charts.style_value_axis(canvas, up, "+0%;−0%;0%", "Growth")
-        across.minimum_scale, across.maximum_scale, up.minimum_scale, up.maximum_scale = (
-            0,
-            self.right,
-            self.low,
-            self.high,
-        )
-        across.major_unit, up.major_unit = self.steps
-        across.has_major_gridlines = up.has_major_gridlines = False  # they would strike through the names
-        across.tick_label_position = xl.XL_TICK_LABEL_POSITION.LOW
-        canvas.theme.paint(across.format.line.fill, MUTED)
-        marks = zip(chart.plots[0].series, labels, self.sides(canvas.font, box, labels), strict=True)
-        for series, text, side in marks:
-            series.marker.style, series.marker.size = xl.XL_MARKER_STYLE.CIRCLE, round(canvas.length(MARKER).pt)
-            canvas.theme.paint(series.marker.format.fill, ACCENT)
-            canvas.theme.paint(series.format.fill, ACCENT)  # which LibreOffice takes for the marker's
-            series.marker.format.line.fill.background()
-            if side:  # a point that is hemmed in is still in the key
-                label = series.points[0].data_label
-                label.text_frame.text, label.text_frame.word_wrap, label.position = text, False, side
-                canvas.set_font(label.text_frame.paragraphs[0].runs[0].font, LABEL_SIZE)
+        self.across.style(canvas, chart.category_axis)
+        self.up.style(canvas, chart.value_axis)
+        chart.value_axis.crosses_at = 0 if self.up.step else 1
+        canvas.theme.paint(chart.category_axis.format.line.fill, MUTED)
+        marks = zip(chart.plots[0].series, colours, labels, self.sides(canvas.font, box, labels), strict=True)
+        for series, colour, text, side in marks:
+            charts.style_markers(canvas, series, colour, round(canvas.length(MARKER).pt))
+            charts.label_point(canvas, series.points[0], Line(text, LABEL_SIZE), side or _POSITIONS.CENTER)
+
+
+def _is_clear(place: Box, others: Sequence[Box]) -> bool:
+    return not any(place.shared_with(other).area for other in others)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 from pptx.enum.text import PP_ALIGN
 
+from ...analysis.view import LandscapeView
 from ...domain.tree import NONE
 from ..contents import Chapter
 from ..sections.section import Section, cell_text
@@ -17,7 +18,7 @@ from .spelling import spelling_of
 from .sunburst import branch_colours
 from .tables import Cell, add_table_slides, heading
 from .text import Line
-from .theme import Colour, Theme, themed
+from .theme import SERIES, Colour, Theme, themed
 from .years import add_years_slide
 
 
@@ -44,14 +45,24 @@ def add_section_slides(topic: Topic, chapter: Chapter, kind: str, section: Secti
             topic = replace(topic, caveat=marked * bool(incomplete) + topic.caveat)
             add_years_slide(topic, section.table, colours, incomplete, stacked=stacked)
         case "scatter":
-            add_scatter_slide(topic, section)
+            add_scatter_slide(topic, section, colours)
         case "heat":
             add_heat_slides(topic, section, spelling.text(view.peer_group.client), view.breakdown.names)
         case "table":
             _add_text_table(topic, section.table)
         case _:
+            key = _branch_key(view) if kind == "sizes" else {}
             is_one_part = form == "stacked" and len(section.table.columns) == 1
-            add_bar_slides(topic, section, "ranking" if is_one_part else form, colours)
+            add_bar_slides(topic, section, "ranking" if is_one_part else form, colours, key)
+
+
+def _branch_key(view: LandscapeView) -> dict[str, Colour]:
+    """Each branch with the colour of its categories. Empty if they are the branches, or if there are too many."""
+    tree, colours, found = view.landscape.tree, branch_colours(view), dict[str, Colour]()
+    for node in view.breakdown.names:
+        if node not in view.breakdown.general:
+            found.setdefault(tree.name(tree.lineage(node)[: view.levels[0]][-1]), colours[node])
+    return found if view.level > view.levels[0] and len(found) <= len(SERIES) else {}
 
 
 def _colours(chapter: Chapter, section: Section, theme: Theme) -> dict[str, Colour]:

@@ -47,6 +47,7 @@ class Line:
     before: float = 0
     bullet: str = ""  # a character, or `NUMBERED`
     bullet_colour: Colour = INK
+    first_number: int = 1  # of its list
     level: int = 0  # how far a bullet is indented
 
     @property

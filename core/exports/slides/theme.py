@@ -16,8 +16,10 @@ from ...domain.tree import NONE, Tree
 Rgb = tuple[float, ...]  # red, green and blue, each from 0 to 1
 READABLE = 4.5  # WCAG's least contrast for text
 _READABLE_ON_A_FILL, _VISIBLE = 3.5, 1.4
+_DISTINCT = 0.18  # the distance in red, green and blue from which two fills can be told apart on a projector
 _ONE_HUE, _ACCENT_LIGHTNESS = 0.04, 0.35
 _SHADES = ((0, 0.55), (-0.45, 0.65))  # the range of fades for two series, and for more
+_ACCENTS = tuple(f"accent{n}" for n in range(1, 7))
 _NEUTRALS = ("tx1", "bg1", "tx2", "bg2")
 
 
@@ -32,7 +34,8 @@ INK, MUTED, HEADING = Colour("ink"), Colour("ink", 0.3), Colour("heading")
 GROUND, PALE, RULE, GREY = (Colour("ground", fade) for fade in (0, -0.05, -0.15, -0.28))
 ACCENT, CLIENT = Colour("accent1"), Colour("accent2")
 SERIES = tuple(Colour(f"accent{n}") for n in (1, 3, 4, 5, 6, 2))  # the client's comes last
-_FROM_CHARTS = {style.CLIENT: CLIENT, style.MUTED: MUTED, style.GREY: GREY}
+# A firm's accents may all be warm, so what is dead takes none of them.
+_FROM_CHARTS = {style.CLIENT: CLIENT, style.MUTED: MUTED, style.GREY: GREY, style.DEAD: Colour("ground", -0.45)}
 
 
 class Theme:
@@ -54,9 +57,11 @@ class Theme:
             "ground": ground,
             "heading": first_readable("tx2", ink) if self._can_fade_ink else ink,
         }
-        accents = [f"accent{n}" for n in range(1, 7)]
-        accents.sort(key=lambda name: contrast(scheme[name], background) < _VISIBLE)
-        self._names |= {f"accent{n}": name for n, name in enumerate(accents, 1)}
+        spare = list(_ACCENTS)
+        for role in _ACCENTS:  # in the template's order, but one that is faint or like an earlier one goes last
+            taken = [scheme[name] for name in _ACCENTS if name not in spare]
+            self._names[role] = max(spare, key=lambda name: _stands_out(scheme[name], taken, background))
+            spare.remove(self._names[role])
 
     def set(self, target: Any, colour: Colour) -> None:
         """Give a python-pptx colour this value."""
@@ -175,6 +180,11 @@ def contrast(one: Rgb, other: Rgb) -> float:
     """WCAG's contrast ratio, from 1 to 21."""
     darker, lighter = sorted(map(_luminance, (one, other)))
     return (lighter + 0.05) / (darker + 0.05)
+
+
+def _stands_out(colour: Rgb, others: Iterable[Rgb], background: Rgb) -> tuple[bool, float]:
+    nearest = min((math.dist(colour, other) for other in others), default=_DISTINCT)
+    return contrast(colour, background) >= _VISIBLE, min(nearest, _DISTINCT)
 
 
 def _fixed(colour: str) -> Rgb:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from ...analysis.competitors import NEARLY
 from ...analysis.findings import MIN_FOR_SHARE
+from ...charts.map import mapped_families
 from ...domain.tree import NONE, ROOT
 from ...domain.wording import counted
 from ..contents import Chapter, Contents
@@ -49,6 +50,11 @@ def _definitions(chapter: Chapter) -> str:
     return f"What each category of {chapter.name} covers" if chapter.name else "What each category covers"
 
 
+def _map(chapter: Chapter) -> str:
+    families = counted(len(mapped_families(chapter.view.breakdown)), "patent family")
+    return f"A map of {families}, on which similar ones lie close together"
+
+
 def _summary(contents: Contents) -> str:
     """The first findings that the summary shows, without their numbers."""
     shown, claims = contents.findings, list[str]()
@@ -79,10 +85,11 @@ def _overview(chapter: Chapter) -> str:
     leaves = sum(bool(view.sizes[leaf]) for leaf in tree.leaves(branch))
     whole = "The portfolio" if view.is_portfolio else "The landscape"
     field = chapter.name or whole if branch == ROOT else tree.name(branch)
-    placed = counted(view.sizes[ROOT] - view.sizes[NONE], "patent family")
-    title = f"{field} holds {'about ' * view.is_corrected}{placed}" + f" in {leaves:,} categories" * (leaves > 1)
-    if field == whole and view.is_portfolio and (unsorted := chapter.landscape.unsorted):  # the company owns them too
-        title += f", and {unsorted:,} unsorted"
+    title = f"{field} holds {'about ' * view.is_corrected}{counted(view.sizes[ROOT], 'patent family')}"
+    if none := view.sizes[NONE]:
+        title += f", {view.sizes[ROOT] - none:,} of them in {counted(leaves, 'category')}"
+    elif leaves > 1:
+        title += f" in {leaves:,} categories"
     sizes = Counter({node: view.sizes[node] for node in tree.children(branch)}).most_common(2)
     if (
         len(sizes) > 1
@@ -108,5 +115,6 @@ _OF_A_CHAPTER = {
     "unsorted": _unsorted,
     "overview": _overview,
     "sunburst": _coloured,
+    "map": _map,
     "definitions": _definitions,
 }

@@ -11,11 +11,13 @@ from ..outline import Entry, outline_of
 from . import heat, prose, rings
 from .deck import Deck, Topic
 from .grouped_bars import add_grouped_bar_slides
+from .map import add_map_slide
 from .sections import add_section_slides
 from .spelling import spelling_of
-from .sunburst import add_sunburst
+from .sunburst import add_plain_sunburst, branch_colours
 from .template import open_template
 from .text import Line
+from .theme import ACCENT
 from .titles import title_of
 
 
@@ -28,6 +30,7 @@ def write_slides(contents: Contents, out: IO[bytes]) -> None:
             title_of(entry, contents),
             _source(contents, entry.chapter),
             entry.commentary,
+            caveat=entry.caveat,
             filters=_filters(entry.chapter) * bool(entry.added),
         )
         if entry.kind == "cover":
@@ -61,9 +64,16 @@ def _add(topic: Topic, contents: Contents, entry: Entry) -> None:
             rings.add_scale_slide(topic, chapter, entry.colouring)
         case "leaves" if section := entry.section:
             subtitle = chapter.titled(section.measure)
-            add_grouped_bar_slides(replace(topic, subtitle=subtitle, caveat=section.caveat), section)
+            colour = (
+                branch_colours(chapter.view)[entry.branch]
+                if entry.branch != chapter.landscape.filters.branch
+                else ACCENT
+            )
+            add_grouped_bar_slides(replace(topic, subtitle=subtitle), section, colour)
         case "pairs" | "pair-growth" if entry.matrix:
             _matrix(topic, entry, entry.matrix)
+        case "map":
+            add_map_slide(topic, chapter, contents.map_points)
         case "methods":
             prose.add_method_slide(topic, contents)
         case "definitions":
@@ -73,10 +83,8 @@ def _add(topic: Topic, contents: Contents, entry: Entry) -> None:
 
 
 def _cover(topic: Topic, contents: Contents) -> None:
-    landscape, made = contents.landscape, day_in_words(str(contents.made))
+    landscape, made = contents.landscape, f"Report of {day_in_words(str(contents.made))}"
     families = counted(landscape.counts[ROOT], "patent family")
-    if contents.common.view.is_portfolio and landscape.unsorted:  # the company owns them too
-        families = f"{landscape.counts[ROOT] + landscape.unsorted:,} patent families, {landscape.counts[ROOT]:,} sorted"
     scope = "  ·  ".join(filter(None, (contents.stamp, families, contents.dated)))
     details = filter(None, (scope, _filters(contents.common), made, landscape.brief.credit))
     lines = [Line(text, 14, before=3 if position else 16) for position, text in enumerate(details)]
@@ -85,7 +93,7 @@ def _cover(topic: Topic, contents: Contents) -> None:
         purpose = spelling_of(landscape).text(purpose)
     canvas = topic.deck.cover(topic.title, [Line(purpose, 22), *lines])
     if canvas.room.area and contents.common.sections:
-        add_sunburst(canvas, canvas.room, contents.common.view, named=False)
+        add_plain_sunburst(canvas, canvas.room, contents.common.view)
     topic.add_text_slides(topic.paragraphs)
 
 
@@ -99,7 +107,7 @@ def _unsorted(topic: Topic, chapter: Chapter) -> None:
 
 def _matrix(topic: Topic, entry: Entry, matrix: Matrix) -> None:
     if entry.kind == "pairs":
-        heat.add_matrix_slides(replace(topic, subtitle=matrix.measure, caveat=matrix.caveat), matrix)
+        heat.add_matrix_slides(replace(topic, subtitle=matrix.measure), matrix)
     else:
         subtitle = f"{matrix.name}: growth in new families, where ×2 is a doubling"
-        heat.add_matrix_growth_slides(replace(topic, subtitle=subtitle, caveat=matrix.growth_caveat), matrix)
+        heat.add_matrix_growth_slides(replace(topic, subtitle=subtitle), matrix)

@@ -31,7 +31,7 @@ def add_years_slide(
     font, room = topic.deck.layout.font, topic.room
     for most in range(MOST_PARTS if stacked else len(SERIES), 1, -1):
         small = table.sum().nsmallest(len(table.columns) - most + stacked if len(table.columns) > most else 0).index
-        shown, others = table.drop(columns=small), f"{len(small):,} other categories"
+        shown, others = table.drop(columns=small), f"{len(small):,} others"
         if stacked and len(small):
             shown[others] = table[small].sum(axis=1)
         known, spare = {**colours, others: GREY}, series_colours()
