@@ -227,8 +227,9 @@ class PathProbabilities:
         best = shares.argmax(axis=1)[routed]
         if not answered.all():
             self._mass[node] = mass * ~answered
+        masses = (mass * answered)[:, None] * np.maximum(shares, FLOOR)
         for column, option in enumerate(options):
-            self._mass[option] = mass * np.maximum(shares[:, column], FLOOR) * answered
+            self._mass[option] = masses[:, column]
             self._routed[option] = routed[best == column]
 
     def predictions(self) -> Predictions:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from ..domain.arrays import Rows, Vectors, key_of
+from ..domain.arrays import Rows, Vectors, blocks_of, key_of
 from ..domain.codes import code_parts
 from ..domain.numbers import without_kind
 from ..domain.patents import Patent, is_placeholder
@@ -44,7 +45,8 @@ _IRREGULAR = {
 }
 _PAIRING = np.uint64(0x9E3779B97F4A7C15)
 _CHARACTERS_READ = 2000
-_TEXTS_PER_BLOCK = 10_000
+_TEXTS_PER_BLOCK = 5000
+_CELLS_PER_BLOCK = 1_000_000
 
 WORDS = "words"
 # Below this many patents a term that occurs once is kept: a keyword may have no other way to its patent.
@@ -182,19 +184,18 @@ class Counts:
     @classmethod
     def _stacked(cls, parts: Iterable["Counts"]) -> "Counts":
         """The parts go into buffers that grow. A process would keep the memory of a list of them to its end."""
-        values, columns, starts, own_keys = bytearray(), bytearray(), [0], []
+        values, places, own_keys, lengths = array("f"), array("i"), array("Q"), array("i")
         for part in parts:
-            values += part.matrix.data.data
-            columns += part.matrix.indices.astype(np.int32).data
-            starts += (starts[-1] + part.matrix.indptr[1:]).tolist()
-            own_keys.append((part.keys, slice(starts[-1] - part.matrix.nnz, starts[-1])))
-        keys = np.sort(np.concatenate([np.zeros(0, np.uint64), *(own for own, _ in own_keys)]))
-        keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))  # np.unique hashes, which is far slower
-        indices = np.frombuffer(columns, np.int32)
-        for own, cells in own_keys:
-            indices[cells] = np.searchsorted(keys, own)[indices[cells]]
-        entries = np.frombuffer(values, np.float32), indices, np.array(starts, np.int32)
-        return cls(keys, csr_array(entries, (len(starts) - 1, len(keys))))
+            values.frombytes(part.matrix.data.tobytes())
+            places.frombytes((part.matrix.indices + len(own_keys)).astype(np.int32).tobytes())
+            lengths.extend(np.diff(part.matrix.indptr).tolist())
+            own_keys.frombytes(part.keys.tobytes())
+        keys, column_of = np.unique(np.asarray(own_keys, np.uint64), return_inverse=True)
+        columns = np.asarray(places)
+        for cells in blocks_of(columns, _CELLS_PER_BLOCK):
+            columns[cells] = column_of[columns[cells]]
+        starts = np.cumsum([0, *lengths], dtype=np.int32)
+        return cls(keys, csr_array((np.asarray(values), columns, starts), (len(lengths), len(keys))))
 
     @cached_property
     def documents_with(self) -> NDArray[np.intp]:

@@ -40,11 +40,11 @@ class _Record:
 def save_run(project: Project, run: Run) -> int:
     """Store a run and return its number."""
     rows, held_out = run.cross_validated or ((), ())
-    arrays = _arrays("probabilities", run.by_facet) | _arrays("cross_validated", held_out)
+    arrays = safetensors.numpy.save(_arrays("probabilities", run.by_facet) | _arrays("cross_validated", held_out))
     columns, held_out_columns = (tuple(facet.columns for facet in each) for each in (run.by_facet, held_out))
     record = _Record(run.setup, run.outcomes, columns, run.review_plan, rows, held_out_columns, run.reader)
     with project.writing() as connection:
-        values = as_json(run.summary), as_json(record), safetensors.numpy.save(arrays)
+        values = as_json(run.summary), as_json(record), arrays
         insert = "INSERT INTO runs (summary, record, arrays) VALUES (?, ?, ?) RETURNING id"
         return int(connection.execute(insert, values).fetchall()[0]["id"])
 

@@ -11,7 +11,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 from scipy.special import log_softmax, softmax
 
-from ...domain.arrays import Rows, Vectors
+from ...domain.arrays import Rows, Vectors, blocks_of
 from ...features.languages import Languages
 from ...features.terms import with_values
 from .matrices import TrainingMatrices
@@ -82,6 +82,13 @@ class Fit:
     def standardised(self) -> "Fit":
         """At a `spread` of one."""
         return 1 / spread(self.held_out) * self
+
+
+def chances_from(logits: Vectors) -> Vectors:
+    """Each row's softmax, written over the logits, which are as large as a run's predictions."""
+    for rows in blocks_of(logits):
+        logits[rows] = softmax(logits[rows], axis=1)
+    return logits
 
 
 def spread(scores: Vectors) -> float:
@@ -227,7 +234,7 @@ def _corrected(matrices: TrainingMatrices, fit: Fit) -> Fit:
 def _guesses(matrices: TrainingMatrices, fit: Fit, sharpness: float) -> Vectors:
     """Each patent's share in each class. A doubtful patent counts for less."""
     factor = sharpness * usual_factor(matrices.class_count, 0)
-    chances = softmax(np.where(matrices.allowed, factor * pool_scores(matrices, fit), -np.inf), axis=1)
+    chances = chances_from(np.where(matrices.allowed, factor * pool_scores(matrices, fit), -np.inf))
     chances[chances < _NEGLIGIBLE] = 0
     counts = np.full((len(chances), 1), matrices.stands_for, np.float32)
     counts[matrices.labelled_rows] = 1

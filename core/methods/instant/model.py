@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from ...domain.arrays import Flags, Probabilities, Rows, Vectors
 from ...domain.patents import Patent
@@ -25,7 +24,7 @@ from ...features.terms import FIELDS, WORDS, opening_text, spelt_terms
 from ...storage.model_files import load_files, save_files
 from ..code_rules import CodeRules
 from ..contract import Category, Task
-from .learning import Weights, learn
+from .learning import Weights, chances_from, learn
 from .matrices import TrainingMatrices, matrices_of
 from .method import InstantSettings
 from .off_topic import OffTopicFilter
@@ -126,7 +125,7 @@ class InstantModel:
         if not len(rows):
             return np.zeros((0, len(self.classes)), np.float32)
         features = self.space.features(corpus, progress)
-        probabilities: Probabilities = softmax(self.weights.scores(features.dense, features.terms), axis=1)
+        probabilities = chances_from(self.weights.scores(features.dense, features.terms))
         if self.off_topic:
             outside = self.off_topic.probabilities(features.dense)[:, None]
             probabilities = np.hstack([probabilities * (1 - outside), outside])
