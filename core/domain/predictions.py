@@ -116,20 +116,26 @@ class Thresholds:
     """The probability from which a family is put in each category of a facet that takes several."""
 
     by_node: dict[str, float]
-    at_least_one: bool = False  # whether a family that reaches none gets its likeliest
+    at_least_one: bool = False  # whether a family that reaches none gets its likeliest,
+    likeliest_from: float = 0  # if that has this probability
 
     @classmethod
-    def matching_counts(cls, nodes: Sequence[str], chances: Probabilities, *, at_least_one: bool) -> "Thresholds":
-        """The thresholds at which each category gets as many families as its probabilities add up to."""
+    def matching_counts(cls, nodes: Sequence[str], chances: Probabilities, filled: float) -> "Thresholds":
+        """The thresholds at which each category gets as many families as its probabilities add up to.
+
+        Of the families that reach none, the share `filled` that come nearest get their likeliest.
+        """
         columns, expected = np.arange(len(nodes)), np.rint(chances.sum(axis=0)).astype(int)
         descending = np.pad(-np.sort(-chances, axis=0), [(1, 1), (0, 0)], constant_values=[(1, 0), (0, 0)])
         wanted = expected
-        for _ in range(4 if at_least_one else 1):  # the families that reach no threshold fill part of the count
+        for _ in range(4 if filled else 1):  # those families make up part of the count
             cuts = (descending[wanted, columns] + descending[wanted + 1, columns]) / 2
             cuts = cuts.clip(LOWEST_THRESHOLD, HIGHEST_THRESHOLD)
             left = chances[(chances < cuts).all(axis=1) & chances.any(axis=1)]
-            wanted = (expected - np.bincount(left.argmax(axis=1), minlength=len(nodes))).clip(0)
-        return cls(dict(zip(nodes, cuts.tolist(), strict=True)), at_least_one)
+            nearest = left[np.argsort(-left.max(axis=1))[: round(filled * len(left))]]
+            wanted = (expected - np.bincount(nearest.argmax(axis=1), minlength=len(nodes))).clip(0)
+        likeliest_from = float(nearest.max(axis=1).min(initial=HIGHEST_THRESHOLD)) if 0 < filled < 1 else 0
+        return cls(dict(zip(nodes, cuts.tolist(), strict=True)), filled > 0, likeliest_from)
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +152,7 @@ class SetPredictions(Predictions):
         """From a column of probabilities for each threshold. A row of zeros is not sorted."""
         chosen, unsorted = chances >= list(thresholds.by_node.values()), ~chances.any(axis=1)
         if thresholds.at_least_one:
-            left = np.flatnonzero(~chosen.any(axis=1) & ~unsorted)
+            left = np.flatnonzero(~chosen.any(axis=1) & ~unsorted & (chances.max(axis=1) >= thresholds.likeliest_from))
             chosen[left, chances[left].argmax(axis=1)] = True
         columns = tuple(thresholds.by_node)
         if not unsorted.any():

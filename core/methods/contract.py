@@ -149,7 +149,7 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class SetTask:
-    """A yes or no for each class. The classes are those of all facets, so that one can tell of another."""
+    """A yes or no for each class. All facets that take several share it, so that one can tell of another."""
 
     node: str  # a name for messages
     classes: tuple[Category, ...]

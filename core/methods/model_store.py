@@ -18,7 +18,7 @@ from .contract import Method, Model, SetTask, Task
 
 PROBABILITIES_FILE = "corpus-probabilities.safetensors"
 # Raise when a method's mathematics changes, so that new runs do not reuse the older models.
-EDITION = 3
+EDITION = 4
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ from .contract import CannotTrain, Category, Method, Model, SetTask, Task
 from .instant.method import INSTANT
 from .model_store import Fitted, ModelStore
 from .reader_trust.weighing import carried_over, weigh
-from .shares import always_has_one
+from .shares import share_to_fill
 from .table import METHODS, needs_worker, settings_of
 from .tasks import build_task, model_name, off_topic_task, plan_choices, set_task, teaches_off_topic
 
@@ -231,11 +231,10 @@ class _Training:
         task = set_task(self.corpus, setup, self.recipe, on_topic)
         fitted = self._fit(self.method.for_sets, task, {facet.facet_id: set(facet.walk()) for facet in facets})
         by_facet: dict[str, Predictions] = {}
-        for facet in facets:
+        for position, facet in enumerate(facets):
             if fitted and (learnt := [node for node in fitted.model.classes if node in facet]):
                 id_, chances = facet.facet_id, fitted.of(learnt)
-                has_one = always_has_one(task, list(setup.tree.facets).index(id_))
-                thresholds = Thresholds.matching_counts(learnt, chances[task.rows], at_least_one=has_one)
+                thresholds = Thresholds.matching_counts(learnt, chances[task.rows], share_to_fill(task, position))
                 self.outcomes[id_] = replace(self.outcomes[id_], thresholds=thresholds)
                 by_facet[id_] = SetPredictions.of(facet, chances, thresholds)
         return by_facet

@@ -11,15 +11,23 @@ from ..domain.arrays import Flags, Floats
 from .contract import SetTask
 
 MOST_BY_CLASS = 0.98  # of a sample. Without a random part, the shares of rare classes hang on a few examples
-RARELY_NONE = 0.1  # the share of a facet's examples without a category, below which every family is given one
+# Of a facet's examples, the shares without a category at which every family is given one, and at which none is.
+RARELY_NONE, OFTEN_NONE = 0.05, 0.15
+ENOUGH_EXAMPLES = 50  # to decide the shares. Fewer are too noisy, and each would move the whole landscape
+_RAREST_TICKS = 25
 _PRIOR_MEMBERS = 0.3
 _ROUNDS = 50
 
 
 def share_by_class(yes: Flags) -> float:
-    """The largest part of a sample that can have been picked class by class, equally many for each."""
-    counts = yes.sum(axis=0)[yes.any(axis=0)]
-    return float(min(counts.min() * len(counts) / len(yes), MOST_BY_CLASS)) if len(counts) else 0.0
+    """The largest part of a sample that can have been picked class by class, equally many for each.
+
+    That many is a mean over the smallest classes' examples, so that a new class's first few hardly change it.
+    """
+    if not len(counts := np.sort(yes.sum(axis=0)[yes.any(axis=0)])):
+        return 0.0
+    each = np.repeat(counts, counts)[:_RAREST_TICKS].mean()
+    return float(min(counts.clip(max=each).sum() / len(yes), MOST_BY_CLASS))
 
 
 def inverse_chances(yes: Flags, by_class: float, patents: int) -> Floats:
@@ -62,8 +70,17 @@ def logistic_regressions(task: SetTask, features: Floats | csr_array, inverse_pe
     return np.vstack([each.coef_ for each in fitted]), np.hstack([each.intercept_ for each in fitted])
 
 
-def always_has_one(task: SetTask, facet: int) -> bool:
-    """Whether the examples that answer a whole facet show that nearly every patent has a category in it."""
+def missing_examples(examples: Floats | float) -> Floats:
+    """How many examples a first guess stands in for, so that none has a larger say than one in `ENOUGH_EXAMPLES`."""
+    return np.asarray(np.maximum(ENOUGH_EXAMPLES - examples, 0))
+
+
+def share_to_fill(task: SetTask, facet: int) -> float:
+    """The share of the families that reach no threshold in a facet which should get their likeliest category.
+
+    It is all of them, once many examples answer the whole facet and nearly all have a category in it.
+    """
     answers = task.answers.of_classes(task.facets == facet)
-    complete, lacking = (answers.known | answers.likely).all(axis=1), answers.no.all(axis=1)
-    return bool(lacking.sum() + 1 <= RARELY_NONE * complete.sum())
+    complete, lacking = (answers.known | answers.likely).all(axis=1).sum(), answers.no.all(axis=1).sum()
+    share = (OFTEN_NONE * complete - lacking) / (OFTEN_NONE - RARELY_NONE) / max(complete, 2 * ENOUGH_EXAMPLES)
+    return float(np.clip(share, 0, 1))

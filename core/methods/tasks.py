@@ -73,18 +73,18 @@ def off_topic_task(corpus: Corpus, setup: Setup, recipe: Recipe) -> Task:
 
 
 def set_task(corpus: Corpus, setup: Setup, recipe: Recipe, on_topic: Rows) -> SetTask:
-    """A yes or no for every leaf, among the rows that are thought to be `on_topic`."""
+    """A yes or no for every leaf of the facets that take several, among the rows that are thought to be `on_topic`."""
     tree, all_labels = setup.tree, setup.labelled("example")
     labels = {row: label for row, label in all_labels.items() if label.node != OFF_TOPIC}
-    facets = list(tree.facets.values())
+    facets = [facet for facet in tree.facets.values() if facet.takes_several and facet.nodes]
     options = [facet.children() if recipe.top_split_only else facet.leaves() for facet in facets]
     said = [_answers(list(labels.values()), facet, own) for facet, own in zip(facets, options, strict=True)]
     yes, no, likely = np.concatenate(said, axis=2)
     # No class can have picked a patent that has none. A yes-or-no pass asks because of the text, not of the answer.
     picked = np.array([label.chosen_by in ("import", "search") for label in labels.values()], bool)
     picked &= yes.any(axis=1) & ((yes | no).sum(axis=1) > 1)
-    task = SetTask(
-        node=model_name(next(facet for facet in facets if facet.takes_several)),
+    return SetTask(
+        node=model_name(facets[0]),
         classes=tuple(
             _category(corpus, tree, option, _inherited(facet, option, ROOT))
             for facet, own in zip(facets, options, strict=True)
@@ -97,8 +97,6 @@ def set_task(corpus: Corpus, setup: Setup, recipe: Recipe, on_topic: Rows) -> Se
         seed=recipe.seed,
         twins=setup.twin_rows,
     )
-    # A one-category facet has a model of its own, and is here only for what its examples tell of the others.
-    return task.only(np.array([facet.takes_several for facet in facets])[task.facets] | yes.any(axis=0))
 
 
 def model_name(facet: Tree, node: str = ROOT) -> str:

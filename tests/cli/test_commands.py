@@ -153,7 +153,7 @@ def test_benchmark_scores_facets_with_several_categories(tmp_path, monkeypatch):
     rows = [(p.id, p.title, p.abstract, "; ".join(map(FACETED_TREE.path, truth[p.id]))) for p in patents]
     pd.DataFrame(rows, columns=["id", "title", "abstract", "category"]).to_csv("patents.csv", index=False)
     pd.DataFrame({"category": map(FACETED_TREE.path, FACETED_TREE.leaves())}).to_csv("tree.csv", index=False)
-    result = command("benchmark . --facets --several --encoder none --per-class 5 --draws 1 --out trials.csv")
+    result = command("benchmark . --facets --several --encoder none --per-class 10 --draws 1 --out trials.csv")
     assert "Count error" in result.output
     assert pd.read_csv("trials.csv").eval("macro_f1 > 90 and count_error < 10").all()
     assert "Give --several" in command("benchmark . --encoder none").stderr

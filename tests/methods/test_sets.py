@@ -1,11 +1,14 @@
 """Facets, and several categories a family, from the runner down."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+from benchmarks.stability import fictional_sample, moved
+from core.analysis.labelling.working_model import WorkingModel
 from core.domain.labels import Label
 from core.domain.predictions import Predictions, SetPredictions, Thresholds, stacked
 from core.domain.runs import Recipe
@@ -17,8 +20,9 @@ from core.methods import runner
 from core.methods.contract import Answers, CannotTrain
 from core.methods.instant import set_learning
 from core.methods.instant.matrices import matrices_of
+from core.methods.instant.method import InstantSettings
 from core.methods.model_store import ModelStore
-from core.methods.shares import example_weights, inverse_chances, share_by_class
+from core.methods.shares import example_weights, inverse_chances, share_by_class, share_to_fill
 from core.methods.tasks import set_task
 from core.methods.voting import learn_set_weights, set_vote
 from tests.orchard import WITHOUT_DOWNLOADS
@@ -172,7 +176,7 @@ def test_labels_become_yes_no_and_unknown():
 
 def test_a_threshold_gives_a_category_the_sum_of_its_probabilities():
     chances = np.array([[0.9, 0.4], [0.4, 0.3], [0.36, 0.2], [0.3, 0.1], [0, 0]], np.float32)
-    thresholds = Thresholds.matching_counts(["apple", "pear"], chances, at_least_one=False)
+    thresholds = Thresholds.matching_counts(["apple", "pear"], chances, filled=0)
     assert thresholds.by_node == pytest.approx({"apple": 0.38, "pear": 0.35})
     found = SetPredictions.of(FRUIT, chances, thresholds)
     assert found.nodes() == [("apple", "pear"), ("apple",), (NONE,), (NONE,), (ROOT,)]
@@ -180,6 +184,8 @@ def test_a_threshold_gives_a_category_the_sum_of_its_probabilities():
         *["apple"] * 2,
         ROOT,
     ]
+    half = Thresholds.matching_counts(["apple", "pear"], chances, filled=0.5)
+    assert SetPredictions.of(FRUIT, chances, half).best() == ["apple", "apple", "apple", NONE, ROOT]
     other = SetPredictions.of(FRUIT, np.ones((1, 1), np.float32), Thresholds({"plum": 0.5}))
     assert stacked([other, found]).nodes() == [("plum",), *found.nodes()]
 
@@ -193,6 +199,30 @@ def test_weights_undo_the_picking_of_examples_by_class():
     assert picked.mean(axis=0)[-1] > 0.25
     assert weights @ picked / len(picked) == pytest.approx(patents.mean(axis=0), rel=0.15)
     assert share_by_class(patents[:2000]) < 0.25 < 0.95 < share_by_class(picked)
+
+
+def test_a_new_categorys_first_examples_do_not_reweigh_the_others():
+    ten_each = np.repeat(np.eye(9, dtype=bool), 10, axis=0)
+    assert min(share_by_class(ten_each[: 80 + new]) for new in range(11)) > 0.89
+
+
+@pytest.mark.parametrize(
+    ("examples", "lacking", "filled"), [(0, 0, 0), (10, 0, 0.15), (70, 0, 1), (70, 7, 0.35), (70, 11, 0)]
+)
+def test_families_get_their_likeliest_category_as_far_as_many_examples_have_one(examples, lacking, filled):
+    labels = [label(row, *["plum"] * (row >= lacking)) for row in range(examples)]
+    task = set_task(PREPARED.corpus, PREPARED.setup(FRUIT_ALONE, labels), Recipe(), PREPARED.corpus.rows)
+    assert share_to_fill(task, 0) == pytest.approx(filled)
+
+
+def test_no_label_makes_the_samples_landscape_jump():
+    sample = fictional_sample()
+    prepared, labels = sample.prepared, [replace(it, role="example", chosen_by="random") for it in sample.truth[::97]]
+    labels[2] = labels[2].naming([])  # the first “None of these”, in both facets
+    setups = (prepared.setup(sample.tree, labels[:count]) for count in range(4))
+    models = [WorkingModel.fit(prepared, setup, InstantSettings("none")) for setup in setups]
+    for before, after in pairwise(models):
+        assert 0 < max(moved(before, after)) < 8
 
 
 def by_regression(matrices, answers):

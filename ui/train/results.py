@@ -241,10 +241,11 @@ def _model(outcome: NodeOutcome, run: Run) -> None:
 
 
 def _thresholds(tree: Tree, thresholds: Thresholds) -> None:
+    if_likely = f", if that has at least {thresholds.likeliest_from:.0%}" if thresholds.likeliest_from else ""
     st.write(
         "A family is put in each category whose threshold its probability reaches. The thresholds give every category "
         "the number of families that the model expects it to have."
-        + " As nearly all examples have a category, a family that reaches none gets its likeliest."
+        + f" As most examples have a category, a family that reaches none gets its likeliest{if_likely}."
         * thresholds.at_least_one
     )
     rows = [{"Category": tree.path(node), "Threshold": f"{cut:.0%}"} for node, cut in thresholds.by_node.items()]

@@ -38,6 +38,7 @@ FIRST_FIT_WEIGHT = 0.4  # keeps self-training from drifting off what the person 
 CORRECTION_WEIGHT = 0.6
 ENOUGH_SPREAD = 0.5  # of the labels over the classes, for the correction to count in full
 SIZE_WEIGHT = 0.2  # of a class's log size, so that a class that the pool lacks does not fill up with misfits
+ENOUGH_NONE = 10  # examples, for “None of these” to compete as the categories do
 _NEGLIGIBLE = 1e-20  # products of smaller shares are subnormal numbers, on which a processor is several times slower
 
 
@@ -178,7 +179,7 @@ def correction(matrices: TrainingMatrices, fit: Fit) -> Fit:
     return Fit(Weights(dense, terms), held_out)
 
 
-def learn(matrices: TrainingMatrices) -> Fit:
+def learn(matrices: TrainingMatrices, correction_share: float = 1) -> Fit:
     """Self-train on the pool, and correct the boundaries by the labels after each round. Scores are logits.
 
     The early rounds only prepare the guesses for the last, so a large pool's sample is enough for them.
@@ -189,9 +190,9 @@ def learn(matrices: TrainingMatrices) -> Fit:
         return Fit(Weights(dense, terms), sample.dense @ dense)
     # A few examples or keywords show a class's direction, but not how far out it lies.
     initial = centroids(sample, sample.given, by_distance=False).standardised()
-    fit = first = _corrected(sample, initial)
+    fit = first = _corrected(sample, initial, correction_share)
     for pool, sharpness in zip((sample, sample, matrices), SHARPNESS, strict=True):
-        fit = _corrected(sample, _learnt_from(pool, _guesses(pool, fit, sharpness), first))
+        fit = _corrected(sample, _learnt_from(pool, _guesses(pool, fit, sharpness), first), correction_share)
 
     # Only the initial fit's scores for an example owe nothing at all to its label.
     examples = sample.allowed.sum(axis=1) == 1
@@ -220,15 +221,18 @@ def _learnt_from(matrices: TrainingMatrices, guesses: Vectors, first: Fit) -> Fi
     # Between few classes, naive Bayes tends to draw the line at equal sizes, whatever the examples say.
     bayes_weight = BAYES_WEIGHT * (1 - 1 / matrices.class_count) ** 3
     joined = (by_centre + bayes_weight * by_terms + FIRST_FIT_WEIGHT * first).standardised()
-    return joined.shifted(SIZE_WEIGHT * np.log1p(guesses.sum(axis=0)) / usual_factor(matrices.class_count, 0))
+    log_priors = SIZE_WEIGHT * np.log1p(guesses.sum(axis=0))
+    if (none := matrices.none_column) is not None:  # or else its first example would draw a whole topic
+        log_priors[none] += np.log(min(1, matrices.given[:, none].sum().clip(1) / ENOUGH_NONE))
+    return joined.shifted(log_priors / usual_factor(matrices.class_count, 0))
 
 
-def _corrected(matrices: TrainingMatrices, fit: Fit) -> Fit:
+def _corrected(matrices: TrainingMatrices, fit: Fit, share: float) -> Fit:
     """A boundary needs labels on both sides: those of one class alone would only make it grow."""
     if not len(matrices.labelled_rows):
         return fit
     weight = min(1, matrices.label_spread / ENOUGH_SPREAD) * CORRECTION_WEIGHT / (1 - 1 / matrices.class_count)
-    return (fit + weight * correction(matrices, fit)).standardised()
+    return (fit + share * weight * correction(matrices, fit)).standardised()
 
 
 def _guesses(matrices: TrainingMatrices, fit: Fit, sharpness: float) -> Vectors:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, vstack
 from scipy.special import entr
 
 from ...domain.arrays import Flags, Rows, Vectors
-from ...domain.tree import BESIDE_THE_TREE, OFF_TOPIC
+from ...domain.tree import BESIDE_THE_TREE, NONE, OFF_TOPIC
 from ...domain.wording import counted
 from ...features.corpus import SharedKey
 from ...features.languages import Languages
@@ -71,6 +71,7 @@ class TrainingMatrices:
     phrase_terms: csr_array
     phrase_shares: Vectors  # phrases x classes
     known_scatter: Scatter | None = None  # that of a whole corpus is shared between trainings
+    none_column: int | None = None  # of “None of these”, where only examples describe it beside several categories
     stands_for: float = 1  # in a sample, how many of the pool's patents each unlabelled one stands for
 
     @property
@@ -186,6 +187,7 @@ def matrices_of(task: Task, space: FeatureSpace) -> tuple[tuple[Category, ...], 
         phrase_terms=vstack([placed.terms[understood], code_terms], format="csr"),
         phrase_shares=np.vstack([shares, CODES_WEIGHT * _phrase_shares(coded, (), classes)]),
         known_scatter=scatter,
+        none_column=column.get(NONE) if len(classes) > 2 else None,
     )
 
 

@@ -6,7 +6,7 @@ from scipy.special import entr, expit, log_expit, logit
 
 from ...domain.arrays import Flags, Floats, Rows, Vectors
 from ..contract import SetTask
-from ..shares import example_weights, share_by_class
+from ..shares import example_weights, missing_examples, share_by_class
 from .learning import ENOUGH_SPREAD
 
 USUAL_CATEGORIES = 1.3  # of a patent in one facet
@@ -19,6 +19,7 @@ _LEAST_HITS = 0.01
 LARGEST_SHARE = 0.95
 CLASSES_WEIGHT = 50  # of the sum of the classes' own shares, in examples
 OFFSET_DOUBT = 1.7  # the standard deviation of a class's log-odds about those of its usual share
+EXAMPLE_INFORMATION = 0.1  # what one answer typically adds to the precision of those log-odds
 HELD_OUT_FACTOR = 1.4  # that the held-out scores usually need, where the full scores need none
 FACTOR_DOUBT = 0.25  # the standard deviation of the factor's logarithm
 APPEAL_TRUST = 0.5  # held-out scores are not quite those of the pool, so their evidence counts only so far
@@ -45,7 +46,8 @@ def calibrated(task: SetTask, rows: Rows, scores: Vectors, held_out: Vectors, us
     weights *= weights.sum() / max(weights @ weights, 1) * np.where(task.answers.picked, spread_of(task) ** 2, 1)
     evidence = weights[:, None] * known * np.minimum(1, 2 * task.answers.no.sum(axis=0) / yes.sum(axis=0).clip(1))
     prior = offsets_for(factor * scores, to_facet_totals(task, usual, weights, USUAL_WEIGHT))
-    offsets = likeliest_offsets(factor * scores[rows], yes, evidence, prior, OFFSET_DOUBT).astype(np.float32)
+    doubt = (OFFSET_DOUBT**-2 + EXAMPLE_INFORMATION * missing_examples(evidence.sum(axis=0))) ** -0.5
+    offsets = likeliest_offsets(factor * scores[rows], yes, evidence, prior, doubt).astype(np.float32)
     shares = to_facet_totals(task, expit(factor * scores + offsets).mean(axis=0), weights, CLASSES_WEIGHT)
     return factor, offsets_for(factor * scores, shares)
 
@@ -57,7 +59,8 @@ def to_facet_totals(task: SetTask, shares: Vectors, weights: Floats, own_weight:
         own = task.facets == facet
         complete = weights * task.answers.known[:, own].all(axis=1)
         seen = complete @ task.answers.yes[:, own].sum(axis=1) / shares[own].sum()
-        shares[own] *= (seen + own_weight) / (complete.sum() + own_weight)
+        guess = own_weight + missing_examples(complete.sum())
+        shares[own] *= (seen + guess) / (complete.sum() + guess)
     return shares.clip(max=LARGEST_SHARE)
 
 
@@ -102,7 +105,9 @@ def likeliest_factor(held_out: Vectors, yes: Flags, known: Flags) -> float:
     return float(np.exp(scipy.optimize.minimize_scalar(loss, bounds=(-1.5, 1.5), options={"xatol": 0.02}).x))
 
 
-def likeliest_offsets(scores: Vectors, yes: Flags, weights: Floats, usual: Floats | Vectors, doubt: float) -> Floats:
+def likeliest_offsets(
+    scores: Vectors, yes: Flags, weights: Floats, usual: Floats | Vectors, doubt: Floats | float
+) -> Floats:
     """Each class's offset under a normal prior about the usual one, by Newton's method."""
     offsets = usual.astype(float)
     for _ in range(30):

@@ -14,6 +14,7 @@ from scipy.special import expit, log_softmax
 
 from ...domain.arrays import Rows, Vectors
 from ..contract import Answers, SetTask
+from ..shares import ENOUGH_EXAMPLES
 from .learning import Fit, Weights, learn, pool_scores
 from .matrices import TrainingMatrices
 from .set_calibration import calibrated, offsets_for, usual_shares
@@ -29,7 +30,7 @@ _PAIR_PRIOR = 2
 
 MEANING_WEIGHT = (0.28, 0.02)
 KEYWORD_WEIGHT = (0.18, 0.18)
-REGRESSION_WEIGHT = (0.1, 1.1)
+REGRESSION_WEIGHT = (0.0, 1.3)
 CONTEST_WEIGHT = (0.57, 0.2)
 TERM_WEIGHT = (0.27, 0.45)
 TOGETHER_WEIGHT = 0.4
@@ -67,7 +68,8 @@ def learn_sets(matrices: TrainingMatrices, task: SetTask) -> SetWeights:
         + z_scores(keywords, weight(KEYWORD_WEIGHT))
         + z_scores(regression(matrices, rows, answers), weight(REGRESSION_WEIGHT))
     )
-    contest = learn(matrices)
+    # A few labels with several classes each would pass for labels that are spread over all of them.
+    contest = learn(matrices, correction_share=min(1, len(rows) / ENOUGH_EXAMPLES))
     log_chances = log_softmax(pool_scores(matrices, contest), axis=1)[:, :count]
     # Among few classes, a patent that has none of them still wins the contest for one.
     contest_weight = weight(CONTEST_WEIGHT) * (1 - 1 / matrices.class_count) ** 2

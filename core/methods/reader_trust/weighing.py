@@ -159,7 +159,7 @@ def _sets(
     """Each category takes as many families as its probabilities add up to, but not by overruling a trusted no."""
     at_least_one = bool(said[speaks].any(axis=1).all())
     sets = SetPredictions.of(
-        tree, chances, Thresholds.matching_counts(columns, chances[speaks], at_least_one=at_least_one)
+        tree, chances, Thresholds.matching_counts(columns, chances[speaks], filled=float(at_least_one))
     )
     if skill.helps:
         stands = ~said & (chances < HIGHEST_THRESHOLD * skill.attention * (1 - skill.weakness)) & speaks[:, None]
