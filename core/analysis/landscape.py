@@ -335,6 +335,11 @@ class Landscape:
         return int(self.are_unsorted.sum())
 
     @property
+    def placed(self) -> pd.DataFrame:
+        """The families that are neither off-topic nor unsorted."""
+        return self.families[self.lie_under(ROOT) & ~self.are_unsorted]
+
+    @property
     def are_unsorted(self) -> Flags:
         """Whether each of the families is not sorted."""
         return np.array([place[0] == ROOT for place in self.whole.places], bool)[self.families["place"].to_numpy()]

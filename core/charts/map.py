@@ -25,7 +25,7 @@ def mapped_families(breakdown: Breakdown) -> pd.DataFrame:
     landscape = breakdown.landscape
     unsorted = landscape.families[landscape.families["node"] == ROOT]
     with_text = [row for row in unsorted.index if sections_of(landscape.records[row])]
-    placed = breakdown.families[breakdown.families["node"] != ROOT]
+    placed = breakdown.families.loc[landscape.placed.index]
     return pd.concat([placed, unsorted.loc[with_text].assign(category=ROOT)]).sort_index()
 
 

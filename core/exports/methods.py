@@ -74,7 +74,7 @@ def _filters(landscape: Landscape) -> str:
 def _counting(view: LandscapeView) -> str:
     landscape = view.landscape
     faceted, off_topic = landscape.tree.whole.faceted, landscape.counts[OFF_TOPIC]
-    uncounted = [f"{off_topic:,} off-topic"] * bool(off_topic) + ([] if faceted else _unsorted(landscape))
+    uncounted = [f"{off_topic:,} off-topic"] * bool(off_topic) + ([] if faceted else _uncounted(landscape))
     places = "once in each of its categories" if landscape.tree.takes_sets else "once, in its main category"
     return _sentences(
         "Patent families. A publication with no known relatives is a family by itself",
@@ -91,22 +91,25 @@ def _facet(view: LandscapeView) -> str:
     return _sentences(
         f"A family can have {'several categories' if landscape.tree.takes_several else 'one category'}",
         _categories(view),
-        *(
-            f"{'In no category' if landscape.counts_unsorted else 'Not counted'}: {unsorted}"
-            for unsorted in _unsorted(landscape)
-        ),
+        *(f"Not counted: {unsorted}" for unsorted in _uncounted(landscape)),
         not by_people and _labels(landscape),
         _accuracy(landscape),
     )
 
 
 def _categories(view: LandscapeView) -> str:
-    none = view.landscape.in_none
+    landscape = view.landscape
+    none = [counted(landscape.in_none, "family")] * bool(landscape.in_none)
+    none += _unsorted(landscape) * landscape.counts_unsorted
     return _sentences(
         len(view.levels) > 1 and f"Categories are those of level {view.level} of the tree",
-        none and f"In none of them: {counted(none, 'family')}",
+        none and f"In none of them: {listed(none)}",
         view.is_corrected and "The audit corrects their sizes. Counts by year, owner and country are as sorted",
     )
+
+
+def _uncounted(landscape: Landscape) -> list[str]:
+    return [] if landscape.counts_unsorted else _unsorted(landscape)
 
 
 def _unsorted(landscape: Landscape) -> list[str]:
@@ -140,14 +143,15 @@ def _reader(run: Run) -> str:
 
 
 def _labels(landscape: Landscape) -> str:
-    run, families = landscape.run, landscape.under(ROOT)
+    run, families = landscape.run, landscape.placed
     examples = len(run.setup.labelled("example")) if landscape.tree.whole.faceted else run.summary.examples
     labelled, read = int(families["by_person"].sum()), int(families["by_reader"].sum())
     taught = f"learnt from {counted(examples, 'labelled example')}" if examples else "had no labelled example"
     return _sentences(
         f"The model {taught}, for a tree of {counted(len(landscape.tree.leaves()), 'category')}",
         len(families)
-        and f"Of the families counted, {labelled:,} are placed by a label that a person gave or imported, "
+        and f"Of the families {'sorted' if landscape.counts_unsorted else 'counted'}, "
+        f"{labelled:,} are placed by a label that a person gave or imported, "
         f"{f'{read:,} by the AI reader, ' * bool(read)}and {len(families) - labelled - read:,} by the model",
     )
 

@@ -82,7 +82,7 @@ def _sorting(facets: Sequence[Landscape]) -> list[object]:
         counting = f"{where} family can be in several categories, so they add up to more than the total."
     if not (by_model := [it for it in facets if it.evidence.source != "people"]):
         return [BY_PEOPLE, counting]
-    run, families = by_model[0].run, by_model[0].under(ROOT)
+    run, families = by_model[0].run, by_model[0].placed
     examples, own = run.summary.examples, int(families["by_person"].sum())
     taught = counted(examples, "labelled example") if examples else "the categories' names and keywords"
     placed = f"A model placed the families, after learning from {taught}."

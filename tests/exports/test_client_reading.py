@@ -144,6 +144,8 @@ def test_every_chart_adds_up_to_the_cover_and_a_portfolio_counts_its_unsorted(po
     assert ("Not sorted" in words_of(overview)) == (total == 44)
     for name in ("Patent families by category", "Patent families by category and legal status", "New patent"):
         assert sum(sum(it.values) for it in chart_named(slides, name).plots[0].series if it.name.strip()) == total
+    assert ("In none of them: 4 not sorted" in contents.methods["Counting unit"]) == (total == 44)
+    assert "and 40 by the model" in contents.methods["Labels used"]
     assert page_of(contents)[1]["facets"][0]["places"].count([]) == total - 40
     dead = next(it for it in chart_named(slides, "Patent families by category and").series if it.name == "Dead")
     assert dead.format.fill.fore_color.theme_color.name == "BACKGROUND_1"  # a grey, in any template

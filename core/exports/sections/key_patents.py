@@ -9,6 +9,7 @@ from ...analysis.family_table import FamilyTable, has_values
 from ...analysis.key_patents import KeyPatents
 from ...analysis.missing import MISSING
 from ...analysis.portfolio import Portfolio
+from ...domain.tree import NOT_SORTED
 from ...domain.wording import listed, shortened
 from .section import Section, Source
 
@@ -46,7 +47,7 @@ def key(source: Source) -> Section | str:
 def _places(source: Source, families: FamilyTable, rows: pd.Index) -> list[str]:
     """A family's leaf. Several leaves would fill the row, so there it is the categories of the other charts."""
     if not source.landscape.tree.takes_several:
-        return families.places(source.landscape, rows)
+        return [place or NOT_SORTED for place in families.places(source.landscape, rows)]
     categories = source.breakdown.families["categories"]
     return ["; ".join(source.names[node] for node in categories.get(row, ())) for row in rows]
 

@@ -71,7 +71,7 @@ def _counts(book: Book) -> None:
 def _count_rows(book: Book, chapter: Chapter) -> list[Column]:
     view, landscape = chapter.view, chapter.landscape
     tree, counts, timeline, branch = landscape.tree, landscape.counts, book.landscape.timeline, landscape.filters.branch
-    nodes, families = [branch, *tree.walk(branch), *[NONE] * bool(counts[NONE])], landscape.families
+    nodes, families = [branch, *tree.walk(branch), *[NONE] * bool(counts[NONE])], landscape.placed
     columns = [
         *_category_columns(chapter, nodes),
         Column("Families", [view.sizes[node] for node in nodes], 11, COUNT),
@@ -82,7 +82,8 @@ def _count_rows(book: Book, chapter: Chapter) -> list[Column]:
         columns.append(Column("Placed by a person", [labelled[node] for node in nodes], 12, COUNT))
         if read := +landscape.totals(families[families["by_reader"]]):
             columns.append(Column("Placed by the AI reader", [read[node] for node in nodes], 13, COUNT))
-        by_model = [counts[node] - labelled[node] - read[node] for node in nodes]
+        placed = landscape.totals(families)
+        by_model = [placed[node] - labelled[node] - read[node] for node in nodes]
         columns.append(Column("Placed by the model", by_model, 13, COUNT))
     if view.estimates:
         for heading, part in (("Corrected by the audit", "value"), ("95% low", "low"), ("95% high", "high")):
