@@ -186,7 +186,7 @@ class Landscape:
         whole = self.whole
         if self._has_everything or not whole.unsorted:
             return False
-        return 2 * whole.unsorted <= (whole.families["node"] != OFF_TOPIC).sum() and self._is_portfolio(whole)
+        return 2 * whole.unsorted <= int((whole.families["node"] != OFF_TOPIC).sum()) and self._is_portfolio(whole)
 
     def as_counted(self, places: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
         """Some places, with `NONE` for the unsorted if they count."""

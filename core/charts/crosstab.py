@@ -7,11 +7,11 @@ from ..analysis.portfolio import AGES, SHARING
 from ..analysis.status import ALL, PARTS
 from ..domain.wording import counted
 from .grid import numbers
-from .style import ACCENT, DEAD, GREY, figure, ink_on, label, name_axis
+from .style import ACCENT, DEAD, GREY, PENDING, figure, ink_on, label, name_axis
 
 # Parts differ in lightness, or as blue from orange, so that they stay apart with any common colour blindness.
 PART_COLOURS = {
-    **dict(zip(PARTS, ("#08519c", "#6baed6", DEAD, GREY, ACCENT), strict=True)),
+    **dict(zip(PARTS, ("#08519c", PENDING, DEAD, GREY, ACCENT), strict=True)),
     **dict(zip(AGES, ("#b3ded6", "#62b5a7", "#217a6c", "#0b3b34", GREY), strict=True)),
     **dict(zip(SHARING, ("#217a6c", "#b3ded6"), strict=True)),
 }

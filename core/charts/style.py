@@ -23,7 +23,7 @@ SCORE_SCALE = "RdYlBu"
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6d31", "#7f7f7f")
 # Stronger than any branch's colour, so that the client stands out.
 CLIENT = "#e8590c"
-DEAD = "#e69f00"
+PENDING, DEAD = "#6baed6", "#e69f00"
 # Lines and shading that show on both a light and a dark page.
 FAINT = "rgba(128,140,138,0.18)"
 

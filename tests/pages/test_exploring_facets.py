@@ -34,7 +34,7 @@ def test_none_of_these_can_be_listed(open_page, project):
     app = open_page("landscape", project, facet="Fruit", node=NONE)
     assert list(app.dataframe[0].value["Category"]) == ["None of these"] * 5
     app = open_page("landscape", project, facet="Fruit")
-    assert "Not drawn: 5 in none of these" in chart(app)["layout"]["annotations"][0]["text"]
+    assert "Not drawn: 5 in no category" in chart(app)["layout"]["annotations"][0]["text"]
 
 
 def test_none_of_these_can_be_filtered_by(open_page, project):

@@ -34,8 +34,14 @@ INK, MUTED, HEADING = Colour("ink"), Colour("ink", 0.3), Colour("heading")
 GROUND, PALE, RULE, GREY = (Colour("ground", fade) for fade in (0, -0.05, -0.15, -0.28))
 ACCENT, CLIENT = Colour("accent1"), Colour("accent2")
 SERIES = tuple(Colour(f"accent{n}") for n in (1, 3, 4, 5, 6, 2))  # the client's comes last
-# A firm's accents may all be warm, so what is dead takes none of them.
-_FROM_CHARTS = {style.CLIENT: CLIENT, style.MUTED: MUTED, style.GREY: GREY, style.DEAD: Colour("ground", -0.45)}
+_FROM_CHARTS = {
+    style.CLIENT: CLIENT,
+    style.MUTED: MUTED,
+    style.GREY: GREY,
+    # A firm's accents may all be alike, so the legal statuses differ in lightness.
+    style.PENDING: ACCENT._replace(fade=0.7),
+    style.DEAD: Colour("ground", -0.45),
+}
 
 
 class Theme:
