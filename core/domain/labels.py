@@ -39,6 +39,11 @@ class Label:
         return self.chosen_by in ("import", "random")
 
     @property
+    def is_picked(self) -> bool:
+        """Whether the patent may have been chosen for its answer."""
+        return self.chosen_by in ("import", "search")
+
+    @property
     def nodes(self) -> tuple[str, ...]:
         """All that it names, the main one first."""
         return () if self.node in (NONE, ROOT) else (self.node, *self.others)

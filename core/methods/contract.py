@@ -69,11 +69,17 @@ class Task:
     narrowed: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     twins: Mapping[int, int] = field(default_factory=dict)  # for each row that has twins, the first of their rows
     models_folder: Path | None = None  # set by `ModelStore`, for a method that reuses stored work
+    picked: frozenset[int] = frozenset()  # the rows that may have been chosen for their answers
 
     @property
     def class_ids(self) -> tuple[str, ...]:
         """The order of probability columns."""
         return tuple(category.id for category in self.classes)
+
+    @property
+    def is_screen(self) -> bool:
+        """Whether it only asks which patents belong in a single category."""
+        return len(self.classes) == 2 and self.class_ids[-1] in BESIDE_THE_TREE and len(self.classes[0].leaves) < 2
 
     @property
     def example_rows(self) -> Rows:
@@ -99,7 +105,7 @@ class Task:
     @property
     def teaching(self) -> object:
         """What the labels say, for a digest."""
-        return [sorted(self.examples.items()), sorted(self.narrowed.items())]
+        return [sorted(self.examples.items()), sorted(self.narrowed.items()), sorted(self.picked)]
 
     def only_classes_with_examples(self) -> "Task":
         """The task for a method that cannot learn a class from keywords."""
@@ -207,7 +213,8 @@ class SetTask:
                 narrowed[row] = tuple(class_ids[likely].tolist())
         classes = (*self.classes, Category(NONE, BESIDE_THE_TREE[NONE]))
         unlabelled = np.setdiff1d(self.rows, list(examples))
-        return Task(self.node, classes, self.corpus, examples, unlabelled, self.seed, narrowed, self.twins)
+        task = Task(self.node, classes, self.corpus, examples, unlabelled, self.seed, narrowed, self.twins)
+        return replace(task, picked=frozenset(answers.rows[answers.picked].tolist()))
 
     def without_examples(self, rows: Sequence[int]) -> "SetTask":
         """The same task with some examples' labels hidden, for cross-validation."""

@@ -1,6 +1,7 @@
 """From a tree and its labels to the tasks that methods learn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -56,6 +57,7 @@ def build_task(corpus: Corpus, setup: Setup, recipe: Recipe, node: str, options:
     unlabelled = union_of(np.setdiff1d(routed, list(labels), assume_unique=True), np.array(placed_here, np.intp))
     classes = tuple(_category(corpus, tree, option, _inherited(tree, option, node)) for option in options)
     task = Task(model_name(tree, node), classes, corpus, examples, unlabelled, recipe.seed, narrowed, setup.twin_rows)
+    task = replace(task, picked=_picked(labels))
     return task if (most := recipe.examples_per_child) is None else task.without_examples(_surplus(task, most))
 
 
@@ -69,7 +71,8 @@ def off_topic_task(corpus: Corpus, setup: Setup, recipe: Recipe) -> Task:
     decided = {row: label for row, label in labels.items() if label.node == OFF_TOPIC or label.is_on_topic(tree)}
     examples = {row: OFF_TOPIC if label.node == OFF_TOPIC else ROOT for row, label in decided.items()}
     unlabelled = np.setdiff1d(corpus.rows, list(examples), assume_unique=True)
-    return Task(tree.name(OFF_TOPIC), classes, corpus, examples, unlabelled, recipe.seed, twins=setup.twin_rows)
+    task = Task(tree.name(OFF_TOPIC), classes, corpus, examples, unlabelled, recipe.seed, twins=setup.twin_rows)
+    return replace(task, picked=_picked(labels))
 
 
 def set_task(corpus: Corpus, setup: Setup, recipe: Recipe, on_topic: Rows) -> SetTask:
@@ -81,7 +84,7 @@ def set_task(corpus: Corpus, setup: Setup, recipe: Recipe, on_topic: Rows) -> Se
     said = [_answers(list(labels.values()), facet, own) for facet, own in zip(facets, options, strict=True)]
     yes, no, likely = np.concatenate(said, axis=2)
     # No class can have picked a patent that has none. A yes-or-no pass asks because of the text, not of the answer.
-    picked = np.array([label.chosen_by in ("import", "search") for label in labels.values()], bool)
+    picked = np.array([label.is_picked for label in labels.values()], bool)
     picked &= yes.any(axis=1) & ((yes | no).sum(axis=1) > 1)
     return SetTask(
         node=model_name(facets[0]),
@@ -110,6 +113,10 @@ def model_name(facet: Tree, node: str = ROOT) -> str:
 
 def _main_nodes(setup: Setup) -> set[str]:
     return {label.node for label in setup.labelled("example").values()}
+
+
+def _picked(labels: Mapping[int, Label]) -> frozenset[int]:
+    return frozenset(row for row, label in labels.items() if label.is_picked)
 
 
 def _allows(label: Label, tree: Tree, option: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from ..domain.labels import label_of_each_family
 from ..domain.runs import Run
+from ..methods.instant.screen import ENOUGH_LABELS
 from ..storage.audits import LEAST_ANSWERS
 from ..storage.project import Project
 from ..storage.publishing import unpublished_changes
@@ -88,7 +89,7 @@ def _after_training(project: Project, run: Run, *, is_published: bool) -> NextSt
     families, audit, has_text = run.setup.families, newest_audit(project), project.any_patent_has(_TEXT)
     roles = Counter(label.role for label in label_of_each_family(project.labels().values(), families).values())
     leaves = max(len(facet.leaves()) for facet in run.setup.tree.facets.values())
-    wanted = min(EXAMPLES_PER_LEAF * leaves, int(MOST_SHARE_TO_LABEL * len(families)))
+    wanted = min(EXAMPLES_PER_LEAF * leaves if leaves > 1 else ENOUGH_LABELS, int(MOST_SHARE_TO_LABEL * len(families)))
     is_scored = roles["reference"] >= LEAST_ANSWERS
     outdated_by = changes_since(project, run, published=True)
     lacks_labels = not is_published and bool(changes_since(project, run))
@@ -109,7 +110,8 @@ def _after_training(project: Project, run: Run, *, is_published: bool) -> NextSt
     if outdated_by:
         action = Action("train", "Train again", f"Changed since the last run: {outdated_by}.")
     elif "label" not in done | needless:
-        action = Action("label", "Label examples", f"{roles['example']:,} so far. Aim for about {wanted:,}.")
+        why = "They show how many families belong. " * (leaves == 1)
+        action = Action("label", "Label examples", f"{why}{roles['example']:,} so far. Aim for about {wanted:,}.")
     elif lacks_labels:
         action = Action("train", "Train again", "The model has not seen your latest labels.")
     elif audit and audit.next_family:

@@ -123,7 +123,8 @@ def test_nothing_to_learn_is_an_error():
 
 
 def test_a_single_category_is_set_against_off_topic():
-    best = run_of([], tree=Tree((Node("water", "Irrigation", keywords=("drip", "valve")),))).predictions.best()
+    labels = [Label(it.id, "water" if row % 5 == 0 else OFF_TOPIC) for row, it in enumerate(PATENTS[:10])]
+    best = run_of(labels, tree=Tree((Node("water", "Irrigation", keywords=("drip", "valve")),))).predictions.best()
     assert (set(best[::5]), set(best[4::5])) == ({"water"}, {OFF_TOPIC})
 
 

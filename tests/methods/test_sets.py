@@ -107,7 +107,8 @@ def test_a_yes_or_no_on_one_category_teaches_it_without_keywords():
 @pytest.mark.parametrize("several", [frozenset(), frozenset(["plum only"])])
 def test_a_facet_of_one_category_asks_whether_a_family_has_it(several):
     nodes = (*FACETED_TREE.nodes[:-5], Node("plum only", "Stone"), Node("plum", "Plum", "plum only", ("prunus",)))
-    found = trained([], tree=Tree(nodes, faceted=True, several=several)).of_facet("plum only").predictions
+    labels = [Label(id_, "plum" if "plum" in TRUTH[id_] else ROOT, chosen_by="random") for id_ in IDS[:20]]
+    found = trained(labels, tree=Tree(nodes, faceted=True, several=several)).of_facet("plum only").predictions
     assert (
         np.mean([(node == "plum") == ("plum" in TRUTH[id_]) for id_, node in zip(IDS, found.best(), strict=True)]) > 0.8
     )

@@ -97,3 +97,11 @@ def test_a_finished_landscape_goes_straight_to_the_deck_until_it_gains_patents()
     assert standing(project)[0] == "Make the deck"
     project.add_patents([Patent("XX2A1", title="Drip valve")])
     assert standing(project) == ("Make a first draft", ["data", "tree"])
+
+
+def test_a_single_category_asks_for_the_labels_that_set_its_size():
+    project = orchard_project(labelled=False)
+    with project.change("Keep one category") as change:
+        change.write(TREE, Tree((Node("all", "Orchards", keywords=("drip", "picker")),)))
+    train_project(project, WITHOUT_DOWNLOADS)
+    assert next_step(project).action.reason == "They show how many families belong. 0 so far. Aim for about 16."

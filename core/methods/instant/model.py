@@ -28,6 +28,7 @@ from .learning import Weights, chances_from, learn
 from .matrices import TrainingMatrices, matrices_of
 from .method import InstantSettings
 from .off_topic import OffTopicFilter
+from .screen import ENOUGH_LABELS, learn_screen
 
 _RISK = "Such a category can fill up with patents that fit nowhere else."
 
@@ -81,7 +82,7 @@ def strongest_words(space: FeatureSpace, patent: Patent, term_weights: Vectors, 
 
 def report_of(task: Task, learnt: Sequence[Category], space: FeatureSpace) -> Report:
     """What was read, and the classes that had little to be learnt from."""
-    return Report(tuple(_notes(task, learnt, space)), tuple(_weak_classes(task, learnt)))
+    return Report(tuple(_notes(task, learnt, space)), (*_weak_classes(task, learnt), *_unset_cut(task)))
 
 
 @dataclass(frozen=True)
@@ -114,11 +115,12 @@ class InstantModel:
         progress(Step("Learning the categories"))
         classes, matrices, links = linked_matrices(task, space)
         off_topic = None
-        if classes[-1].id == OFF_TOPIC and (len(classes) > 2 or classes[0].leaves):
+        if classes[-1].id == OFF_TOPIC and not task.is_screen:
             off_topic = OffTopicFilter.fit(matrices, classes, space, task.corpus)
             matrices = off_topic.rest_of(matrices)
+        fit = learn_screen(task, space, matrices) if task.is_screen else learn(matrices)
         class_ids, report = tuple(category.id for category in classes), report_of(task, classes, space)
-        return cls(class_ids, report, space, learn(matrices).weights, links, off_topic, CodeRules.of(task, classes))
+        return cls(class_ids, report, space, fit.weights, links, off_topic, CodeRules.of(task, classes))
 
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
         """Sort rows of any corpus. It abstains on a patent that nothing links to the classes."""
@@ -196,6 +198,14 @@ def _weak_classes(task: Task, learnt: Sequence[Category]) -> Iterator[str]:
         yield f"No patent has any keyword of {_names(unfound)}. {_RISK} Change the keywords, or label examples."
     if task.examples and (by_keywords := [category for category in described if category not in unfound]):
         yield f"There is no example of {_names(by_keywords)}, so only the keywords were learnt."
+
+
+def _unset_cut(task: Task) -> Iterator[str]:
+    if task.is_screen and len(task.examples) < ENOUGH_LABELS <= len(task.unlabelled):
+        yield (
+            f"How many families belong in {task.classes[0].quoted} is a guess so far. "
+            f"About {ENOUGH_LABELS} labels from Review on the Label page will settle it."
+        )
 
 
 def _is_found(corpus: Corpus, category: Category) -> bool:

@@ -47,6 +47,13 @@ class SetWeights:
     together: Vectors  # classes x classes: what the probability of one adds to the log-odds of another
     offsets: Vectors
 
+    @classmethod
+    def of_screen(cls, screen: Weights) -> "SetWeights":
+        """A single class, whose log-odds are the first score less the second."""
+        own = Weights(*(each[:, :1] - each[:, 1:] for each in (screen.dense, screen.terms)))
+        zero = np.zeros(1, np.float32)
+        return cls(own, screen, np.zeros_like(own.terms), zero, zero[None], zero)
+
     def logits(self, dense: Vectors, terms: csr_array) -> Vectors:
         """The log-odds of each class."""
         contest = log_softmax(self.contest.scores(dense, terms), axis=1)[:, : len(self.offsets)]

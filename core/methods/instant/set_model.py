@@ -19,6 +19,7 @@ from ..contract import SetTask
 from .learning import Weights
 from .method import InstantSettings
 from .model import Manifest, linked, linked_matrices, report_of, strongest_words
+from .screen import learn_screen
 from .set_learning import SetWeights, learn_sets
 
 
@@ -42,7 +43,11 @@ class InstantSetModel:
         learnt, matrices, links = linked_matrices(contest, space)
         task = task.only(np.isin(task.class_ids, [category.id for category in learnt])).among(matrices.pool)
         report = report_of(contest, learnt, space)
-        return cls(task.class_ids, report, space, learn_sets(matrices, task), links, CodeRules.of_sets(task))
+        if contest.is_screen:
+            weights = SetWeights.of_screen(learn_screen(contest, space, matrices).weights)
+        else:
+            weights = learn_sets(matrices, task)
+        return cls(task.class_ids, report, space, weights, links, CodeRules.of_sets(task))
 
     def predict_proba(self, corpus: Corpus, rows: Rows, progress: Progress = silent) -> Probabilities:
         """Sort rows of any corpus. It abstains on a patent that nothing links to the classes."""
