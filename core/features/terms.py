@@ -9,8 +9,8 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain, islice, pairwise
 
 import numpy as np
+import scipy  # loads `linalg` only when it is used, which the first page need not wait for
 from numpy.typing import NDArray
-from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
 from ..domain.arrays import Rows, Vectors, blocks_of, key_of
@@ -308,7 +308,7 @@ def _tf_idf(counts: csr_array, rarity: Vectors) -> csr_array:
 def _orthonormal(columns: Vectors) -> Vectors:
     """An orthonormal basis of the columns' span."""
     precise = columns.astype(np.float64)
-    energy, directions = eigh(precise.T @ precise)
+    energy, directions = scipy.linalg.eigh(precise.T @ precise)
     real = energy > 1e-10 * energy.max(initial=0)
     return np.asarray(columns @ (directions[:, real] / np.sqrt(energy[real])).astype(np.float32))
 

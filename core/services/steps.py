@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from ..domain.labels import label_of_each_family
 from ..domain.runs import Run
-from ..methods.instant.screen import ENOUGH_LABELS
+from ..methods.instant.method import ENOUGH_LABELS
 from ..storage.audits import LEAST_ANSWERS
 from ..storage.project import Project
 from ..storage.publishing import unpublished_changes

@@ -9,6 +9,7 @@ from ...features.embedding import AUTOMATIC, NO_ENCODER, needs_torch
 from ..contract import Method, Workload, in_every_preset, offered
 
 EMBEDDED_A_SECOND = 150
+ENOUGH_LABELS = 20  # to set the cut of a lone category
 _ENCODER_HELP = (
     "Automatic suits the patents' languages. You can also give a Hugging Face name or a folder. "
     "With “none”, Instant goes by words and codes alone."

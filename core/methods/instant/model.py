@@ -26,9 +26,9 @@ from ..code_rules import CodeRules
 from ..contract import Category, Task
 from .learning import Weights, chances_from, learn
 from .matrices import TrainingMatrices, matrices_of
-from .method import InstantSettings
+from .method import ENOUGH_LABELS, InstantSettings
 from .off_topic import OffTopicFilter
-from .screen import ENOUGH_LABELS, learn_screen
+from .screen import learn_screen
 
 _RISK = "Such a category can fill up with patents that fit nowhere else."
 

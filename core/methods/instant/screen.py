@@ -17,8 +17,6 @@ from .learning import ENOUGH_SPREAD, Fit, Weights, correction, learn, pool_score
 from .likeness import Likeness, word_agreement
 from .matrices import TrainingMatrices, phrases_of
 
-ENOUGH_LABELS = 20  # to set the cut
-
 # These are in units of `Likeness`.
 UNRELATED = 0.15
 RISE = 1  # of the cut, if all the patents were below `UNRELATED`
