@@ -204,7 +204,7 @@ def _unset_cut(task: Task) -> Iterator[str]:
     if task.is_screen and len(task.examples) < ENOUGH_LABELS <= len(task.unlabelled):
         yield (
             f"How many families belong in {task.classes[0].quoted} is a guess so far. "
-            f"About {ENOUGH_LABELS} labels from Review on the Label page will settle it."
+            f"Answer about {ENOUGH_LABELS} in Review on the Label page, and train again."
         )
 
 
