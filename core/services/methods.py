@@ -10,6 +10,7 @@ import msgspec
 from ..domain.errors import InputError
 from ..domain.runs import Recipe, Setup
 from ..domain.tree import Tree
+from ..domain.wording import counted
 from ..features.corpus import Corpus
 from ..features.devices import Device, probe_device, suggested_encoders
 from ..features.embedding import AUTOMATIC, MULTILINGUAL_ENCODER, NO_ENCODER
@@ -71,7 +72,7 @@ def requirements(corpus: Corpus, setup: Setup, chosen: Recipe | None = None) -> 
     judged = [patents[row] for row in examples] or patents
     coded = sum(bool(patent.cpc or (use_ipc and patent.ipc)) for patent in judged)
     mean = per_node.total() / max(1, len(leaves))
-    of_leaves = f"of {len(leaves)} categories"
+    of_leaves = f"of {counted(len(leaves), 'category')}"
     return {
         "text": Requirement("Text", with_text > 0, f"{with_text:,} of {len(patents):,} families"),
         "keywords": Requirement("Keywords", described > 1, f"{described} {of_leaves}"),

@@ -43,7 +43,7 @@ def start_card(project: Project, setup: Setup, found: methods.Device | None) -> 
     needs, tagger = methods.requirements(corpus, setup, recipe), methods.tagger_behind(recipe.changes.get("encoder"))
     with st.card(recipe_in_words(recipe), icon=":material/play_circle:"):
         facts = [
-            f"{counted(len(setup.families), 'family')} into {len(setup.tree.leaves())} categories",
+            f"{counted(len(setup.families), 'family')} into {counted(len(setup.tree.leaves()), 'category')}",
             counted(len(setup.tree.facets), "facet") if setup.tree.faceted else "",
             counted(len(setup.labelled("example")), "example"),
             counted(len(setup.labelled("reference")), "reference"),
