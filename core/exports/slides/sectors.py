@@ -104,6 +104,8 @@ def _inside(font: Font, lines: Sequence[Line], sector: Sector, span: tuple[float
     ways = (True, False) if 2 * middle * slope > outer - inner else (False, True)
     for line in lines:
         whole, least = font.width(line), font.widest_word(line)
+        if whole * (1 - LEADING) * line.row_height > math.radians(sector.sweep) * (outer**2 - inner**2) / 2:
+            continue  # its letters alone are larger than the sector
         for room in dict.fromkeys(max(least, whole * share) for share in (1, 0.75, 0.6, 0.45, 0.3)):
             rows = font.wrapped(line, room + 1e-6)
             width = max(font.width(replace(line, text=row.rstrip())) for row in rows)

@@ -61,7 +61,7 @@ def guard(cell: str) -> str:
 
 def printable(text: str) -> str:
     """Text on one line, without the characters that XML forbids."""
-    return _UNPRINTABLE.sub(" ", text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(" ", text)
 
 
 def clipped(text: str, most: int) -> str:
