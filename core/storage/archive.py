@@ -12,7 +12,6 @@ import msgspec
 
 from ..domain.errors import GroveError, InputError
 from ..domain.wording import counted
-from .archive_checks import check_and_migrate
 from .atomic import disk_faults, scratch_beside, whole_or_absent
 from .database import snapshot
 from .erasing import Erasure, erase
@@ -91,6 +90,8 @@ def export_warning(project: Project) -> str:
 
 def import_project(file: IO[bytes], name: str = "") -> Project:
     """Add an exported project to this machine's, under a name that is free. Nothing is left of one that is refused."""
+    from .archive_checks import check_and_migrate  # late, so that the first page does not wait for it
+
     with name_lock(), whole_or_absent(folder := new_folder()) as draft:
         _unpack(file, draft)
         project = Project(draft)
