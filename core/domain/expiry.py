@@ -12,7 +12,7 @@ from .numbers import office, without_kind
 from .patents import Patent
 
 PATENT_TERM, UTILITY_MODEL_TERM, DESIGN_TERM = 20, 10, 15
-_LONGEST_LIFE = 1 + PATENT_TERM + 5  # with the priority year and an extension
+_LONGEST_LIFE = PATENT_TERM + 5  # with an extension
 _LONG_ADJUSTMENT, _ADJUSTED_SINCE = 5, "1995"  # for the US office's delays
 _FORMER_US_TERM = 17  # from the grant, however late that came
 _UTILITY_MODEL_TERMS = {"BR": 15}
@@ -60,9 +60,7 @@ def term_end(patent: Patent) -> int | None:
         return int(start[:4]) + term if start else None
     if not filed:
         return None
-    # Priority lasts a year. What is filed later is a continuation, a divisional or a national phase, and its term
-    # runs from the filing of its parent.
-    year = min(int(filed[:4]), int((patent.priority_date or filed)[:4]) + 1)
+    year = _term_start(filed, patent.priority_date)
     is_utility_model = kind in ("U", "Y")
     return year + (_UTILITY_MODEL_TERMS.get(country, UTILITY_MODEL_TERM) if is_utility_model else PATENT_TERM)
 
@@ -71,8 +69,10 @@ def is_past_any_term(members: Iterable[Patent], year: int) -> bool:
     """Whether no member of a family can still be in force in a year, whatever adjustment or extension it had."""
     ends = []
     for member in members:
-        if start := member.filing_date or member.priority_date or member.publication_date:
-            ends.append(int(start[:4]) + _LONGEST_LIFE + _LONG_ADJUSTMENT * (start >= _ADJUSTED_SINCE))
+        after_priority = member.priority_date and str(int(member.priority_date[:4]) + 1)
+        if filed := member.filing_date or member.publication_date or after_priority:  # at the latest
+            adjustment = _LONG_ADJUSTMENT * (filed >= _ADJUSTED_SINCE)
+            ends.append(_term_start(filed, member.priority_date) + _LONGEST_LIFE + adjustment)
         if member.publication_date and office(member.id) == "US":
             ends.append(int(member.publication_date[:4]) + _FORMER_US_TERM)
     return bool(ends) and max(ends) < year
@@ -89,6 +89,12 @@ def export_day(patents: Iterable[Patent], data_date: str) -> date | None:
     if day and agreeing >= _MIN_AGREEING and day.isoformat() >= data_date[:4]:
         return day
     return date.fromisoformat(f"{data_date}-07-01"[:10]) if data_date else None
+
+
+def _term_start(filed: str, priority: str) -> int:
+    # Priority lasts a year. What is filed later is a continuation, a divisional or a national phase, and its term
+    # runs from the filing of its parent.
+    return min(int(filed[:4]), int((priority or filed)[:4]) + 1)
 
 
 def _term_ends(patents: Iterable[Patent]) -> list[int]:

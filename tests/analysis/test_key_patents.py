@@ -86,8 +86,8 @@ def test_reach_ranks_nothing_where_the_data_names_no_families():
 
 
 def test_a_family_past_any_term_is_dead_unless_its_status_is_known():
-    rows = [*cited(90, 1888, ""), *cited(80, 1994, ""), *cited(70, 1995, ""), *cited(60, 1980), *cited(0) * 30]
-    rows += [row for year in (1888, 1994, 1995, 1980) for row in cited(0, year) * 3]
+    rows = [*cited(90, 1888, ""), *cited(80, 1993, ""), *cited(70, 1995, ""), *cited(60, 1980), *cited(0) * 30]
+    rows += [row for year in (1888, 1993, 1995, 1980) for row in cited(0, year) * 3]
     key = KeyPatents(sorted_by_hand(rows))  # of 2024
     assert (set(key.rows[:2]), set(key.rows[2:])) == ({2, 3}, {0, 1})
     assert [key.why(row).endswith("Too old to be in force.") for row in range(4)] == [True, True, False, False]

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from core.domain.expiry import export_day, family_expiry, term_end
+from core.domain.expiry import export_day, family_expiry, is_past_any_term, term_end
 from core.domain.patents import Patent
 
 
@@ -60,3 +60,18 @@ def test_remaining_life_counts_from_the_day_that_unadjusted_terms_point_to():
     patents = [filed("US7000001B2", day, columns={"Remaining life": f"{left} days"}) for day, left in lives]
     assert export_day(patents, "2012-01-03") == date(2020, 5, 1)
     assert export_day(patents[2:], "2012-01-03") == date(2012, 1, 3)
+
+
+@pytest.mark.parametrize(
+    ("patent", "last_year"),
+    [
+        (filed("US4000001A", "1985-06-20", priority_date="1981-05-22"), 2007),  # a continuation
+        (filed("US4000002A", "1984-01-13", priority_date="1983-01-14"), 2009),
+        (filed("US4000003A", "1985-05-28", priority_date="1985-05-28"), 2010),
+        (filed("US7000004B2", "1998-01-05", priority_date="1981-05-22", publication_date="2006-02-14"), 2023),
+        (filed("US7000005B2", "2001-01-05"), 2031),
+        (Patent("EP0000006B1", priority_date="1983"), 2009),
+    ],
+)
+def test_the_longest_term_runs_from_the_filing_of_the_parent(patent, last_year):
+    assert [is_past_any_term([patent], year) for year in (last_year, last_year + 1)] == [False, True]
