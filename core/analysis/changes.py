@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..domain.baselines import Baseline
 from ..domain.filters import tally_of
-from ..domain.legal_status import ALIVE, family_status
+from ..domain.legal_status import family_status, with_listed_members
 from ..domain.patents import LegalStatus, Patent
 from ..domain.updates import last_publication
 from ..domain.wording import counted, day_in_words, listed
@@ -223,7 +223,7 @@ def _change(members: list[Patent], then: Mapping[str, LegalStatus]) -> str:
     # A status that was missing then may have been the same as now. And a dead family's new member was merely unseen.
     telling = (member for member in members if then.get(member.id, was != "dead"))
     now = family_status(member.legal_status for member in telling)
-    lives_on = now == "dead" and any(member.members_status in ALIVE for member in members)
+    lives_on = now == "dead" and with_listed_members(now, (member.members_status for member in members)) != now
     return "" if lives_on else STATUS_CHANGES.get((was, now), "")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import scipy  # loads `cluster` only when it is used
 
 from .languages import is_foreign
-from .legal_status import ALIVE, family_status
+from .legal_status import family_status, with_listed_members
 from .numbers import office, present_spelling, without_kind
 from .patents import DATE_FIELDS, Patent, distinct, is_placeholder, pooled_lists, without_needless_predictions
 
@@ -95,8 +95,7 @@ def family_record(members: Sequence[Patent]) -> Patent:
     if len(members) == 1 and not members[0].members_status:
         return members[0]
     status = family_status(member.legal_status for member in members)
-    if status not in ALIVE:  # it may live on in a member that the export only lists
-        status = family_status((status, *(it.members_status for it in members if it.members_status in ALIVE)))
+    status = with_listed_members(status, (member.members_status for member in members))
     if len(members) == 1:
         return members[0] if status == members[0].legal_status else replace(members[0], legal_status=status)
     members = without_needless_predictions(members)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from .patents import LegalStatus
+from .patents import LegalStatus, MembersStatus
 
 UNKNOWN = "unknown"
 ALIVE = ("active", "pending")
@@ -78,3 +78,11 @@ def family_status(members: Iterable[LegalStatus]) -> LegalStatus:
     """Active if any member is, or else pending if any is, or else dead if any is known to be."""
     known = set(members)
     return next((status for status in _STRONGEST_FIRST if status in known), "")
+
+
+def with_listed_members(status: LegalStatus, lists: Iterable[MembersStatus]) -> LegalStatus:
+    """The status of a family, which may live on in a member that the export only lists."""
+    if status in ALIVE:
+        return status
+    listed = set(lists)
+    return next((it for it in _STRONGEST_FIRST if it in ALIVE and it in listed), "" if UNKNOWN in listed else status)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 Origin = Literal["user", "scraped", "predicted"]
 Scheme = Literal["cpc", "ipc"]
 LegalStatus = Literal["active", "pending", "dead", ""]
+MembersStatus = Literal[LegalStatus, "unknown"]  # where none is known to be live, but one may be
 SCHEMES: tuple[Scheme, ...] = ("cpc", "ipc")
 # Stands in a text where a formula or a chemical structure was printed as a picture.
 IMAGE_MARK = "[image]"
@@ -52,7 +53,7 @@ class Patent:
     database_families: tuple[str, ...] = ()
     number_as_written: str = ""  # in the user's file, so that a result can be looked up from it
     legal_status: LegalStatus = ""  # what `status`, the database's own words, comes to
-    members_status: LegalStatus = ""  # of the `family_members` together, where their list gives each its own
+    members_status: MembersStatus = ""  # of the `family_members` together, where their list gives each its own
     # The cells of the user's file that no field above holds as they were written, under their own headings.
     columns: dict[str, str] = field(default_factory=dict)
     # Lists only the fields that did not come from the user.

@@ -4,14 +4,14 @@ import hashlib
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
-from typing import get_args
 
 from ...domain.collector import collector_paused
 from ...domain.errors import InputError
 from ...domain.families import in_database
+from ...domain.legal_status import ALIVE, STATUSES
 from ...domain.limits import LONGEST_NAME, check_length, check_patent
 from ...domain.numbers import OFFICES, office
-from ...domain.patents import LegalStatus, Patent, distinct, is_title_only
+from ...domain.patents import Patent, distinct, is_title_only
 from ...domain.progress import Progress, Step, silent
 from ..reading import Reading, Rejection, join_rows, merge_readings
 from ..source import ReadOptions, Source
@@ -27,7 +27,7 @@ from .values import ValueReader
 from .written_numbers import office_named
 
 _ROWS_A_STEP = 2_000
-_STATUSES = frozenset(get_args(LegalStatus)) - {""}
+_STATUSES = {"legal_status": (*ALIVE, "dead"), "members_status": STATUSES}
 
 
 @collector_paused()
@@ -178,8 +178,8 @@ class RowReader:
             values["number_as_written"] = table.cell(row, "number_as_written")
         elif ids:
             values["number_as_written"] = written_number(table, row)
-        for name in ("legal_status", "members_status"):
-            if name in table.columns and (status := table.cell(row, name).lower()) in _STATUSES:
+        for name, statuses in _STATUSES.items():
+            if name in table.columns and (status := table.cell(row, name).lower()) in statuses:
                 values[name] = status
         id = ids[0] if ids else self._content_ids.of(row)
         patent = check_patent(Patent(id, **values, columns=self.own_columns.of(row, id, values)))

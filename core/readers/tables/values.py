@@ -11,7 +11,7 @@ from ...domain.countries import country_code
 from ...domain.dates import DateOrder, evident_orders, is_ambiguous, iso_date, written_dates
 from ...domain.errors import InputError
 from ...domain.families import database_keys
-from ...domain.legal_status import family_status, legal_status
+from ...domain.legal_status import legal_status
 from ...domain.names import Party, parties_in
 from ...domain.numbers import patent_id, publication_id
 from ...domain.patents import DATA_FIELDS, DATE_FIELDS, Origin, distinct
@@ -95,7 +95,7 @@ class ValueReader:
         if "status" in values:
             values["legal_status"] = next(filter(None, (legal_status(it) for _, it in self._cells(row, "status"))), "")
         members = self._cells(row, "family_members")
-        if members and (status := family_status(listed_status(cell) for _, cell in members)):
+        if members and (status := listed_status(" | ".join(cell for _, cell in members))):
             values["members_status"] = status
         self._settle_owners(row, values)
         return values

@@ -3,9 +3,9 @@
 import re
 
 from ...domain.countries import country_code
-from ...domain.legal_status import family_status, legal_status
+from ...domain.legal_status import ALIVE, family_status, legal_status
 from ...domain.numbers import OFFICES
-from ...domain.patents import LegalStatus
+from ...domain.patents import MembersStatus
 
 # A comma separates two numbers only before a country code: `7,654,321` is one.
 NUMBER_SEPARATOR = re.compile(r", ?(?=[A-Z]{2}[ -]?[A-Z]{0,2}\d)")
@@ -14,6 +14,8 @@ _KOREAN = re.compile(r"[12]0-?(?:(?:19[4-9]|20[0-3])\d-?\d{7}|\d{7}-?00-?00)")
 _US_APPLICATION = re.compile(r"20[0-3]\d/?\d{7}")
 _STATUS = re.compile(r" (?:Alive|Dead|Indeterminate)$", re.IGNORECASE)
 _LISTED_STATUS = re.compile(r"(?<=[\dA-Z] )(?:alive|dead)\b", re.IGNORECASE)
+# A PCT application is no right itself, so its state leaves nothing open.
+_UNDECIDED_MEMBER = re.compile(r"\b(?!WO)[A-Z]{2,4}\d[\dA-Z]* indeterminate\b", re.IGNORECASE)
 _PARTS = re.compile(r"([A-Z]{2})([A-Z]*)(\d+)([A-Z]\d?)?")
 # An office's application numbers are mostly longer than its publication numbers can be.
 _MOST_DIGITS = {"EP": 7, "GB": 7, "FR": 7, "CA": 7, "CN": 9, "TW": 9, "JP": 10, "WO": 10, "AU": 10, "KR": 11}
@@ -33,9 +35,10 @@ def without_status(item: str) -> str:
     return _STATUS.sub("", item)
 
 
-def listed_status(cell: str) -> LegalStatus:
+def listed_status(members: str) -> MembersStatus:
     """What the states in such a list come to."""
-    return family_status(map(legal_status, _LISTED_STATUS.findall(cell)))
+    status = family_status(map(legal_status, _LISTED_STATUS.findall(members)))
+    return "unknown" if status not in ALIVE and _UNDECIDED_MEMBER.search(members) else status
 
 
 def is_possible(id: str) -> bool:

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from core.domain.errors import InputError
+from core.domain.families import family_record
 from core.readers.tables.table import open_tables
 from core.readers.tables.writing import patents_csv
 from tests.readers.tables.spreadsheets import read, source
@@ -250,6 +251,21 @@ def test_keys_that_only_one_database_writes_are_known():
     members = [f"{number} Alive | EP1000001A1 Dead" for number in FIELDS["number"]]
     patent = read(text(nonsense(3), [FIELDS["number"], families, members])).patents[0]
     assert (patent.family_id, patent.family_members) == ("6368812", ("US7000000B2", "EP1000001A1"))
+
+
+@pytest.mark.parametrize(
+    ("other", "status"),
+    [
+        ("US20160000001A1 Indeterminate", ""),
+        ("US20160000001A1 Indeterminate | EP3000001A1 Alive", "active"),
+        ("US20160000001A1 Dead | WO2016000001A3 Indeterminate", "dead"),
+    ],
+)
+def test_a_family_is_not_dead_while_a_listed_member_is_indeterminate(other, status):
+    heading = "Publication Number;Dead/Alive;DWPI Family Members Dead/Alive"
+    patents = read(f"{heading}\nWO2016000001A2;Dead;WO2016000001A2 Dead | {other}\n").patents
+    assert family_record(patents).legal_status == status
+    assert family_record(read(patents_csv(patents)).patents).legal_status == status
 
 
 @pytest.mark.parametrize("written", [json.dumps, str])
