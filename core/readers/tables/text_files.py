@@ -56,7 +56,7 @@ def read_text(source: Source) -> str:
 def _encoding_of(source: Source) -> str:
     """The chosen encoding, or else one of `ENCODINGS`. The whole file can be read in it."""
     chosen = source.options.encoding
-    if not chosen and _decodes(source, "utf_8"):
+    if not chosen and b"\0" not in source.head(200) and _decodes(source, "utf_8"):  # UTF-16 can pass for it
         return "utf_8"
     if _decodes(source, encoding := chosen or _detected(source.read())):
         return encoding
@@ -66,10 +66,10 @@ def _encoding_of(source: Source) -> str:
 
 def _detected(data: bytes) -> str:
     """One of `ENCODINGS`. Given more candidates, detection takes Western files with few accents for others."""
-    candidates = ["ascii", "utf_8_sig", *ENCODINGS]
+    candidates = ["ascii", "utf_8_sig", "utf_16_le", "utf_16_be", *ENCODINGS]
     guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=candidates, compat_names=False)
-    name = (guess["encoding"] or "").replace("-", "_")
-    return name if name in ENCODINGS else "utf_8"  # which is then refused
+    name = (guess["encoding"] or "").replace("-", "_").removesuffix("_le").removesuffix("_be")
+    return name if name in ENCODINGS else "utf_8"
 
 
 def _decodes(source: Source, encoding: str) -> bool:
@@ -87,7 +87,7 @@ def _decodes(source: Source, encoding: str) -> bool:
 @contextmanager
 def _opened(source: Source, encoding: str) -> Iterator[io.TextIOWrapper]:
     # Python refuses a stream in UTF-16 that has no byte-order mark.
-    if codecs.lookup(encoding).name == "utf-16" and source.head(2) not in (codecs.BOM_LE, codecs.BOM_BE):
-        encoding = "utf_16_le"
+    if codecs.lookup(encoding).name == "utf-16" and (start := source.head(2)) not in (codecs.BOM_LE, codecs.BOM_BE):
+        encoding = "utf_16_be" if start.startswith(b"\0") else "utf_16_le"
     with source.open() as stream:
         yield io.TextIOWrapper(stream, encoding, newline="")

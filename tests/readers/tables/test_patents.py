@@ -47,6 +47,7 @@ AS_SAVED = {
     "thousands": CLEAN.replace("1234", '"1,234"'),
     "separate accents": CLEAN.replace("ü", "u\u0308").replace("Fuel rod", "Fuel\xa0rod\0"),
     **{encoding: CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252", "mac_roman")},
+    **{encoding: CLEAN.encode(encoding) for encoding in ("utf-16-le", "utf-16-be")},
 }
 
 
@@ -92,6 +93,10 @@ def test_the_encoding_can_be_chosen():
 @pytest.mark.parametrize("saved_as", ["utf_16", "utf_16_le"])
 def test_chosen_utf_16_needs_no_byte_order_mark(saved_as):
     assert read("id,assignee\n1,华为\n".encode(saved_as), encoding="utf_16").patents[0].assignee == ("华为",)
+
+
+def test_utf_16_without_a_mark_or_an_accent_does_not_pass_for_utf_8():
+    assert read('"id","assignee"\r\n"US7654321B2","Acme"\r\n'.encode("utf_16_le")).patents[0].assignee == ("Acme",)
 
 
 def test_one_accent_at_the_end_of_a_long_file_decides_its_encoding():
