@@ -100,6 +100,7 @@ class FeatureSpace:
     fitted: Features  # the corpus that it was fitted to
     # Only for a multilingual corpus: each language's centre in the written views, and that of its short phrases.
     language_centres: dict[str, Vectors]
+    fitted_readable: Flags | None  # stored, as it takes a quarter of a retrain to find. Older spaces lack it
 
     @classmethod
     def of(cls, corpus: Corpus, encoder: str, progress: Progress = silent, store: Path | None = None) -> "FeatureSpace":
@@ -129,7 +130,8 @@ class FeatureSpace:
         neighbours = neighbour_weights(joined, anchors, progress)
         whitening = whitening_of(anchors - neighbours[sample] @ anchors)
         fitted = Features(joined, smoothed(joined, neighbours, anchors, whitening, constant=1), terms, languages)
-        return cls(_name_of(corpus, encoder), encoder, views, centres, whitening, fitted, by_language)
+        readable = _readable(corpus, encoder)
+        return cls(_name_of(corpus, encoder), encoder, views, centres, whitening, fitted, by_language, readable)
 
     @cached_property
     def anchors(self) -> Vectors:
@@ -165,14 +167,9 @@ class FeatureSpace:
 
     def readable(self, corpus: Corpus) -> Flags:
         """The patents whose embedding says what they are about."""
-
-        def is_read(text: str) -> bool:
-            return bool(text) and not (self.encoder == ENGLISH_ENCODER and is_foreign(text))
-
-        if self.encoder == NO_ENCODER:
-            return np.zeros(len(corpus), bool)
-        key = _READABLE.of(self.encoder)
-        return corpus.shared(key, lambda: np.fromiter(map(is_read, map(opening_text, corpus.patents)), bool))
+        if self.fitted_readable is not None and _name_of(corpus, self.encoder) == self.name:
+            return self.fitted_readable
+        return _readable(corpus, self.encoder)
 
     def features(self, corpus: Corpus, progress: Progress = silent) -> Features:
         """Place every patent of any corpus."""
@@ -215,7 +212,7 @@ class FeatureSpace:
         arrays |= {f"centres.{name}": centres for name, centres in self.language_centres.items()}
         arrays["languages"] = self.fitted.languages
         with whole_or_absent(store / self.name) as draft:
-            write_arrays(draft / _FILE, arrays | flattened(self.views))
+            write_arrays(draft / _FILE, arrays | flattened({**self.views, "readable": self.fitted_readable}))
 
     @classmethod
     @lru_cache(maxsize=1)  # every node of a tree asks for the same space
@@ -229,7 +226,7 @@ class FeatureSpace:
         languages = arrays.get("languages", np.zeros(shape[0], np.uint8))  # format 1 has none
         fitted = Features(arrays["own"], arrays["dense"], terms, languages)
         by_language = {key.partition(".")[2]: each for key, each in arrays.items() if key.startswith("centres.")}
-        return cls(name, encoder, views, centres, arrays["whitening"], fitted, by_language)
+        return cls(name, encoder, views, centres, arrays["whitening"], fitted, by_language, arrays.get("readable"))
 
 
 def embedded_texts(patents: Sequence[Patent]) -> Sequence[str]:
@@ -239,6 +236,16 @@ def embedded_texts(patents: Sequence[Patent]) -> Sequence[str]:
 
 def _name_of(corpus: Corpus, encoder: str) -> str:
     return f"instant-space-{digest_of([_EDITION, corpus.digest, encoder, *['multilingual'] * is_multilingual(corpus)])}"
+
+
+def _readable(corpus: Corpus, encoder: str) -> Flags:
+    def is_read(text: str) -> bool:
+        return bool(text) and not (encoder == ENGLISH_ENCODER and is_foreign(text))
+
+    if encoder == NO_ENCODER:
+        return np.zeros(len(corpus), bool)
+    texts = map(opening_text, corpus.patents)
+    return corpus.shared(_READABLE.of(encoder), lambda: np.fromiter(map(is_read, texts), bool))
 
 
 def _phrase_centres(corpus: Corpus, encoder: str) -> Vectors:

@@ -10,7 +10,7 @@ from core.domain.labels import Label
 from core.domain.patents import Patent
 from core.domain.runs import Recipe
 from core.domain.tree import Node, Tree
-from core.features import embedding
+from core.features import embedding, space
 from core.features.corpus import Corpus, PreparedCorpus
 from core.features.embedding import AUTOMATIC, ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from core.features.keywords import keyword_hits, suggest_keywords
@@ -131,6 +131,15 @@ def test_a_chosen_encoder_is_kept_and_the_run_says_what_it_missed(asked_for):
     run = train(prepared.corpus, prepared.setup(tree_in("en"), []), Recipe(changes={"encoder": ENGLISH_ENCODER}))
     assert asked_for == {ENGLISH_ENCODER}
     assert any("passed over 36 patents" in note for note in run.outcomes[0].report.notes)
+
+
+def test_a_stored_space_knows_which_patents_its_encoder_reads(tmp_path, monkeypatch):
+    FeatureSpace.of(Corpus(MIXED), ENGLISH_ENCODER).save(tmp_path)
+    restarted, english = Corpus(MIXED), ["-en-" in patent.id for patent in MIXED]
+    stored = FeatureSpace.of(restarted, ENGLISH_ENCODER, store=tmp_path)
+    assert stored.readable(Corpus(MIXED[::-1])).tolist() == english[::-1]
+    monkeypatch.delattr(space, "is_foreign")
+    assert stored.readable(restarted).tolist() == english
 
 
 def test_search_and_clusters_go_by_subject():
