@@ -42,10 +42,10 @@ class Likeness:
         cls, space: FeatureSpace, corpus: Corpus, pool: Rows, phrases: Sequence[str], against: Sequence[str]
     ) -> Self | None:
         """None where the encoder reads too few of the patents. `against` are the off-topic keywords."""
-        readable = np.flatnonzero(space.readable(corpus)[pool])
-        if len(readable) < 2 * NEIGHBOURS or not phrases:
+        shuffled = np.random.default_rng(0).permutation(np.flatnonzero(space.readable(corpus)))  # alike for any pool
+        rows = np.searchsorted(pool, shuffled[np.isin(shuffled, pool)][:MOST_SAMPLED])
+        if len(rows) < 2 * NEIGHBOURS or not phrases:
             return None
-        rows = np.random.default_rng(0).permutation(readable)[:MOST_SAMPLED]
         texts = embed(embedded_texts([corpus.patents[row] for row in pool[rows]]), space.encoder)
         words = np.stack([embed(each, space.encoder).mean(axis=0) for each in (phrases, against) if each])
         fields = embed(files(__package__).joinpath("fields.txt").read_text("utf-8").splitlines(), space.encoder)

@@ -62,6 +62,7 @@ class TrainingMatrices:
     """A task as arrays. The pool is the task's patents, labelled or not; classes are column numbers."""
 
     pool: Rows  # in the corpus
+    corpus_size: int
     dense: Vectors
     terms: csr_array
     word_count: int  # the terms past these are codes, owners and other names
@@ -106,9 +107,13 @@ class TrainingMatrices:
 
     @cached_property
     def sampled(self) -> Flags:
-        """The labelled patents and a fixed draw of the rest, or the whole pool if they are half of it anyway."""
+        """The labelled patents and a fixed draw of the rest, or the whole pool if they are half of it anyway.
+
+        The corpus is shuffled, and not the pool, so that a label which changes the pool does not draw it all anew.
+        """
         size = max(MOST_ROWS, SAMPLED_PER_CLASS * self.class_count)
-        drawn = np.random.default_rng(0).permutation(len(self.pool)) < size
+        places = np.random.default_rng(0).permutation(self.corpus_size)[self.pool]
+        drawn: Flags = places <= np.sort(places)[:size].max(initial=0)
         drawn[self.labelled_rows] = True
         return drawn if drawn.mean() < 0.5 else np.ones_like(drawn)
 
@@ -178,6 +183,7 @@ def matrices_of(task: Task, space: FeatureSpace) -> tuple[tuple[Category, ...], 
     scatter = task.corpus.shared(_SCATTER.of(space.name), lambda: Scatter.of(features.dense)) if is_whole else None
     return classes, TrainingMatrices(
         pool=pool,
+        corpus_size=len(task.corpus),
         dense=features.dense if is_whole else features.dense[pool],
         terms=features.terms if is_whole else features.terms[pool],
         word_count=len(space.views[WORDS].keys) if WORDS in space.views else 0,

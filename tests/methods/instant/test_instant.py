@@ -310,6 +310,8 @@ def test_a_large_pool_is_sorted_alike_with_a_sample_in_the_early_rounds(monkeypa
     assert 300 <= len(sample.pool) <= 309
     assert (len(sample.pool) - 9) * sample.stands_for == pytest.approx(1500 - 9)
     assert sample.sample is sample
+    with_one_off_topic = matrices.only(matrices.pool != sample.pool[9], matrices.class_count).sample
+    assert np.setdiff1d(sample.pool, with_one_off_topic.pool).tolist() == [sample.pool[9]]
     _, by_sample, chances = sort(task)
     assert np.mean(by_sample == by_all) > 0.95
     assert np.abs(chances - chances_by_all).mean() < 0.03

@@ -30,7 +30,7 @@ def matrices_on(places, labels, classes=2, word_count=1):
     dense = np.column_stack([places, np.ones(count)]).astype(np.float32)
     no_phrases = np.zeros((0, 2)), csr_array((0, count)), np.zeros((0, classes))
     terms = csr_array(np.eye(count)), word_count, np.zeros(count, np.uint8)
-    return TrainingMatrices(np.arange(count), dense, *terms, allowed, *no_phrases)
+    return TrainingMatrices(np.arange(count), count, dense, *terms, allowed, *no_phrases)
 
 
 def test_spread_is_the_mean_lead_of_the_best_class_over_the_average():

@@ -1,6 +1,7 @@
 """A tree of a single category."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from core.domain.labels import Label
 from core.domain.patents import Patent
 from core.domain.runs import Recipe
 from core.domain.tree import OFF_TOPIC, Node, Tree
-from core.features.corpus import PreparedCorpus
+from core.features import embedding
+from core.features.corpus import Corpus, PreparedCorpus
+from core.features.space import FeatureSpace
 from core.methods.instant import matrices
 from core.methods.instant.likeness import Likeness
 from core.methods.instant.screen import log_likelihoods, usual_cut
@@ -79,6 +82,16 @@ def test_two_groups_are_a_plainer_division_than_one():
         return Likeness.between(np.arange(300), texts, word, fields).division
 
     assert division(300) < 1 < 1.6 < division(90)
+
+
+def test_a_patent_that_leaves_the_pool_does_not_shuffle_the_others(monkeypatch):
+    chance = np.random.default_rng(0)
+    encoder = SimpleNamespace(identity="noise", encode=lambda texts: chance.normal(size=(len(texts), 8)).astype("f4"))
+    monkeypatch.setattr(embedding, "_encoder_named", lambda name: encoder)
+    corpus = Corpus(PATENTS)
+    space = FeatureSpace.of(corpus, embedding.ENGLISH_ENCODER)
+    whole, less = (pool[Likeness.of(space, corpus, pool, ["drip"], []).rows] for pool in (corpus.rows, corpus.rows[1:]))
+    assert less.tolist() == whole[whole > 0].tolist()
 
 
 def test_picked_members_ask_only_to_be_kept_and_random_ones_for_more():
