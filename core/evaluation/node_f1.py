@@ -9,6 +9,7 @@ from ..domain.labels import UNSURE, Label
 from ..domain.runs import Run
 from ..domain.tree import ROOT, Tree
 from ..domain.wording import counted, listed
+from ..methods.instant.method import ENOUGH_LABELS
 from ..methods.table import METHODS
 from .estimates import Estimate
 from .evidence import Evidence, held_out_examples
@@ -19,6 +20,9 @@ ESTIMATE = "estimate"
 # From this many answers in a category, their plain F1 is about as near the truth as the estimate.
 MEASURED_FROM = 30
 BLIND_SPOT = "It cannot see keywords or examples that mean the wrong thing. Only an audit measures F1."
+CUT_UNKNOWN = (
+    f"How many families belong is a guess, and F1 cannot be estimated, until about {ENOUGH_LABELS} are labelled."
+)
 
 
 class NodeF1(NamedTuple):
@@ -37,6 +41,7 @@ class F1ByNode:
     nodes: dict[str, NodeF1]
     answers: int = 0  # the references and audit answers that have moved the estimates
     contradicted: tuple[str, ...] = ()
+    withheld: str = ""  # why a calibrated method has no estimates
 
     @cached_property
     def estimated(self) -> dict[str, NodeF1]:
@@ -79,6 +84,9 @@ def f1_by_node(run: Run, evidence: Evidence, labels: Mapping[int, Label]) -> F1B
     if not (unanswered := len(rows) - len(answers)):
         return F1ByNode(tree, measured)
     read = run.reader.read / len(run.predictions) if run.reader and run.reader.helps_in(tree.facet_id) else 0
+    if len(tree.leaves()) == 1 and len(taught) + len(answers) + read * len(run.predictions) < ENOUGH_LABELS:
+        # The model is as sure of a category that has swallowed its neighbours as of a clean search.
+        return F1ByNode(tree, measured, withheld=CUT_UNKNOWN)
     implied = implied_f1(run.predictions.take(rows), answers, held_out_examples(run), read)
 
     # Examples are chosen by category, so their scores describe the landscape only if they make up most of it.

@@ -101,9 +101,10 @@ def _sorting(contents: Contents) -> Iterator[Point]:
         yield Point("The result is not audited, so nothing measures how far to trust it.", "Audit", "quality")
     for stale in filter(None, (it.evidence.stale for it in facets)):
         yield Point(f"The audit does not cover what has changed since: {stale}.", "Audit", "quality")
-    for outcome in (outcome for facet in facets for outcome in facet.run.outcomes):
-        for warning in filter(None, (outcome.problem, *outcome.report.warnings)):
-            yield Point(warning, "See the run", "train", pressing=bool(outcome.problem))
+    for facet in facets:
+        for outcome in facet.run.outcomes:
+            for warning in filter(None, (outcome.problem, *outcome.report.warnings)):
+                yield Point(warning, "See the run", "train", pressing=bool(outcome.problem or facet.f1.withheld))
 
 
 def _owners(project: Project, survey: OwnerSurvey) -> Iterator[Point]:

@@ -14,7 +14,7 @@ from core.domain.patents import Patent
 from core.domain.predictions import Predictions, not_sorted
 from core.domain.reader_trust import FacetTrust, ReaderTrust
 from core.domain.runs import Recipe, Run, RunSummary, Setup
-from core.domain.tree import ROOT
+from core.domain.tree import OFF_TOPIC, ROOT, Node, Tree
 from core.evaluation import implied
 from tests.exports.reported import faceted_landscape, gather, page_of, sheets_of, slides_of, words_of, written
 from tests.orchard import TREE_OF_TOOLS
@@ -29,7 +29,7 @@ PREDICTIONS = Predictions(TREE_OF_TOOLS, LEAVES, np.repeat(np.eye(4, dtype="f") 
 
 def landscape_with(answers=(), role="reference", method="instant", predictions=PREDICTIONS):
     labels = tuple(Label(IDS[row], node, role) for row, node in dict(answers).items())
-    setup = Setup(TREE_OF_TOOLS, labels, tuple((id_,) for id_ in IDS))
+    setup = Setup(predictions.tree, labels, tuple((id_,) for id_ in IDS))
     summary = RunSummary(Recipe(method), {}, {"patentgrove": "1"}, "2024-08-02", 1, len(IDS), 0)
     return Landscape(Run(summary, setup, (), (predictions,)), PATENTS)
 
@@ -110,6 +110,16 @@ def test_what_gets_no_estimate():
     finished = score_list(faceted_landscape(by_people=True))
     assert set(finished["source"]) == {"people"}
     assert finished["f1"].isna().all()
+
+
+@pytest.mark.parametrize("role", ["example", "audit"])
+def test_a_single_category_gets_no_estimate_until_twenty_labels(role):
+    sure = Predictions(
+        Tree((Node("it", "Tools"),)), ("it", OFF_TOPIC), np.tile(np.float32([0.97, 0.03]), (len(IDS), 1))
+    )
+    before, after = (landscape_with(dict.fromkeys(range(n), "it"), role, predictions=sure).f1 for n in (19, 20))
+    assert (before.estimated, "is a guess" in before.withheld) == ({}, True)
+    assert ("it" in after.estimated, after.withheld) == (True, "")
 
 
 def test_each_facet_has_its_estimates():

@@ -112,7 +112,7 @@ def _metrics(view: LandscapeView, node: str, measure: Measure) -> None:
         return
     if found is None:
         f1.metric("F1", "–")
-        st.caption(f"{meaning}.")
+        st.caption(landscape.f1.withheld or f"{meaning}.")
         return
     f1.metric("F1", f"{found.f1.value:.2f}", help=f"{meaning}. 1 is perfect.")
     precision.metric("Correct", f"{found.precision:.0%}")
