@@ -155,6 +155,8 @@ def _fastest(
     growths: Mapping[Key, Growth], names: Mapping[Key, str], timeline: Timeline, *, rising: bool
 ) -> tuple[Key, str] | None:
     """The category with the largest significant rise or fall, and its sentence."""
+    if len(names) == 1:  # the trend of the whole says the same
+        return None
     measured = [(node, growth) for node, growth in growths.items() if not growth.too_few]
     measured.sort(key=lambda entry: (entry[1].ratio, entry[1].recent - entry[1].earlier), reverse=rising)
     for rank, (node, growth) in enumerate(measured):

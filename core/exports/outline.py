@@ -234,6 +234,8 @@ def _is_optional(entry: Entry, contents: Contents) -> bool:
         and len(section.table) < FEWEST_MARKS < len(chapter.view.breakdown.names)
     ):
         return True
+    if section and chapter is contents.common and len(chapter.view.breakdown.names) == 1 == section.table.size:
+        return not section.notes  # a lone bar, whose number the summary has
     if chapter is contents.common:  # the table beside the sunburst has the sizes at the first level
         is_first_level = chapter.view.level == chapter.view.levels[0] and not chapter.view.estimates
         return kind == "sizes" and is_first_level and bool(chapter.subcategories)

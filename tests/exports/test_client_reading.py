@@ -10,10 +10,10 @@ from core.domain.brief import Brief
 from core.domain.deck import AddedSlide, DeckChoices, Wording
 from core.domain.filters import Filters
 from core.domain.notes import FamilyNote
-from core.domain.tree import OFF_TOPIC, ROOT
+from core.domain.tree import OFF_TOPIC, ROOT, Node, Tree
 from core.exports.outline import outline_of
 from core.exports.slides.spelling import spelling_of
-from core.exports.slides.theme import ACCENT, CLIENT, GREY, Colour, Theme, told_apart
+from core.exports.slides.theme import ACCENT, CLIENT, GREY, Colour, Theme, category_colours, told_apart
 from tests.analysis.sorted_by_hand import families, sorted_by_hand
 from tests.exports.crowded import crowded_landscape
 from tests.exports.reported import (
@@ -208,3 +208,13 @@ def test_the_page_has_the_added_slides_that_are_ticked_with_their_filters():
     assert (chart["data"][0]["x"], chart["columns"]) == ([16, 12, 8, 4], [])
     assert sum(int(it.text) for it in gaps.iter("td") if it.text.isdecimal()) == 40
     assert "freedom-to-operate" in gaps.findtext("figcaption")
+
+
+def test_a_single_category_has_a_colour_and_nothing_is_said_of_it_twice():
+    tree = Tree((Node("it", "Ladders"),))
+    rows = [*families(10, "it", "Medlar AB", 2018), *families(40, "it", "Quince", 2021)]
+    contents = gather("Tools", sorted_by_hand(rows, tree=tree))
+    kinds = {entry.kind for entry in outline_of(contents)}
+    assert category_colours(tree, ROOT)["it"] == ACCENT
+    assert contents.common.findings.keys() & {"trend", "growth", "niche"} == {"trend"}
+    assert kinds & {"overview", "sizes", "trends"} == {"overview", "trends"}

@@ -125,7 +125,8 @@ def category_colours(tree: Tree, top: str) -> dict[str, Colour]:
     """An accent for each branch under `top`, and paler shades of it for the branch's parts."""
     colours = {top: GREY, NONE: GREY}
     while len(tree.children(top)) == 1:  # or else everything would have one accent
-        colours[top := tree.children(top)[0]] = GREY if tree.children(top) else ACCENT
+        (top,) = tree.children(top)
+        colours[top] = GREY if tree.children(top) else ACCENT
     for branch, colour in zip(tree.children(top), series_colours(), strict=False):
         colours[branch] = colour
         for node in tree.walk(branch):
