@@ -16,8 +16,8 @@ facets.forEach((facet, position) => {
 
 let mark = []; // the [column, value] pairs of the chart mark that was clicked
 let listed = [];
-const searchable = []; // filled as rows are searched
-const numbers = []; // likewise
+const searchable = new Array(everyRow.length); // filled as rows are searched
+const numbers = new Array(everyRow.length); // likewise
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
@@ -56,8 +56,10 @@ function has(row, column, value) {
   return Array.isArray(held) ? held.includes(value) : held === value;
 }
 
-function passes(row, { places, nodeById, top, select }) {
-  return select.value === top || places[row].some((node) => nodeById.get(node).lineage.includes(select.value));
+// A test of whether a row lies in the category that is chosen in a facet.
+function inChosen({ places, nodes, select: { value } }) {
+  const below = new Set(nodes.filter((node) => node.lineage.includes(value)).map((node) => node.id));
+  return (row) => places[row].some((node) => below.has(node));
 }
 
 function placing(row, facet, part) {
@@ -96,15 +98,16 @@ function showMore() {
 function drawList() {
   const words = folded(byId("search").value).split(/\s+/).filter(Boolean);
   const number = numberParts(byId("search").value);
+  const tests = facets.filter(({ select, top }) => select.value !== top).map(inChosen);
   listed = everyRow.filter(
     (row) =>
-      facets.every((facet) => passes(row, facet)) &&
+      tests.every((passes) => passes(row)) &&
       mark.every(([column, value]) => has(row, column, value)) &&
       ((number && hasNumber(row, number)) || words.every((word) => textOf(row).includes(word))),
   );
   byId("count").textContent = `${listed.length.toLocaleString("en")} ${listed.length === 1 ? "family" : "families"}`;
   byId("mark").textContent = mark.map(([column, value]) => names[column]?.[value] ?? value).join(" · ");
-  byId("reset").hidden = facets.every(({ select, top }) => select.value === top) && !mark.length && !words.length;
+  byId("reset").hidden = !tests.length && !mark.length && !words.length;
   byId("patents").replaceChildren();
   byId("scroller").scrollTop = 0;
   showMore();
