@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy  # loads `optimize` only when it is used, which the first page need not wait for
-from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 from scipy.special import log_softmax, softmax
 
@@ -169,7 +168,8 @@ def correction(matrices: TrainingMatrices, fit: Fit) -> Fit:
     centred, names = matrices.dense[rows] - matrices.scatter.centre, matrices.names[rows]
     topics = centred @ matrices.scatter.topical  # so that a few labels move whole topics, not single patents
     kernel = topics @ centred.T + (names @ names.T).toarray() + COMMON_LIKENESS
-    coefficients = cho_solve(cho_factor(kernel + np.diag(PENALTY / doubt[chosen])), errors[chosen])
+    # SciPy's solver has threads of its own, which would wait for NumPy's to yield the cores.
+    coefficients = np.linalg.solve(kernel + np.diag(PENALTY / doubt[chosen]), errors[chosen])
 
     dense = matrices.scatter.with_intercept(topics.T @ coefficients, COMMON_LIKENESS * coefficients.sum(axis=0))
     terms = np.zeros_like(fit.weights.terms)

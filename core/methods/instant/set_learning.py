@@ -8,7 +8,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import inv
 from scipy.sparse import csr_array
 from scipy.special import expit, log_softmax
 
@@ -137,7 +136,7 @@ def regression(matrices: TrainingMatrices, rows: Rows, answers: Answers) -> Fit:
         patterns, pattern_of = np.unique(answers.known[part], axis=1, return_inverse=True)
         for number, known in enumerate(patterns.T):
             if known.any():
-                cells, inverse = np.ix_(part[known], pattern_of == number), inv(kernel[np.ix_(known, known)])
+                cells, inverse = np.ix_(part[known], pattern_of == number), np.linalg.inv(kernel[np.ix_(known, known)])
                 yes = answers.yes[cells]
                 coefficients[cells] = inverse @ (yes - yes.sum(axis=0) / (len(yes) + 1)).astype(np.float32)
                 own_parts[cells] = coefficients[cells] * (1 / inverse.diagonal() - PENALTY)[:, None]
