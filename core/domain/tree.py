@@ -112,6 +112,11 @@ class Tree:
         """Whether one category is not a family's whole answer, because there are facets or it may have several."""
         return self.whole.faceted or self.takes_several
 
+    @property
+    def sole_category(self) -> str | None:
+        """The only category, if a family's whole answer is either that or Off-topic."""
+        return self.nodes[0].id if len(self.nodes) == 1 and not self.takes_sets else None
+
     def facet_of(self, node_id: str) -> "Tree":
         """The facet that a node is, or lies in."""
         return self.facets[self.lineage(node_id)[0] if self.faceted else ROOT]

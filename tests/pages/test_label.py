@@ -8,7 +8,7 @@ from core.analysis.labelling.working_model import Learner
 from core.domain.errors import EncoderUnavailable
 from core.domain.labels import UNSURE, Label
 from core.domain.patents import Patent
-from core.domain.tree import OFF_TOPIC, ROOT
+from core.domain.tree import OFF_TOPIC, ROOT, Node, Tree
 from core.domain.tree_edits import describe_node, split_node
 from core.methods.instant.model import InstantModel
 from core.services.audit import start_audit
@@ -56,6 +56,19 @@ def test_every_kind_of_answer_is_stored_and_undo_brings_the_patent_back(open_pag
     assert on_show(app) != last
     assert on_show(press(app, "Undo")) == last
     assert list_runs(project) == []
+
+
+def test_a_single_category_is_a_plain_yes_or_no(open_page, project):
+    load_tree(project, Tree((Node("it", "Irrigation", keywords=TREE_OF_TOOLS.keywords("water")),)))
+    app = open_page("label", project)
+    assert "Does it belong in “Irrigation”?" in words_on(app)
+    assert [it.label for it in app.button if str(it.key).startswith("answer-")] == ["**Yes**", "**No**", "Unsure"]
+    assert [it.label for it in app.main.selectbox] == []
+    assert not app.main.get("popover")
+    for answer in ("**Yes**", "**Yes**", "**No**", "Unsure"):
+        press(app, answer)
+    assert [label.node for label in project.labels().values()] == ["it", "it", OFF_TOPIC, UNSURE]
+    assert "3 examples · 2 yes, 1 no" in words_on(app)
 
 
 def test_an_empty_queue_says_when_nothing_is_left_to_label(open_page):

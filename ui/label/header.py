@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.domain.tree import OFF_TOPIC
 from core.domain.wording import counted
 from core.services import explore, label, methods
 from core.services.label import Session
@@ -41,9 +42,12 @@ def label_header(session: Session, row: DeltaGenerator) -> None:
     with row:
         examples = counted(len(labelling.examples), "example")
         categories = counted(len(leaves), "category")
-        st.caption(f"{examples} · {full} of {categories} with {ENOUGH_EXAMPLES} or more", width="stretch")
+        progress = f"{full} of {categories} with {ENOUGH_EXAMPLES} or more"
+        if sole := labelling.tree.sole_category:
+            progress = f"{labelling.example_counts[sole]:,} yes, {labelling.example_counts[OFF_TOPIC]:,} no"
+        st.caption(f"{examples} · {progress}", width="stretch")
         undo_button(project, "labels", shortcut="Z")
-        can_stop = not all(facet.takes_several for facet in labelling.tree.facets.values())
+        can_stop = any(it.walk() != it.leaves() and not it.takes_several for it in labelling.tree.facets.values())
         stopping = st.popover("Stop at a parent", key="stopping", on_change="rerun") if can_stop else None
         clicked = st.button("Update the landscape", type="primary", help="Sort every patent again with these labels.")
     if session.model.problem and not clicked:  # a refused training gives the same advice

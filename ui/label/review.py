@@ -1,5 +1,6 @@
 """The review queue: one family at a time, answered with one key."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ import streamlit as st
 from core.domain.answers import Answer
 from core.domain.labels import UNSURE
 from core.domain.tree import OFF_TOPIC, ROOT
-from core.domain.wording import counted
+from core.domain.wording import counted, paragraph
 from core.services.label import Draft, Order, Question, Queue, Session
 
 from ..text import plain
@@ -16,6 +17,7 @@ from ..widgets import KEPT
 from .card import answer_card
 from .reading import family_on_show, read_family, shown_patents
 from .widgets import (
+    ask_whether,
     category_box,
     releasing_the_keys,
     save,
@@ -82,6 +84,8 @@ def _chosen_queue(session: Session) -> Queue:
             **KEPT,
         }
         order: Any = st.segmented_control("Order", orders, default="instructive", required=True, **settings)
+        if labelling.tree.sole_category:
+            return Queue(order)
         with releasing_the_keys("queue-branch"):
             branch = category_box("In any category", labelling.tree, "queue-branch")
     return Queue(order, branch or ROOT)
@@ -123,34 +127,52 @@ def _answers(session: Session, queue: Queue, question: Question) -> None:
             st.session_state.pop(f"{key}-other", None)
 
     def button(text: str, node: str, shortcut: str, **options: Any) -> None:
-        st.button(text, f"{key}-{shortcut}-{node}", on_click=answer, args=[node], shortcut=shortcut, **options)
+        options |= {"shortcut": shortcut, "width": "stretch"}
+        st.button(text, f"{key}-{shortcut}-{node}", on_click=answer, args=[node], **options)
+
+    def unsure_button() -> None:
+        if queue.order == "unsure":
+            later = partial(_later, session, queue, row)
+            st.button("Later", f"{key}-later", on_click=later, shortcut="U", width="stretch")
+        elif not question.refining:
+            button("Unsure", UNSURE, "U")
 
     with st.container(gap="xsmall"):
-        if question.refining and question.parent:
-            left = counted(len(session.labelling.to_refine), "label")
-            st.caption(plain(f"“{tree.name(question.parent)}” was split. Which part is this in? {left} to go."))
-        if not question.options:
-            st.caption("Nothing links this family to a category yet, so there is no suggestion. Choose one below.")
-        for number, (node, probability) in enumerate(question.options, 1):
-            chance = "" if probability is None else f" · {probability:.0%}"
-            scope = f" — {tree[node].note}" if node in tree and tree[node].note else ""
-            text = f"**{plain(tree.distinct_name(node))}**{chance}"
-            button(text, node, str(number), width="stretch", wrap=False, help=plain(tree.path(node) + scope))
-        if question.parent:
-            text = f"Only “{plain(tree.name(question.parent))}”"
-            explanation = "It belongs in this branch, but in none of the categories under it."
-            button(text, question.parent, "P", width="stretch", wrap=False, help=explanation)
+        if sole := tree.sole_category:
+            ask_whether(tree, sole)
+            with st.container(horizontal=True, gap="xsmall", wrap=False):
+                button("**Yes**", sole, "Y")
+                button("**No**", OFF_TOPIC, "N")
+                unsure_button()
+            chance = dict(question.options).get(sole)
+            st.caption(paragraph(chance and f"The model gives it {chance:.0%}.", "A no labels it Off-topic."))
+            return
+        _suggestions(session, question, button)
         with st.container(horizontal=True, gap="xsmall", wrap=False):
-            button("Off-topic", OFF_TOPIC, "O", width="stretch")
-            if queue.order == "unsure":
-                later = partial(_later, session, queue, row)
-                st.button("Later", f"{key}-later", on_click=later, shortcut="U", width="stretch")
-            elif not question.refining:
-                button("Unsure", UNSURE, "U", width="stretch")
+            button("Off-topic", OFF_TOPIC, "O")
+            unsure_button()
         other = f"{key}-other"
         category_box("Another category", tree, other, on_change=lambda: answer(st.session_state[other]))
         with releasing_the_keys(f"{key}-second"):
             second_category_box("Second category (choose it first)", tree, f"{key}-second", second_of(tree, said))
+
+
+def _suggestions(session: Session, question: Question, button: Callable[..., None]) -> None:
+    tree = session.labelling.tree
+    if question.refining and question.parent:
+        left = counted(len(session.labelling.to_refine), "label")
+        st.caption(plain(f"“{tree.name(question.parent)}” was split. Which part is this in? {left} to go."))
+    if not question.options:
+        st.caption("Nothing links this family to a category yet, so there is no suggestion. Choose one below.")
+    for number, (node, probability) in enumerate(question.options, 1):
+        chance = "" if probability is None else f" · {probability:.0%}"
+        scope = f" — {tree[node].note}" if node in tree and tree[node].note else ""
+        text = f"**{plain(tree.distinct_name(node))}**{chance}"
+        button(text, node, str(number), wrap=False, help=plain(tree.path(node) + scope))
+    if question.parent:
+        text = f"Only “{plain(tree.name(question.parent))}”"
+        explanation = "It belongs in this branch, but in none of the categories under it."
+        button(text, question.parent, "P", wrap=False, help=explanation)
 
 
 def _later(session: Session, queue: Queue, row: int) -> None:

@@ -39,6 +39,13 @@ def save(project: Project, decisions: Sequence[Decision]) -> bool:
     return True
 
 
+def ask_whether(tree: Tree, node: str) -> None:
+    """The question above a yes and a no, with the category's scope note."""
+    st.markdown(f"**Does it belong in “{plain(tree.facet_of(node).distinct_name(node))}”?**")
+    if tree[node].note:
+        st.caption(plain(tree[node].note))
+
+
 def category_box(label: str, tree: Tree, key: str, *, off_topic: bool = True, **options: Any) -> str | None:
     """A searchable list of every category, parents included."""
     nodes = [*(node for facet in tree.facets.values() for node in facet.walk()), *([OFF_TOPIC] if off_topic else [])]
@@ -51,12 +58,14 @@ def category_to_work_on(labelling: LabellingState, key: str, shortcut: str, othe
     """A list of the leaves, and a button that goes on to the one with the fewest examples."""
     tree, examples = labelling.tree, labelling.example_counts.__getitem__
     nodes = [*(leaf for facet in tree.facets.values() for leaf in facet.leaves()), *others]
+    if len(nodes) == 1:
+        return nodes[0]
     if st.session_state.get(key) not in nodes:
         st.session_state[key] = min(nodes, key=examples)
 
     def next_category() -> None:
         after = nodes.index(st.session_state[key]) + 1
-        st.session_state[key] = min(nodes[after:] + nodes[: after - 1] or nodes, key=examples)
+        st.session_state[key] = min(nodes[after:] + nodes[: after - 1], key=examples)
 
     with releasing_the_keys(key, width=420):
         node: str = st.selectbox("Category", nodes, format_func=tree.path, key=key, label_visibility="collapsed")
@@ -125,13 +134,14 @@ def _category_form(tree: Tree, key: str, label: Label | None, store: Callable[[A
 
     def submit() -> None:
         if node := st.session_state[first]:
-            store(with_second(tree, before, node, st.session_state[second]))
+            store(with_second(tree, before, node, st.session_state.get(second)))
         else:
             st.toast("Choose a category first.", icon=":material/rule:")
 
     with st.form(key, border=False):
         category_box("Category", tree, first, index=place.get(label.node) if label else None)
-        second_category_box("Second category (optional)", tree, second, second_of(tree, before))
+        if not tree.sole_category:
+            second_category_box("Second category (optional)", tree, second, second_of(tree, before))
         with st.container(horizontal=True):
             st.form_submit_button("Save the label", type="primary", on_click=submit)
             if label:

@@ -12,7 +12,7 @@ from core.services.label import CategoryQueue, Session, WorkingModel, record
 from ..text import plain
 from ..widgets import KEPT, guarded
 from .reading import family_on_show, read_family, shown_patents
-from .widgets import category_to_work_on
+from .widgets import ask_whether, category_to_work_on
 
 _ORDERS = "Likeliest first", "Most doubtful first"
 _RECENT = 10
@@ -49,9 +49,7 @@ def _question(session: Session, model: WorkingModel, row: int, node: str, skippe
         store = partial(guarded(record), session.project, [labelling.decision(row, answer, "search")])
         st.button(text, f"{key}-{shortcut}", on_click=store, shortcut=shortcut, width="stretch")
 
-    st.markdown(f"**Does it belong in “{plain(tree.facet_of(node).distinct_name(node))}”?**")
-    if tree[node].note:
-        st.caption(plain(tree[node].note))
+    ask_whether(tree, node)
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         button("**Yes**", said.with_yes(tree, node), "Y")
         button("**No**", said.with_no(tree, node), "N")
