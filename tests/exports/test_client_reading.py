@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from core.analysis.findings import findings
@@ -92,6 +93,17 @@ def test_the_legend_of_the_peers_runs_in_the_order_of_the_bars(slides):
 def test_too_many_shades_give_way_to_colours_of_their_own():
     colours = told_apart({**dict.fromkeys("abc", Colour("accent1", 0.45)), "rest": GREY}, 2)
     assert (len({it.role for it in colours.values()}), colours["rest"]) == (4, GREY)
+
+
+def test_the_map_keeps_each_branchs_accent_however_many_categories_share_it():
+    tree = Tree.from_paths([*(("Ladders", name) for name in "ABCDE"), ("Hoses", "F")])
+    landscape = sorted_by_hand([row for leaf in tree.leaves() for row in families(3, leaf)], tree=tree)
+    contents = gather("Tools", landscape).with_deck(DeckChoices(added={"map": AddedSlide("map")}))
+    contents.map_points = np.random.default_rng(0).random((18, 2), np.float32)
+    dots = list(chart_named(slides_of(contents), "Patent families by similarity").series)[:6]
+    fills = {it.name: it.marker.format.fill.fore_color for it in dots}
+    assert [fills[name].theme_color.xml_value for name in "ABCDEF"] == [*["accent1"] * 5, "accent3"]
+    assert len({fills[name].brightness for name in "ABCDE"}) == 5
 
 
 def kinds(landscape):

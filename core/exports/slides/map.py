@@ -16,10 +16,10 @@ from .canvas import Canvas
 from .deck import Topic
 from .sunburst import branch_colours
 from .text import Line
-from .theme import GREY, GROUND, Colour, told_apart
+from .theme import GREY, GROUND, Colour, shaded
 
 MOST_DOTS = 2_000  # more make PowerPoint slow
-MOST_CATEGORIES, MOST_SHADES = 15, 3  # that can be told apart
+MOST_CATEGORIES = 15  # that can be told apart
 
 
 def add_map_slide(topic: Topic, chapter: Chapter, points: Vectors) -> None:
@@ -31,7 +31,7 @@ def add_map_slide(topic: Topic, chapter: Chapter, points: Vectors) -> None:
     small, branches = largest[MOST_CATEGORIES:], branch_colours(chapter.view) | {ROOT: GREY}
     shown = [node for node in names if node in largest[:MOST_CATEGORIES]]
     groups = {names[node]: points[drawn.index[drawn == node]] for node in shown}
-    colours = told_apart({names[node]: branches[node] for node in shown}, MOST_SHADES)
+    colours = shaded({names[node]: branches[node] for node in shown})
     if small:
         groups[others := f"{len(small):,} others"], colours[others] = points[drawn.index[drawn.isin(small)]], GREY
     named = [names[node] for node in largest[:MOST_CATEGORIES] if node not in (ROOT, NONE)]

@@ -135,23 +135,22 @@ def category_colours(tree: Tree, top: str) -> dict[str, Colour]:
     return colours
 
 
-def told_apart(colours: Mapping[str, Colour], most_shades: int) -> dict[str, Colour]:
-    """Series that share a colour get shades of its accent. Where that takes too many, all get colours of their own."""
-    by_accent: dict[str, list[str]] = {}
-    for name, colour in colours.items():
-        if colour != GREY:
-            by_accent.setdefault(colour.role, []).append(name)
-    shaded = dict(colours)
-    for role, names in by_accent.items():
-        if len({colours[name] for name in names}) == len(names):
-            continue
-        if len(names) > most_shades:
-            spare = series_colours()
-            return {name: GREY if colour == GREY else next(spare) for name, colour in colours.items()}
+def shaded(colours: Mapping[str, Colour]) -> dict[str, Colour]:
+    """Series that share a colour get shades of its accent."""
+    found = dict(colours)
+    for role, names in _sharing(colours).items():
         darkest, palest = _SHADES[len(names) > 2]
         step = (palest - darkest) / (len(names) - 1)
-        shaded |= {name: Colour(role, round(darkest + step * at, 2)) for at, name in enumerate(names)}
-    return shaded
+        found |= {name: Colour(role, round(darkest + step * at, 2)) for at, name in enumerate(names)}
+    return found
+
+
+def told_apart(colours: Mapping[str, Colour], most_shades: int) -> dict[str, Colour]:
+    """For series that only a legend names: `shaded`, or where that takes too many shades, colours of their own."""
+    if all(len(names) <= most_shades for names in _sharing(colours).values()):
+        return shaded(colours)
+    spare = series_colours()
+    return {name: GREY if colour == GREY else next(spare) for name, colour in colours.items()}
 
 
 def series_colours() -> "cycle[Colour]":
@@ -187,6 +186,15 @@ def contrast(one: Rgb, other: Rgb) -> float:
     """WCAG's contrast ratio, from 1 to 21."""
     darker, lighter = sorted(map(_luminance, (one, other)))
     return (lighter + 0.05) / (darker + 0.05)
+
+
+def _sharing(colours: Mapping[str, Colour]) -> dict[str, list[str]]:
+    """The series of each accent in which two have the same colour."""
+    by_accent: dict[str, list[str]] = {}
+    for name, colour in colours.items():
+        if colour != GREY:
+            by_accent.setdefault(colour.role, []).append(name)
+    return {role: names for role, names in by_accent.items() if len({colours[name] for name in names}) < len(names)}
 
 
 def _stands_out(colour: Rgb, others: Iterable[Rgb], background: Rgb) -> tuple[bool, float]:
