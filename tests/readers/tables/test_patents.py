@@ -86,6 +86,12 @@ def test_the_encoding_is_detected_and_named_unless_it_is_unicode(owner, encoding
     assert any("was read as" in notice for notice in reading.notices) == (encoding != "utf_8")
 
 
+@pytest.mark.parametrize(("encoding", "options"), [("mac_roman", {}), ("cp1252", {"encoding": "cp1252"})])
+def test_one_accent_with_old_mac_line_ends_is_mac_roman_unless_another_is_chosen(encoding, options):
+    text = "id,title,assignee\rUS7654321B2,A cooling plate,Müller GmbH\rUS7654322B2,A heat exchanger,Acme Inc\r"
+    assert read(text.encode(encoding), **options).patents[0].assignee == ("Müller GmbH",)
+
+
 def test_the_encoding_can_be_chosen():
     assert read("id,assignee\n1,华为\n".encode("gb18030"), encoding="gb18030").patents[0].assignee == ("华为",)
 
