@@ -5,8 +5,7 @@ import streamlit as st
 from core.charts.bars import ranking_chart
 from core.charts.trends import filings_chart, size_growth_chart
 from core.domain.filters import having
-from core.domain.tree import NONE
-from core.domain.wording import counted, listed
+from core.domain.wording import counted, listed, paragraph
 from core.services.explore import MIN_FOR_ENTRANT, MIN_FOR_GROWTH, MISSING, LandscapeView, Timeline
 
 from .explore.marks import Selection, clickable_chart
@@ -51,9 +50,8 @@ def growth_tab(view: LandscapeView, timeline: Timeline) -> None:
 
     figure = size_growth_chart(view, timeline, CHART_HEIGHT)
     clickable_chart(view.landscape, figure, "The categories by size and growth", "size-growth", select)
-    left_out = f" Too few families to judge: {listed(too_few)}." * bool(too_few)
-    left_out += " Families that stop at a parent are left out." * bool(breakdown.general - {NONE})
-    st.caption(plain(f"Growth uses complete years only. {timeline.note}{left_out} Click a bubble for its patents."))
+    notes = paragraph(timeline.note, too_few and f"Too few families to judge: {listed(too_few)}.", view.growth_note)
+    st.caption(plain(f"Growth uses complete years only. {notes} Click a bubble for its patents."))
 
 
 def entrants_tab(view: LandscapeView, timeline: Timeline) -> None:
@@ -72,8 +70,8 @@ def entrants_tab(view: LandscapeView, timeline: Timeline) -> None:
         return Selection(owner, having(breakdown.families, "owners", [owner]))
 
     counts = {entrant.owner: entrant.families for entrant in entrants[:MOST_ENTRANTS]}
-    names = {entrant.owner: f"{entrant.owner} (since {entrant.first_year})" for entrant in entrants}
-    figure = ranking_chart(counts, min(CHART_HEIGHT, 40 + 48 * len(counts)), view.peer_group.client, names.__getitem__)
+    since = {entrant.owner: f"since {entrant.first_year}" for entrant in entrants}
+    figure = ranking_chart(counts, min(CHART_HEIGHT, 40 + 48 * len(counts)), view.peer_group.client, notes=since)
     clickable_chart(landscape, figure, "The largest new entrants", "entrants", select)
     st.caption(
         f"{counted(len(entrants), 'owner has', 'owners have')} {rule}, by {timeline.basis}. "

@@ -11,6 +11,7 @@ import pandas as pd
 from ..domain.countries import ROUTES
 from ..domain.filters import Filters
 from ..domain.tree import BESIDE_THE_TREE, NONE, OFF_TOPIC, ROOT, Tree
+from ..domain.wording import listed, paragraph
 from ..evaluation.estimates import Estimate
 from .breakdown import Breakdown, break_down, levels_under, usual_level
 from .changes import Changes, Period, periods_of
@@ -189,6 +190,18 @@ class LandscapeView:
         remainders = breakdown.remainders
         nodes = [node for node in breakdown.names if node not in remainders]
         return {node: Growth(int(earlier[node]), int(recent[node])) for node in nodes}
+
+    @property
+    def growth_note(self) -> str:
+        """The sentences that say which families `growth` leaves out."""
+        breakdown = self.breakdown
+        left_out = {node for node in breakdown.remainders if breakdown.counts[node]}
+        parents = breakdown.general - {NONE}
+        names = [f"“{name}”" for node, name in breakdown.names.items() if node in left_out - parents]
+        return paragraph(
+            names and f"Catch-all categories are left out: {listed(names, 3)}.",
+            left_out & parents and "Families that stop at a parent are left out.",
+        )
 
     @cached_property
     def entrants(self) -> list[Entrant]:

@@ -15,7 +15,12 @@ def horizontal_bars(counts: Sequence[float], marks: object, hovers: Sequence[str
 
 
 def ranking_chart(
-    counts: Mapping[str, int], height: int, client: str = "", name_of: Callable[[str], str] = str, colour: str = ACCENT
+    counts: Mapping[str, int],
+    height: int,
+    client: str = "",
+    name_of: Callable[[str], str] = str,
+    colour: str = ACCENT,
+    notes: Mapping[str, str] | None = None,
 ) -> go.Figure:
     """Names with their counts, the first at the top. `customdata` is the key of `counts`."""
     hovers = [f"{label(name_of(key), 40)}: {count:,}" for key, count in counts.items()]
@@ -23,7 +28,7 @@ def ranking_chart(
     bars.update(
         text=[f"{n:,}" for n in counts.values()], marker_color=[CLIENT if k == client else colour for k in counts]
     )
-    names = name_axis([name_of(key) for key in counts], client)
+    names = name_axis([name_of(key) for key in counts], client, notes=notes)
     return figure(bars, height=height, xaxis={"visible": False}, yaxis=names, margin={"r": 40})
 
 

@@ -69,7 +69,8 @@ def standings_chart(view: LandscapeView, height: int) -> go.Figure:
         bars.update(text=[f"{count:,}" for count in bars.x], textposition="outside", constraintext="none")
     means = go.Scatter(x=[s.peer_mean for s in standings], y=[y + 0.2 for y in ours.y], name="Peers' mean")
     means.update(mode="markers", marker={"symbol": "diamond", "size": 8, "color": ACCENT}, hoverinfo="skip")
-    names = name_axis([view.breakdown.names[s.category] + f" ({s.verdict})" * bool(s.verdict) for s in standings])
+    verdicts = {view.breakdown.names[it.category]: it.verdict for it in standings}
+    names = name_axis(list(verdicts), notes=verdicts)
     chart = figure(ours, best, means, height=max(height, 40 + 32 * len(standings)), xaxis_visible=False, yaxis=names)
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
     return chart.update_layout(showlegend=True, legend=legend, margin_r=30)

@@ -4,7 +4,7 @@ import html
 import math
 import re
 import textwrap
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -95,12 +95,19 @@ def _wrapped(text: str, width: int, **options: Any) -> list[str]:
     return [line.replace(_SECOND_HALF, "") for line in lines]
 
 
-def name_axis(names: Sequence[str], client: str = "", width: int = 34, lines: int = 2) -> dict[str, object]:
-    """An axis with names at 0, 1, 2 and so on, from the top. They wrap before they are cut; the client's is bold."""
+def name_axis(
+    names: Sequence[str], client: str = "", width: int = 34, lines: int = 2, notes: Mapping[str, str] | None = None
+) -> dict[str, object]:
+    """An axis with names at 0, 1, 2 and so on, from the top. They wrap before they are cut; the client's is bold.
+
+    A name's note follows it in brackets, and is never cut.
+    """
 
     def tick(name: str) -> str:
         wrapped = _wrapped(name, width, break_long_words=" " not in name, max_lines=lines, placeholder="…")
         text = "<br>".join(map(label, wrapped))
+        if notes and notes.get(name):
+            text += label(f" ({notes[name]})")
         return f"<b><span style='color:{CLIENT}'>{text}</span></b>" if name == client else text
 
     return {

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from core.analysis.missing import unsorted_advice
@@ -5,7 +7,8 @@ from core.domain.labels import Label
 from core.domain.tree import ROOT
 from core.storage.runs import choose_recipe
 from tests.analysis.sorted_by_hand import FIELD, families, project_by_hand, sorted_by_hand
-from tests.orchard import WITHOUT_DOWNLOADS
+from tests.exports.reported import gather, slides_of, small_landscape, words_of
+from tests.orchard import TREE_OF_TOOLS, WITHOUT_DOWNLOADS
 from tests.pages.screen import chart, labelled, press, words_on
 
 VIEWS = [
@@ -53,6 +56,23 @@ def test_a_sparse_cell_is_a_lead_and_opens_its_patents(open_page):
     assert ["Pomona", "water"] in chart(app)["data"][0]["customdata"]
     app.session_state["matrix-open"] = ["Pomona", "water"]
     assert list(app.run().dataframe[0].value["Owner"]) == ["Pomona"] * 4
+
+
+def test_the_growth_chart_names_the_catch_all_that_it_leaves_out(open_page):
+    nodes = tuple(replace(it, name="Other tools") if it.id == "store" else it for it in TREE_OF_TOOLS.nodes)
+    tree, note = replace(TREE_OF_TOOLS, nodes=nodes), "Catch-all categories are left out: “Other tools”."
+    assert note in words_on(open_page("trends", project_by_hand(tree=tree), trend="Size and growth"))
+    slides = map(words_of, slides_of(gather("Tools", small_landscape(tree))))
+    assert note in next(words for words in slides if "Size against growth" in words)
+    assert "left out" not in words_on(open_page("trends", project_by_hand(name="Plain"), trend="Size and growth"))
+
+
+def test_a_long_entrants_name_is_cut_but_not_its_year(open_page):
+    owner = "Shenzhen Institute of Advanced Orchard Technology of the Chinese Academy of Fruit"
+    app = open_page("trends", project_by_hand([*FIELD, *families(9, "pick", owner, 2022)]), trend="New entrants")
+    long, short = chart(app)["layout"]["yaxis"]["ticktext"]
+    assert long.endswith("… (since 2022)")
+    assert short == "Quince (since 2023)"
 
 
 def test_routes_are_kept_apart_from_countries(open_page):

@@ -6,7 +6,7 @@ from ...analysis.competitors import MIN_FAMILIES
 from ...analysis.missing import MISSING
 from ...analysis.timeline import span
 from ...domain.tree import NONE
-from ...domain.wording import counted, listed
+from ...domain.wording import counted, listed, paragraph
 from ...evaluation.scores import MIN_SUPPORT
 from .section import Section, Source, cut_remarks
 
@@ -86,7 +86,7 @@ def growth(source: Source) -> Section | str:
         years = f"from {span(timeline.earlier)} to {span(timeline.recent)}"
         chance = f"{'but' if (table['Growth'] > 0).any() else 'and'} each change is small enough to be chance"
         headline = f"{_risen(table['Growth'], len(growth))} {years}, {chance}"
-    return Section(headline, measure, table, caveat, source.colours, remarks)
+    return Section(headline, measure, table, paragraph(caveat, source.view.growth_note), source.colours, remarks)
 
 
 def _risen(growth: "pd.Series[float]", categories: int) -> str:
